@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(Strata VERSION 0.1.0 DESCRIPTION "A desktop workbench for neural networks" LANGUAGES C CXX)
+
+option(STRATA_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(engine)
+
+enable_testing()
+add_subdirectory(tests)

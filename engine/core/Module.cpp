@@ -1,0 +1,21 @@
+#include "core/Module.h"
+
+#include <fmt/core.h>
+
+#include <dlfcn.h>
+
+#include <stdexcept>
+
+namespace strata {
+
+void* moduleSymbol(const std::string& module, const char* symbol)
+{
+    // A bare name is searched for along the program's run path.
+    void* library = dlopen(fmt::format("libstrata-{}.so", module).c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* address = library ? dlsym(library, symbol) : nullptr;
+    if (!address)
+        throw std::runtime_error(fmt::format("Strata's module \"{}\" cannot be loaded: {}", module, dlerror()));
+    return address;
+}
+
+} // namespace strata

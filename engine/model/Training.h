@@ -1,0 +1,55 @@
+#pragma once
+
+#include "model/Plan.h"
+#include "model/Settings.h"
+
+#include <vector>
+
+namespace strata {
+
+/// loss, batch_size, epochs, steps, seed, shuffle, init, checkpoint_every, clip_norm, weight_average,
+/// label_smoothing, class_weights, top_k, beam_width and precision.
+const Schema& trainingSchema();
+/// sgd, adam, adamw and rmsprop.
+const std::vector<Schema>& optimizerCatalogue();
+/// constant, piecewise, exponential, cosine, one_cycle and plateau.
+const std::vector<Schema>& scheduleCatalogue();
+
+enum class Loss { CrossEntropy, BinaryCrossEntropy, MeanSquaredError, Ctc };
+
+/// The `training` section of an experiment.
+struct Training {
+    Settings settings{trainingSchema()};
+    Settings optimizer{*findSchema(optimizerCatalogue(), "adam")};
+    Settings learningRate{*findSchema(scheduleCatalogue(), "constant")};
+
+    Loss loss() const;
+    int batchSize() const { return static_cast<int>(settings.integer("batch_size")); }
+    std::uint64_t seed() const { return settings.integer("seed"); }
+    /// Values that the optimizer keeps for each trainable value.
+    int optimizerSlots() const;
+
+    bool operator==(const Training&) const = default;
+};
+
+struct RunLength {
+    std::int64_t stepsPerEpoch = 1;
+    std::int64_t steps = 0;
+};
+
+/// Ends at the first of `epochs` and `steps`. With neither, which is a problem, it has no steps.
+RunLength runLength(const Training& training, std::int64_t trainingSamples);
+
+/// Settings that do not fit each other or the model's output.
+struct TrainingProblem {
+    /// The dotted key within `training`: "epochs", "learning_rate.values".
+    std::string setting;
+    std::string message;
+};
+
+std::vector<TrainingProblem> trainingProblems(const Training& training, const Plan& plan);
+
+/// An estimate of the bytes for weights, gradients, optimizer state and one batch's activations.
+std::int64_t trainingMemory(const Training& training, const Plan& plan);
+
+} // namespace strata

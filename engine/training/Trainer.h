@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/Batch.h"
+#include "model/Training.h"
+#include "network/Parameters.h"
+#include "training/TensorStatistics.h"
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+namespace strata {
+
+/// Of one batch, before its update.
+struct StepResult {
+    /// The mean over samples, without the penalty. If it is not finite, nothing was updated.
+    double loss = 0;
+    /// For the two cross-entropies.
+    std::optional<double> accuracy;
+    /// The L2 penalty, where a layer has one.
+    std::optional<double> penalty;
+    double learningRate = 0;
+};
+
+/// Takes training steps. It knows no thread, file or window.
+class Trainer {
+public:
+    /// Starts from fresh weights. Before it allocates anything, it throws InputError for a problem of the plan or the
+    /// settings, and for a run that would not fit in the device's memory.
+    Trainer(Backend& backend, const Plan& plan, const Training& training, const RunLength& length);
+    ~Trainer();
+
+    /// Loads weights by name, into the average too.
+    WeightMatch startFrom(const Tensors& stored);
+
+    /// `betweenLayers` may block, to pause. If it throws, to stop, the step is as if it had never begun.
+    StepResult step(const Batch& batch, const std::function<void()>& betweenLayers = {});
+    std::int64_t stepsDone() const;
+    /// Call after each epoch's validation, or with the epoch's training loss where nothing validates.
+    /// The `plateau` schedule goes by it.
+    void observeEpochLoss(double loss);
+
+    Parameters& weights();
+    /// Null without `weight_average`.
+    Parameters* averagedWeights();
+    std::vector<TensorStatistics> statistics();
+
+    /// All that the next step depends on. Weights have their own names; the others start with `averagePrefix`,
+    /// "optimizer/" or "schedule/", and no weight's name has a slash.
+    Tensors saveState();
+    void restoreState(const Tensors& state, std::int64_t stepsDone);
+
+    static constexpr const char* averagePrefix = "average/";
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
+};
+
+} // namespace strata

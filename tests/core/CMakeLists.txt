@@ -1,0 +1,1 @@
+strata_test(CoreTest LINKS strata::core)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "runs/Run.h"
+
+#include <memory>
+
+namespace strata {
+
+struct JobEnd {
+    /// Never Running.
+    RunState state = RunState::Finished;
+    /// Why it failed or diverged.
+    std::string failure;
+    /// False if it was refused or stopped while preparing: then there is no run folder.
+    bool written = true;
+};
+
+/// What has happened since the last drain().
+struct JobUpdate {
+    /// Every one, in order.
+    std::vector<Scalar> scalars;
+    std::vector<RunMessage> messages;
+
+    /// The latest of each, if there is a new one. The first record says that the run folder now exists.
+    std::optional<RunRecord> record;
+    std::optional<RunProgress> progress;
+    std::optional<std::vector<TensorStatistics>> statistics;
+
+    /// Comes once, and nothing comes after it.
+    std::optional<JobEnd> end;
+};
+
+/// One run on a thread of its own, which owns all backend objects. No call but the destructor waits for that thread.
+class Job {
+public:
+    /// Starts at once, and never throws for bad input: that ends the job as Failed.
+    explicit Job(RunRequest request);
+    /// Stops the run and waits until it is saved. Instant once drain() has given the end.
+    ~Job();
+
+    /// These take effect between layers, and while data is read or validated.
+    void pause();
+    void goOn();
+    void stop();
+
+    JobUpdate drain();
+
+private:
+    class Worker;
+    std::unique_ptr<Worker> m_worker;
+};
+
+} // namespace strata

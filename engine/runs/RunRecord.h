@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace strata {
+
+/// The version of the run folder that this Strata writes. It reads every version up to it.
+constexpr int runFormat = 1;
+
+enum class RunState { Running, Finished, Stopped, Diverged, Failed };
+
+/// As run.json has it: "finished".
+std::string_view stateName(RunState state);
+
+/// Metrics as they stood at one step, by their names in metrics.csv: "validation/accuracy".
+struct Scores {
+    std::int64_t step = 0;
+    std::map<std::string, double> values;
+
+    std::optional<double> find(const std::string& metric) const;
+    /// The metric that ranks checkpoints: the error rate for text, else accuracy, else the loss.
+    /// Empty if nothing was validated.
+    std::string decidingMetric() const;
+    /// By the deciding metric, then by the loss. Scores without a finite validation beat nothing.
+    bool beats(const Scores& other) const;
+
+    bool operator==(const Scores&) const = default;
+};
+
+/// What run.json holds: all that a list of runs shows.
+struct RunRecord {
+    RunState state = RunState::Running;
+    /// Why it failed or diverged.
+    std::string failure;
+    /// The experiment's name. It may be empty.
+    std::string name;
+    /// Seconds since 1970.
+    std::int64_t started = 0;
+    /// Of the Strata that began it.
+    std::string version;
+
+    /// What --device takes, and what that was.
+    std::string device;
+    std::string deviceDescription;
+    int threads = 0;
+
+    std::string dataFingerprint;
+    bool syntheticData = false;
+    std::int64_t trainingSamples = 0;
+
+    /// All values of the model, and those that are trained.
+    std::int64_t parameters = 0;
+    std::int64_t trainable = 0;
+
+    std::int64_t stepsPerEpoch = 1;
+    std::int64_t plannedSteps = 0;
+    /// Steps done, and running time without pauses. While it runs, these are as of its last checkpoint.
+    std::int64_t steps = 0;
+    double seconds = 0;
+
+    /// Of the best validation. No values where nothing has validated.
+    Scores best;
+    /// The latest value of every metric.
+    Scores last;
+
+    bool operator==(const RunRecord&) const = default;
+};
+
+std::string formatRunRecord(const RunRecord& record);
+/// Throws InputError, naming `source`. Keys that it does not know are passed over, so that a format can gain some.
+RunRecord parseRunRecord(std::string_view text, const std::string& source);
+
+} // namespace strata

@@ -7,6 +7,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(engine)
+add_subdirectory(widgets)
 
 enable_testing()
 add_subdirectory(tests)

@@ -1,0 +1,6 @@
+# From the bottom up: a folder links only to those before it, and no page links to another.
+find_package(Qt6 6.4 REQUIRED GLOBAL COMPONENTS Concurrent PrintSupport Svg Widgets)
+
+set(CMAKE_AUTOMOC ON)
+
+add_subdirectory(common)

@@ -1,0 +1,11 @@
+strata_library(common
+    SOURCES
+        Controls.cpp
+        Icons.cpp
+        Theme.cpp
+    PUBLIC Qt6::Widgets strata::core
+    PRIVATE Qt6::Svg)
+
+set(folder ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB files CONFIGURE_DEPENDS ${folder}/icons/*.svg ${folder}/templates/*.json ${folder}/theme/*)
+qt_add_resources(strata-common resources PREFIX / BASE ${folder} FILES ${files})

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/Batch.h"
+#include "model/Data.h"
+
+#include <filesystem>
+
+namespace strata {
+
+/// What readInputs() tells its caller.
+struct InputHandlers {
+    /// `names` has one for each sample: its path as it was given, then "[3]" for a row of an array or a table.
+    std::function<void(const std::vector<std::string>& names, const Batch& batch)> onBatch;
+    /// The message names the input. The others are still read.
+    std::function<void(const std::string& message)> onUnreadable;
+};
+
+/// Reads samples to predict, in order, and prepares them as in training: images, NIfTI volumes, arrays of one sample
+/// or many, manifests, tables, and folders at any depth. `resolved` is a Dataset's; none of its paths is opened.
+/// A text line that is wider than `input` comes in a batch of its own, at its natural width.
+void readInputs(const std::vector<std::filesystem::path>& paths, const Data& resolved, const Shape& input,
+                int batchSize, const InputHandlers& handlers);
+
+/// The text that class numbers from 1 spell in `data.alphabet`. A spare output gives U+FFFD.
+std::string spell(const Data& resolved, const std::vector<int>& characters);
+
+} // namespace strata

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/Batch.h"
+#include "data/Dataset.h"
+
+namespace strata {
+
+/// Prepares batches ahead on threads of its own. One thread at a time may call it.
+/// A sample that cannot be used is left out of its batch, with a warning. No batch is empty.
+class Loader {
+public:
+    /// The training split, augmented, epoch after epoch without end. An epoch has ceil(size / batch_size) steps.
+    /// A batch depends only on the data, `training` and its step. The first is the one that follows `stepsDone`.
+    /// With `threads` 0, it picks a number that suits the data.
+    Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone = 0, int threads = 0);
+    /// One pass over a subset, in order and unaugmented.
+    Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads = 0);
+    ~Loader();
+
+    /// Valid until the next call. Null at the end of a pass. Throws std::runtime_error if the training data as a
+    /// whole can no longer be read.
+    const Batch* next();
+
+    /// How long next() has blocked in all.
+    double secondsWaited() const;
+    /// What was left out of the batches handed over since the last call. A Dataset tells of each sample only once,
+    /// whichever of its loaders meets it.
+    std::vector<std::string> takeWarnings();
+
+private:
+    class Workers;
+    std::unique_ptr<Workers> m_workers;
+};
+
+} // namespace strata

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "data/Progress.h"
+#include "data/Task.h"
+#include "model/Data.h"
+
+#include <filesystem>
+
+namespace strata {
+
+enum class LabelKind { Classes, Texts, Numbers };
+
+/// What a source holds, whatever the model.
+struct Survey {
+    /// A choice of the source's "format", or "synthetic".
+    std::string format;
+    /// Over all of its own splits.
+    std::int64_t samples = 0;
+    /// The splits that it has of its own. Empty for a source that is all one.
+    std::vector<Split> splits;
+    /// Channels last. Where sizes vary, the median of some samples.
+    Shape shape;
+    bool sizesVary = false;
+
+    LabelKind labels = LabelKind::Classes;
+    /// Sorted as a Dataset would.
+    std::vector<std::string> classes;
+    /// Of a manifest, a table or an index: what `group`, `folds` and filters can name.
+    std::vector<std::string> columns;
+
+    /// The input, output and loss of a model that suits it. For texts, the output is {steps, characters + 1},
+    /// where the steps are only a suggestion.
+    Task task;
+    /// The `fit` that goes with that input.
+    std::string fit;
+};
+
+/// Looks at a source, such as a dropped path. Relative paths start at `folder`. Throws InputError.
+Survey surveySource(const Source& source, const std::filesystem::path& folder, const Progress& progress = {});
+
+} // namespace strata

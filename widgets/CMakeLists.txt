@@ -4,3 +4,4 @@ find_package(Qt6 6.4 REQUIRED GLOBAL COMPONENTS Concurrent PrintSupport Svg Widg
 set(CMAKE_AUTOMOC ON)
 
 add_subdirectory(common)
+add_subdirectory(session)

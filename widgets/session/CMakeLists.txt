@@ -1,0 +1,4 @@
+strata_library(session
+    SOURCES
+        Document.h
+    PUBLIC strata::common)

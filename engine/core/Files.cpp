@@ -30,15 +30,19 @@ std::error_code writeAll(int descriptor, std::string_view bytes)
         else if (errno != EINTR)
             return lastError();
     }
-    return ::fsync(descriptor) == 0 ? std::error_code() : lastError();
+    return {};
 }
 
-std::error_code writeSynced(const fs::path& file, std::string_view bytes)
+std::error_code writeSynced(const fs::path& file, std::span<const std::string_view> parts)
 {
     const int descriptor = ::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return lastError();
-    const std::error_code error = writeAll(descriptor, bytes);
+    std::error_code error;
+    for (auto part = parts.begin(); part != parts.end() && !error; ++part)
+        error = writeAll(descriptor, *part);
+    if (!error && ::fsync(descriptor) != 0)
+        error = lastError();
     ::close(descriptor);
     return error;
 }
@@ -86,11 +90,16 @@ std::string readFile(const fs::path& file, std::int64_t limit)
 
 void writeFileAtomically(const fs::path& file, std::string_view bytes)
 {
+    writeFileAtomically(file, std::span(&bytes, 1));
+}
+
+void writeFileAtomically(const fs::path& file, std::span<const std::string_view> parts)
+{
     std::error_code ignored;
     // Through a link and with the old permissions, as if the file had been written in place.
     const fs::path target = fs::is_symlink(file, ignored) ? fs::weakly_canonical(file) : fs::absolute(file);
     const fs::path draft = target.parent_path() / fmt::format(".{}.{}.part", target.filename().string(), ::getpid());
-    std::error_code error = writeSynced(draft, bytes);
+    std::error_code error = writeSynced(draft, parts);
     if (const fs::file_status old = fs::status(target, ignored); !error && fs::exists(old))
         fs::permissions(draft, old.permissions(), ignored);
     if (!error)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,5 +14,7 @@ std::string readFile(const std::filesystem::path& file, std::int64_t limit = INT
 /// Afterwards, and after any crash on the way, the file holds either all of its old bytes or all of the new.
 /// Throws std::system_error, naming the file.
 void writeFileAtomically(const std::filesystem::path& file, std::string_view bytes);
+/// The same for bytes that lie in several places, so that a large file needs no copy in memory.
+void writeFileAtomically(const std::filesystem::path& file, std::span<const std::string_view> parts);
 
 } // namespace strata

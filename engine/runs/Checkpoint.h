@@ -29,6 +29,9 @@ struct Checkpoint {
     Scores scores;
 };
 
+/// The metadata key that marks a safetensors file as a checkpoint.
+constexpr const char* checkpointKey = "strata.checkpoint";
+
 /// Writes into a run's checkpoints folder: atomically, synced and checksummed. `state` is Trainer::saveState().
 Checkpoint writeCheckpoint(const std::filesystem::path& folder, const RunPosition& position, const Scores& scores,
                            const Tensors& state);

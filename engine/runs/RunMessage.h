@@ -17,9 +17,6 @@ struct RunMessage {
     bool operator==(const RunMessage&) const = default;
 };
 
-/// One line of messages.jsonl, with its line break.
-std::string formatMessage(const RunMessage& message);
-/// Throws InputError, naming `source`.
-RunMessage parseMessage(std::string_view line, const std::string& source);
+constexpr const char* syntheticDataNote = "The data is synthetic: these results say nothing about real samples.";
 
 } // namespace strata

@@ -70,8 +70,4 @@ struct RunRecord {
     bool operator==(const RunRecord&) const = default;
 };
 
-std::string formatRunRecord(const RunRecord& record);
-/// Throws InputError, naming `source`. Keys that it does not know are passed over, so that a format can gain some.
-RunRecord parseRunRecord(std::string_view text, const std::string& source);
-
 } // namespace strata

@@ -19,4 +19,7 @@ Tensors loadStartingWeights(const std::filesystem::path& source);
 /// Their names and shapes, for matchWeights(). Reads only headers, so it is quick whatever their size.
 std::map<std::string, Shape> startingWeightShapes(const std::filesystem::path& source);
 
+/// False if any value is NaN or infinite.
+bool isFinite(const Tensor& tensor);
+
 } // namespace strata

@@ -1,0 +1,85 @@
+#include "runs/Inference.h"
+
+#include "compute/Devices.h"
+#include "core/Error.h"
+#include "data/Inputs.h"
+
+#include <fmt/format.h>
+
+namespace strata {
+namespace {
+
+/// An output that no class was given to goes by its number.
+std::string className(const Data& data, int output)
+{
+    return output < std::ssize(data.classes) ? data.classes[output] : std::to_string(output);
+}
+
+std::string outputsThatAreOn(const Data& data, const Prediction& prediction)
+{
+    if (prediction.outputs.size() == 1) // It decides between two classes.
+        return className(data, prediction.labels.empty() ? 0 : 1);
+    const std::vector<std::string> columns = data.train.options.texts("target_columns");
+    std::vector<std::string> names;
+    names.reserve(prediction.labels.size());
+    for (const int output : prediction.labels)
+        names.push_back(columns.size() == prediction.outputs.size() ? columns[output] : className(data, output));
+    return fmt::format("{}", fmt::join(names, ";"));
+}
+
+Answer interpret(const Experiment& experiment, const std::string& input, const Prediction& prediction)
+{
+    Answer answer{.input = input, .confidence = prediction.confidence};
+    switch (experiment.training.loss()) {
+    case Loss::CrossEntropy: answer.label = className(experiment.data, prediction.labels.front()); break;
+    case Loss::BinaryCrossEntropy: answer.label = outputsThatAreOn(experiment.data, prediction); break;
+    case Loss::MeanSquaredError: answer.numbers = prediction.outputs; break;
+    case Loss::Ctc: answer.label = spell(experiment.data, prediction.labels); break;
+    }
+    return answer;
+}
+
+} // namespace
+
+Inference::Inference(const TrainedModel& model, const std::string& device, int threads)
+    : m_model(model),
+      m_backend(openBackend(device, threads)),
+      m_weights(*m_backend, model.plan),
+      m_evaluator(m_weights, model.experiment.model, model.experiment.training)
+{
+    m_weights.restore(model.weights);
+}
+
+Evaluation Inference::evaluate(Split split, const Warn& warn, std::int64_t mostBatches)
+{
+    const Dataset dataset(m_model.experiment, m_model.plan);
+    if (!m_model.dataFingerprint.empty() && dataset.fingerprint() != m_model.dataFingerprint)
+        warn("The data has changed since the run began, so samples that it trained on may be among those scored.");
+    for (const std::string& warning : dataset.warnings())
+        warn(warning);
+
+    const Split scored = split == Split::Test && dataset.split(split).empty() ? Split::Validation : split;
+    if (dataset.split(scored).empty())
+        throw InputError("The run's data has no {} split. Give one as data.{}, or score the training split.",
+                         scored == split ? "validation" : "test or validation", splitName(split));
+    SubsetScore score = scoreSubset(m_evaluator, dataset, dataset.split(scored),
+                                    m_model.experiment.training.batchSize(), {.warn = warn}, mostBatches);
+    if (score.samples == 0)
+        throw InputError("No sample of the {} split can be read.", splitName(scored));
+    return {.split = scored, .score = std::move(score), .syntheticData = dataset.isSynthetic()};
+}
+
+void Inference::predict(const std::vector<std::filesystem::path>& inputs,
+                        const std::function<void(const Answer&)>& answer, const Warn& unreadable)
+{
+    const Experiment& experiment = m_model.experiment;
+    const auto answerBatch = [&](const std::vector<std::string>& names, const Batch& batch) {
+        const std::vector<Prediction> predictions = m_evaluator.predict(batch);
+        for (std::size_t sample = 0; sample < predictions.size(); ++sample)
+            answer(interpret(experiment, names[sample], predictions[sample]));
+    };
+    readInputs(inputs, experiment.data, experiment.model.input, experiment.training.batchSize(),
+               {.onBatch = answerBatch, .onUnreadable = unreadable});
+}
+
+} // namespace strata

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "compute/Backend.h"
+#include "runs/TrainedModel.h"
+#include "runs/Validation.h"
+
+namespace strata {
+
+struct Evaluation {
+    /// The split that was scored.
+    Split split = Split::Test;
+    SubsetScore score;
+    bool syntheticData = false;
+};
+
+/// What a model makes of one input.
+struct Answer {
+    /// Its path, then "[3]" for a row of an array or a table.
+    std::string input;
+    /// The class or the text; for binary_cross_entropy, the outputs that are on, parted by semicolons.
+    std::string label;
+    /// In place of a label, for mse.
+    std::vector<float> numbers;
+    std::optional<double> confidence;
+};
+
+/// A trained model on a device. It belongs to the thread that made it.
+class Inference {
+public:
+    using Warn = std::function<void(const std::string&)>;
+
+    /// The model must outlive it. `threads` 0 takes every core.
+    explicit Inference(const TrainedModel& model, const std::string& device = "cpu", int threads = 0);
+
+    /// Scores validation in place of a test split that the data lacks. Throws InputError if there is nothing to score.
+    Evaluation evaluate(Split split, const Warn& warn, std::int64_t mostBatches = INT64_MAX);
+
+    /// Answers in the order of the inputs. `unreadable` hears of each that it has to leave out.
+    void predict(const std::vector<std::filesystem::path>& inputs, const std::function<void(const Answer&)>& answer,
+                 const Warn& unreadable);
+
+private:
+    const TrainedModel& m_model;
+    std::unique_ptr<Backend> m_backend;
+    Parameters m_weights;
+    Evaluator m_evaluator;
+};
+
+} // namespace strata

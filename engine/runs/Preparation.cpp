@@ -1,0 +1,115 @@
+#include "runs/Preparation.h"
+
+#include "compute/Devices.h"
+#include "core/Error.h"
+#include "core/Machine.h"
+#include "core/Text.h"
+#include "runs/Weights.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ctime>
+#include <span>
+
+namespace strata {
+namespace {
+
+using Level = RunMessage::Level;
+
+/// Comes first, so that a slip in the settings is not told only after the data has been opened.
+Plan soundPlan(const Experiment& experiment)
+{
+    Plan plan = analyse(experiment.model);
+    plan.requireSound();
+    if (const auto problems = trainingProblems(experiment.training, plan); !problems.empty())
+        throw InputError("training.{}: {}", problems.front().setting, problems.front().message);
+    return plan;
+}
+
+Experiment asItRuns(Experiment experiment, const Dataset& dataset)
+{
+    experiment.data = dataset.resolved();
+    return withAbsolutePaths(std::move(experiment));
+}
+
+std::string listOf(const std::vector<std::string>& names)
+{
+    constexpr std::size_t mostListed = 40;
+    if (names.size() <= mostListed)
+        return fmt::format("{}", fmt::join(names, ", "));
+    return fmt::format("{} and {} more", fmt::join(std::span(names).first(mostListed), ", "),
+                       formatCount(names.size() - mostListed));
+}
+
+std::vector<RunMessage> describe(const WeightMatch& match, const std::string& source)
+{
+    std::vector<RunMessage> messages;
+    const auto note = [&](const std::vector<std::string>& names, std::string_view fate) {
+        if (!names.empty())
+            messages.push_back(
+                {.text = fmt::format("{} {}: {}.", counted(names.size(), "tensor"), fate, listOf(names))});
+    };
+    if (match.loaded.empty())
+        messages.push_back({.level = Level::Warning,
+                            .text = fmt::format("Nothing was loaded from {}: tensors go by name and shape.", source)});
+    note(match.loaded, "loaded from " + source);
+    note(match.fresh, "left fresh");
+    note(match.unused, "unused");
+    for (const WeightMatch::Misfit& misfit : match.misfits) {
+        messages.push_back(
+            {.level = Level::Warning,
+             .text = fmt::format("{} is {} in the starting weights but {} here, so its layer is left fresh.",
+                                 misfit.name, formatShape(misfit.stored), formatShape(misfit.needed))});
+    }
+    return messages;
+}
+
+} // namespace
+
+Preparation::Preparation(const RunRequest& request, const std::function<void()>& poll)
+    : m_plan(soundPlan(request.experiment)),
+      m_backend(openBackend(request.device, request.threads)),
+      m_dataset(request.experiment, m_plan, [&](std::string_view, std::int64_t, std::int64_t) { poll(); }),
+      m_experiment(asItRuns(request.experiment, m_dataset)),
+      m_length(runLength(m_experiment.training, m_dataset.split(Split::Train).size())),
+      m_trainer(*m_backend, m_plan, m_experiment.training, m_length)
+{
+    if (m_dataset.isSynthetic())
+        m_messages.push_back({.text = syntheticDataNote});
+    for (const std::string& warning : m_dataset.warnings())
+        m_messages.push_back({.level = Level::Warning, .text = warning});
+    if (m_experiment.training.settings.text("precision") == "mixed")
+        m_messages.push_back({.text = "training.precision is mixed, but on this device Strata computes in fp32."});
+    if (m_experiment.training.settings.has("init"))
+        applyStartingWeights();
+    poll();
+
+    m_record = {.name = m_experiment.name,
+                .started = std::time(nullptr),
+                .version = STRATA_VERSION,
+                .device = request.device,
+                .deviceDescription = m_backend->description(),
+                .threads = request.threads > 0 ? request.threads : usableCores(),
+                .dataFingerprint = m_dataset.fingerprint(),
+                .syntheticData = m_dataset.isSynthetic(),
+                .trainingSamples = m_dataset.split(Split::Train).size(),
+                .parameters = m_plan.totals.parameters(),
+                .trainable = m_plan.totals.trainable,
+                .stepsPerEpoch = m_length.stepsPerEpoch,
+                .plannedSteps = m_length.steps};
+}
+
+void Preparation::applyStartingWeights()
+{
+    const std::string& source = m_experiment.training.settings.text("init");
+    const Tensors stored = loadStartingWeights(source);
+    const WeightMatch match = m_trainer.startFrom(stored);
+    for (const std::string& name : match.loaded) {
+        if (!isFinite(stored.at(name)))
+            throw InputError("{}: {} holds values that are NaN or infinite.", source, name);
+    }
+    std::ranges::move(describe(match, source), std::back_inserter(m_messages));
+}
+
+} // namespace strata

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "compute/Backend.h"
+#include "data/Dataset.h"
+#include "runs/Run.h"
+#include "training/Trainer.h"
+
+namespace strata {
+
+/// All that a run trains with, made before anything is written. It belongs to the thread that made it.
+class Preparation {
+public:
+    /// Throws InputError for whatever would keep the run from starting. It calls `poll` often, which may throw.
+    Preparation(const RunRequest& request, const std::function<void()>& poll);
+
+    /// With absolute paths, and with the classes, alphabet and scaling that the data gave.
+    const Experiment& experiment() const { return m_experiment; }
+    const Dataset& dataset() const { return m_dataset; }
+    const RunLength& length() const { return m_length; }
+    Trainer& trainer() { return m_trainer; }
+
+    /// The record of a run that starts now.
+    const RunRecord& record() const { return m_record; }
+    /// What the user should hear first.
+    const std::vector<RunMessage>& messages() const { return m_messages; }
+
+private:
+    void applyStartingWeights();
+
+    Plan m_plan;
+    std::unique_ptr<Backend> m_backend;
+    Dataset m_dataset;
+    Experiment m_experiment;
+    RunLength m_length;
+    Trainer m_trainer;
+    RunRecord m_record;
+    std::vector<RunMessage> m_messages;
+};
+
+} // namespace strata

@@ -1,0 +1,190 @@
+#include "runs/RunJson.h"
+
+#include "model/Json.h"
+#include "runs/Checkpoint.h"
+
+#include <fmt/chrono.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <ctime>
+#include <iomanip>
+#include <sstream>
+
+namespace strata {
+namespace {
+
+constexpr std::array states{RunState::Running, RunState::Finished, RunState::Stopped, RunState::Diverged,
+                            RunState::Failed};
+const std::vector<std::string> levelNames{"note", "warning", "error"};
+constexpr Range fromZero{.low = 0};
+
+/// A file's name may be in any encoding, and must not keep a run from being recorded.
+std::string dump(const Json& json, int indent = -1)
+{
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+int indexOf(const JsonNode& node, const std::vector<std::string>& names)
+{
+    return static_cast<int>(std::ranges::find(names, node.choice(names)) - names.begin());
+}
+
+void requireKnownFormat(const JsonNode& root)
+{
+    const JsonNode format = root.at("format");
+    if (const std::int64_t version = format.integer({.low = 1}); version > runFormat)
+        format.fail(
+            fmt::format("this is format {}, from a newer Strata. This one reads up to {}.", version, runFormat));
+}
+
+RunState readState(const JsonNode& node)
+{
+    std::vector<std::string> names;
+    for (const RunState state : states)
+        names.emplace_back(stateName(state));
+    return states.at(indexOf(node, names));
+}
+
+std::int64_t readTime(const JsonNode& node)
+{
+    std::tm time{};
+    std::istringstream stream(node.text());
+    stream.imbue(std::locale::classic());
+    if (!(stream >> std::get_time(&time, "%Y-%m-%dT%H:%M:%SZ")))
+        node.fail("must be a time such as 2026-01-31T09:30:00Z.");
+    return timegm(&time);
+}
+
+/// JSON has no NaN or infinity, so those are texts, spelled as in metrics.csv.
+Json writeMetric(double value)
+{
+    if (std::isfinite(value))
+        return value;
+    return std::isnan(value) ? "nan" : fmt::format("{}", value);
+}
+
+double readMetric(const JsonNode& node)
+{
+    constexpr std::array<double, 3> special{NAN, INFINITY, -INFINITY};
+    return node.json().is_string() ? special.at(indexOf(node, {"nan", "inf", "-inf"})) : node.number();
+}
+
+Json writeMetrics(const std::map<std::string, double>& values)
+{
+    Json json = Json::object();
+    for (const auto& [metric, value] : values)
+        json[metric] = writeMetric(value);
+    return json;
+}
+
+Scores readScores(const JsonNode& node)
+{
+    Scores scores{.step = node.at("step").integer(fromZero)};
+    const JsonNode metrics = node.at("metrics");
+    for (const auto& item : metrics.json().items())
+        scores.values[item.key()] = readMetric(metrics.at(item.key()));
+    return scores;
+}
+
+} // namespace
+
+std::string formatRunRecord(const RunRecord& record)
+{
+    Json json{{"format", runFormat}, {"state", stateName(record.state)}};
+    if (!record.failure.empty())
+        json["failure"] = record.failure;
+    json["name"] = record.name;
+    json["started"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(static_cast<std::time_t>(record.started)));
+    json["version"] = record.version;
+    json["device"] = record.device;
+    json["device_description"] = record.deviceDescription;
+    json["threads"] = record.threads;
+    json["data_fingerprint"] = record.dataFingerprint;
+    json["synthetic_data"] = record.syntheticData;
+    json["training_samples"] = record.trainingSamples;
+    json["parameters"] = record.parameters;
+    json["trainable"] = record.trainable;
+    json["steps_per_epoch"] = record.stepsPerEpoch;
+    json["planned_steps"] = record.plannedSteps;
+    json["steps"] = record.steps;
+    json["seconds"] = record.seconds;
+    for (const auto& [key, scores] : {std::pair("best", &record.best), std::pair("last", &record.last)}) {
+        if (!scores->values.empty())
+            json[key] = {{"step", scores->step}, {"metrics", writeMetrics(scores->values)}};
+    }
+    return dump(json, 2) + '\n';
+}
+
+RunRecord parseRunRecord(std::string_view text, const std::string& source)
+{
+    const Json json = parseJson(text, source);
+    const JsonNode root(json, source);
+    requireKnownFormat(root);
+
+    RunRecord record;
+    record.state = readState(root.at("state"));
+    if (const auto failure = root.find("failure"))
+        record.failure = failure->text();
+    record.name = root.at("name").text();
+    record.started = readTime(root.at("started"));
+    record.version = root.at("version").text();
+    record.device = root.at("device").text();
+    record.deviceDescription = root.at("device_description").text();
+    record.threads = static_cast<int>(root.at("threads").integer(fromZero));
+    record.dataFingerprint = root.at("data_fingerprint").text();
+    record.syntheticData = root.at("synthetic_data").flag();
+    record.trainingSamples = root.at("training_samples").integer(fromZero);
+    record.parameters = root.at("parameters").integer(fromZero);
+    record.trainable = root.at("trainable").integer(fromZero);
+    record.stepsPerEpoch = root.at("steps_per_epoch").integer({.low = 1});
+    record.plannedSteps = root.at("planned_steps").integer(fromZero);
+    record.steps = root.at("steps").integer(fromZero);
+    record.seconds = root.at("seconds").number(fromZero);
+    if (const auto best = root.find("best"))
+        record.best = readScores(*best);
+    if (const auto last = root.find("last"))
+        record.last = readScores(*last);
+    return record;
+}
+
+std::string formatMessage(const RunMessage& message)
+{
+    const std::string& level = levelNames.at(static_cast<int>(message.level));
+    return dump({{"step", message.step}, {"level", level}, {"text", message.text}}) + '\n';
+}
+
+RunMessage parseMessage(std::string_view line, const std::string& source)
+{
+    const Json json = parseJson(line, source);
+    const JsonNode root(json, source);
+    return {.level = static_cast<RunMessage::Level>(indexOf(root.at("level"), levelNames)),
+            .step = root.at("step").integer(fromZero),
+            .text = root.at("text").text()};
+}
+
+std::string formatCheckpointNote(const RunPosition& position, const Scores& scores)
+{
+    return dump({{"format", runFormat},
+                 {"step", position.step},
+                 {"seconds", position.seconds},
+                 {"epochs_closed", position.epochsClosed},
+                 {"loss_sum", writeMetric(position.lossSum)},
+                 {"loss_samples", position.lossSamples},
+                 {"metrics", writeMetrics(scores.values)}});
+}
+
+std::pair<RunPosition, Scores> parseCheckpointNote(std::string_view text, const std::string& source)
+{
+    const Json json = parseJson(text, source);
+    const JsonNode root(json, source);
+    requireKnownFormat(root);
+    const RunPosition position{.step = root.at("step").integer(fromZero),
+                               .seconds = root.at("seconds").number(fromZero),
+                               .epochsClosed = root.at("epochs_closed").integer(fromZero),
+                               .lossSum = readMetric(root.at("loss_sum")),
+                               .lossSamples = root.at("loss_samples").integer(fromZero)};
+    return {position, readScores(root)};
+}
+
+} // namespace strata

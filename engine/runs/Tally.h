@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cmath>
+
+namespace strata {
+
+/// Sums over some training steps, of which speeds and means are ratios.
+struct Tally {
+    double steps = 0;
+    double samples = 0;
+    double seconds = 0;
+    double secondsWaited = 0;
+    /// Summed over samples.
+    double loss = 0;
+
+    /// With a `memory` in seconds, earlier steps fade, so that the ratios follow the present.
+    void add(const Tally& step, double memory = INFINITY)
+    {
+        const double kept = std::exp(-step.seconds / memory);
+        for (const auto sum : {&Tally::steps, &Tally::samples, &Tally::seconds, &Tally::secondsWaited, &Tally::loss})
+            this->*sum = kept * this->*sum + step.*sum;
+    }
+};
+
+} // namespace strata

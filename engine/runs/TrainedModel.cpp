@@ -1,0 +1,42 @@
+#include "runs/TrainedModel.h"
+
+#include "core/Error.h"
+#include "exchange/Safetensors.h"
+
+namespace strata {
+
+TrainedModel loadTrainedModel(const RunFolder& run, const std::string& checkpoint, WeightKind kind,
+                              const std::vector<std::string>& overrides)
+{
+    TrainedModel model{.experiment = run.experiment(overrides)};
+    model.plan = analyse(model.experiment.model);
+    model.plan.requireSound();
+    if (overrides.empty() || model.experiment.data == run.experiment().data)
+        model.dataFingerprint = run.record().dataFingerprint;
+
+    const Checkpoint chosen = run.checkpoint(checkpoint);
+    model.step = chosen.position.step;
+    Tensors stored = loadWeights(chosen, kind);
+    for (const PlannedTensor& needed : model.plan.tensors) {
+        const auto found = stored.find(needed.name);
+        if (found == stored.end())
+            throw InputError("{} has no tensor {}, which the model needs.", chosen.file.string(), needed.name);
+        if (found->second.shape != needed.shape)
+            throw InputError("{}: {} is {}, but the model needs {}.", chosen.file.string(), needed.name,
+                             formatShape(found->second.shape), formatShape(needed.shape));
+        model.weights.insert(stored.extract(found));
+    }
+    return model;
+}
+
+void exportSafetensors(const TrainedModel& model, const std::filesystem::path& file)
+{
+    // Weights get passed on, and where their data lay is nobody else's business.
+    Experiment shared = model.experiment;
+    shared.data.train = shared.data.validation = shared.data.test = {};
+    shared.training.settings.set("init", {});
+    writeSafetensors(file, model.weights,
+                     {{"strata.experiment", formatExperiment(shared)}, {"strata.step", std::to_string(model.step)}});
+}
+
+} // namespace strata

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "model/Plan.h"
+#include "runs/RunFolder.h"
+#include "runs/Weights.h"
+
+namespace strata {
+
+/// One checkpoint's weights, with the experiment that gives them meaning. It needs nothing outside its run.
+struct TrainedModel {
+    Experiment experiment;
+    Plan plan;
+    std::int64_t step = 0;
+    /// One for each tensor of the plan, in its shape.
+    Tensors weights;
+    /// Of the data that it was trained on. Empty if `overrides` have changed the data on purpose.
+    std::string dataFingerprint;
+};
+
+/// `checkpoint` is "best", "last" or a step. Throws InputError, also if `overrides` make the model need other weights.
+TrainedModel loadTrainedModel(const RunFolder& run, const std::string& checkpoint, WeightKind kind,
+                              const std::vector<std::string>& overrides = {});
+
+/// The metadata holds the experiment, which tells the layers, the classes and the scaling, but not the data's paths.
+void exportSafetensors(const TrainedModel& model, const std::filesystem::path& file);
+
+} // namespace strata

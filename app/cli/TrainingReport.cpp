@@ -1,0 +1,166 @@
+#include "cli/TrainingReport.h"
+
+#include "cli/Terminal.h"
+#include "core/Text.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+namespace strata::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using Level = RunMessage::Level;
+
+constexpr auto barInterval = 100ms;
+constexpr auto logInterval = 10s;
+constexpr int narrowestBar = 10;
+constexpr int widestBar = 40;
+constexpr std::string_view eraseToEnd = "\x1b[K";
+
+/// "accuracy 90.12%", "loss 0.2731"
+std::string formatScore(std::string_view measure, double value)
+{
+    return fmt::format("{} {}", measure, formatMeasure(measure, value));
+}
+
+std::string formatSpeed(double samplesPerSecond)
+{
+    return samplesPerSecond < 10 ? fmt::format("{:.1f} samples/s", samplesPerSecond)
+                                 : formatCount(std::llround(samplesPerSecond)) + " samples/s";
+}
+
+/// What there is to say of the progress, the most useful first.
+std::vector<std::string> describe(const RunProgress& progress)
+{
+    if (progress.phase == RunPhase::Preparing)
+        return {"preparing"};
+    std::vector<std::string> parts{
+        fmt::format("epoch {}/{}", formatCount(progress.epoch()), formatCount(progress.epochs()))};
+    if (progress.phase != RunPhase::Training)
+        parts.emplace_back(progress.phase == RunPhase::Validating ? "validating" : "saving");
+    else if (progress.loss)
+        parts.push_back(formatScore("loss", *progress.loss));
+    if (progress.samplesPerSecond)
+        parts.push_back(formatSpeed(*progress.samplesPerSecond));
+    if (progress.secondsLeft)
+        parts.push_back(formatDuration(*progress.secondsLeft) + " left");
+    parts.push_back(fmt::format("step {}/{}", formatCount(progress.step), formatCount(progress.length.steps)));
+    return parts;
+}
+
+/// Never as wide as the terminal, since a line that wraps cannot be redrawn.
+std::string barLine(const RunProgress& progress, int columns)
+{
+    const double done = static_cast<double>(progress.step) / std::max<double>(progress.length.steps, 1);
+    const int cells = std::min(std::max(columns - 90, narrowestBar), widestBar);
+    std::string bar = fmt::format("{:3}% ", static_cast<int>(100 * done));
+    for (int cell = 0; cell < cells; ++cell)
+        bar += cell < static_cast<int>(done * cells) ? "█" : "░";
+
+    std::vector<std::string> parts = describe(progress);
+    parts.insert(parts.begin(), bar);
+    std::string line;
+    for (const std::string& part : parts) {
+        const std::string longer = line.empty() ? part : fmt::format("{}  {}", line, part);
+        if (displayWidth(longer) >= columns)
+            break;
+        line = longer;
+    }
+    return line;
+}
+
+} // namespace
+
+void TrainingReport::recorded(const RunRecord& record)
+{
+    if (std::exchange(m_announced, true))
+        return;
+    say(Level::Note, fmt::format("Training {} on {} for {}, on {}.", counted(record.trainable, "parameter"),
+                                 counted(record.trainingSamples, "sample"), counted(record.plannedSteps, "step"),
+                                 record.deviceDescription));
+    say(Level::Note, fmt::format("The run is in {}", m_folder.string()));
+}
+
+void TrainingReport::measured(const Scalar& scalar)
+{
+    const std::string& metric = scalar.metric;
+    if (metric != "learning_rate" && !metric.starts_with("train/") && !metric.starts_with("speed/"))
+        m_scores.push_back(scalar);
+}
+
+void TrainingReport::said(const RunMessage& message)
+{
+    say(message.level, message.text);
+}
+
+void TrainingReport::progressed(const RunProgress& progress)
+{
+    const bool newPhase = std::exchange(m_phase, progress.phase) != progress.phase;
+    if (!m_scores.empty())
+        reportEpoch(progress);
+
+    const Clock::duration sinceShown = Clock::now() - m_shown;
+    if (sinceShown < barInterval && !newPhase)
+        return;
+    if (const std::optional<int> columns = terminalColumns()) {
+        writeError(fmt::format("\r{}{}", barLine(progress, *columns), eraseToEnd));
+        m_barVisible = true;
+        m_shown = Clock::now();
+    } else if (sinceShown >= logInterval && progress.phase == RunPhase::Training) {
+        say(Level::Note, fmt::format("{}", fmt::join(describe(progress), "  ")));
+        m_shown = Clock::now();
+    }
+}
+
+void TrainingReport::reportEpoch(const RunProgress& progress)
+{
+    std::string line = fmt::format("epoch {}/{}  step {}", formatCount(progress.epoch()),
+                                   formatCount(progress.epochs()), formatCount(progress.step));
+    std::string_view group;
+    for (const Scalar& score : m_scores) {
+        const std::string_view metric = score.metric;
+        const std::size_t slash = metric.rfind('/');
+        const bool newGroup = std::exchange(group, metric.substr(0, slash)) != metric.substr(0, slash);
+        line += newGroup ? fmt::format("  {}: ", group) : ", ";
+        line += formatScore(metric.substr(slash + 1), score.point.value);
+    }
+    say(Level::Note, line);
+    m_scores.clear();
+}
+
+void TrainingReport::conclude(const std::optional<RunRecord>& record)
+{
+    if (!record) {
+        say(Level::Note, "Stopped before training began. Nothing was written.");
+        return;
+    }
+    if (record->state != RunState::Finished && record->state != RunState::Stopped)
+        return; // The run has said why.
+    std::string text =
+        fmt::format("{} after {} in {}.", record->state == RunState::Finished ? "Finished" : "Stopped and saved",
+                    counted(record->steps, "step"), formatDuration(record->seconds));
+    if (const std::string metric = record->best.decidingMetric(); !metric.empty())
+        text += fmt::format(" The best validation {} was at step {}.",
+                            formatScore(metric.substr(metric.find('/') + 1), *record->best.find(metric)),
+                            formatCount(record->best.step));
+    else if (const auto loss = record->last.find("train/loss"))
+        text += fmt::format(" The last batch had {}.", formatScore("loss", *loss));
+    say(Level::Note, text);
+}
+
+void TrainingReport::say(Level level, const std::string& text)
+{
+    eraseBar();
+    tell(level, text);
+}
+
+void TrainingReport::eraseBar()
+{
+    if (std::exchange(m_barVisible, false))
+        writeError(fmt::format("\r{}", eraseToEnd));
+}
+
+} // namespace strata::cli

@@ -4,3 +4,4 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(Threads REQUIRED GLOBAL)
 
 add_subdirectory(core)
+add_subdirectory(model)

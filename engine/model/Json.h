@@ -18,6 +18,9 @@ constexpr int maxJsonDepth = 128;
 /// that an object has twice is an error too.
 Json parseJson(std::string_view text, const std::string& source);
 
+/// On one line, spaced as people write it: {"type": "conv", "kernel": [3, 1]}
+std::string formatJsonLine(const Json& json);
+
 /// A JSON value that knows its place, so that whatever is wrong with it can be told in the user's terms.
 /// Every accessor throws InputError on a value of another type. The Json must outlive it.
 class JsonNode {

@@ -10,7 +10,17 @@ namespace strata {
 class LayerRule;
 
 /// Groups the palette and colours the stack.
-enum class LayerFamily { Convolution, Dense, Recurrent, Normalisation, Activation, Pooling, Dropout, Shape, Container };
+enum class LayerFamily {
+    Convolution,
+    Dense,
+    Recurrent,
+    Normalisation,
+    Activation,
+    Pooling,
+    Dropout,
+    Reshape,
+    Container
+};
 
 /// What a layer's backward pass needs of its forward pass, which decides the memory for training.
 enum class Keeps { Nothing, Input, Output };
@@ -34,6 +44,7 @@ const LayerType& typeOf(const Settings& layerSettings);
 Layer makeLayer(std::string_view type);
 
 /// The main settings in a few words: "64 of 5×5, stride 2". Empty for a layer that has none.
-std::string describeSettings(const Settings& layerSettings);
+/// `spatialAxes`, those of its input, turn a kernel of 5 into "5×5".
+std::string describeSettings(const Settings& settings, int spatialAxes = 2);
 
 } // namespace strata

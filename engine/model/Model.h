@@ -7,6 +7,10 @@
 
 namespace strata {
 
+/// Limits, far above any real network, that keep analyse() quick. Layers are counted with their repeats.
+constexpr int maxLayers = 20'000;
+constexpr int maxNesting = 24;
+
 struct Layer;
 using Layers = std::vector<Layer>;
 
@@ -22,6 +26,12 @@ struct Layer {
 
     bool operator==(const Layer&) const = default;
 };
+
+/// A dot parts the names in a path, and a slash marks a checkpoint's tensors that are not weights.
+inline bool isValidLayerName(std::string_view name)
+{
+    return !name.empty() && name.find_first_of("./") == std::string_view::npos;
+}
 
 struct Model {
     Shape input;

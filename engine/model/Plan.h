@@ -61,7 +61,7 @@ struct PlannedLayer {
     Shape output;
     /// Of a convolution or a pool, with the padding worked out.
     Window window;
-    /// By its own setting or a container's.
+    /// By its own setting, a container's, or that of the layer it shares.
     bool frozen = false;
     /// Indexes into Plan::tensors, by the last part of their names ("weight"). A sharing layer has its owner's.
     std::map<std::string, int, std::less<>> tensors;

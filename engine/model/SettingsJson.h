@@ -12,6 +12,8 @@ Settings readSettings(const JsonNode& node, const Schema& schema, std::vector<st
 /// An object, in the schema's order. Required settings are always written.
 Json writeSettings(const Settings& settings, Defaults defaults);
 
+/// The schema that a type's name stands for.
+const Schema& readType(const JsonNode& node, const std::vector<Schema>& catalogue);
 /// Reads {"type": ..., settings}, or the type's name alone, against a catalogue.
 Settings readTyped(const JsonNode& node, const std::vector<Schema>& catalogue);
 Json writeTyped(const Settings& settings, Defaults defaults);

@@ -134,7 +134,7 @@ QColor Theme::familyColour(LayerFamily family)
     case LayerFamily::Activation: return Shades{0xcf9a3a, 0xdcb262}.current();
     case LayerFamily::Pooling: return Shades{0x48a3c4, 0x6bbcd9}.current();
     case LayerFamily::Dropout: return Shades{0xcc7a5c, 0xdf977c}.current();
-    case LayerFamily::Shape: return Shades{0x86a052, 0xa1ba70}.current();
+    case LayerFamily::Reshape: return Shades{0x86a052, 0xa1ba70}.current();
     case LayerFamily::Container: break;
     }
     return Shades{0x7f889b, 0x8d96a9}.current();

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "model/Plan.h"
+
+namespace strata {
+
+/// What a layer type's rule is given, and fills in. A rule that cannot make sense of its input throws a Problem.
+class LayerRule {
+public:
+    LayerRule(const Settings& layerSettings, const Shape& inputShape)
+        : settings(layerSettings), input(inputShape), output(inputShape)
+    {
+    }
+
+    int channels() const { return input.back(); }
+    int spatialAxes() const { return static_cast<int>(input.size()) - 1; }
+    int size(std::string_view key) const { return static_cast<int>(settings.integer(key)); }
+
+    const Settings& settings;
+    const Shape& input;
+
+    Shape output;
+    Window window;
+    /// Named by their roles alone: "weight".
+    std::vector<PlannedTensor> tensors;
+    /// How the tensors' sizes come about: "5·5·32·64 + 64".
+    std::string formula;
+    /// A double, as a careless setting can take it past any integer.
+    double macs = 0;
+    /// Values of one sample that are kept for the backward pass, beside the input or output.
+    std::int64_t keptInside = 0;
+};
+
+[[noreturn]] void reject(std::string setting, std::string message, std::optional<Problem::Fix> fix = {});
+
+namespace rules {
+
+void convolution(LayerRule& layer);
+void dense(LayerRule& layer);
+void lstm(LayerRule& layer);
+void batchNorm(LayerRule& layer);
+void groupNorm(LayerRule& layer);
+void layerNorm(LayerRule& layer);
+void elementwise(LayerRule& layer);
+void prelu(LayerRule& layer);
+void pool(LayerRule& layer);
+void globalPool(LayerRule& layer);
+void flatten(LayerRule& layer);
+void columns(LayerRule& layer);
+
+/// The output of `branches` whose lists end in these shapes.
+Shape merged(const std::string& merge, const std::vector<Shape>& branches);
+
+} // namespace rules
+} // namespace strata

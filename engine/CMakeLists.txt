@@ -5,3 +5,4 @@ find_package(Threads REQUIRED GLOBAL)
 
 add_subdirectory(core)
 add_subdirectory(model)
+add_subdirectory(exchange)

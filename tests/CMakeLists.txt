@@ -2,3 +2,4 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 
 add_subdirectory(support)
 add_subdirectory(core)
+add_subdirectory(exchange)

@@ -1,0 +1,1 @@
+strata_test(ExchangeTest LINKS strata::exchange)

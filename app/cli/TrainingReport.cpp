@@ -99,8 +99,11 @@ void TrainingReport::said(const RunMessage& message)
 void TrainingReport::progressed(const RunProgress& progress)
 {
     const bool newPhase = std::exchange(m_phase, progress.phase) != progress.phase;
-    if (!m_scores.empty())
-        reportEpoch(progress);
+    if (m_epochEnd && progress.phase != RunPhase::Validating)
+        reportEpoch(*std::exchange(m_epochEnd, {}));
+    const bool epochEnds = progress.step % progress.length.stepsPerEpoch == 0 || progress.step == progress.length.steps;
+    if (std::exchange(m_step, progress.step) != progress.step && epochEnds)
+        m_epochEnd = progress;
 
     const Clock::duration sinceShown = Clock::now() - m_shown;
     if (sinceShown < barInterval && !newPhase)
@@ -119,6 +122,7 @@ void TrainingReport::reportEpoch(const RunProgress& progress)
 {
     std::string line = fmt::format("epoch {}/{}  step {}", formatCount(progress.epoch()),
                                    formatCount(progress.epochs()), formatCount(progress.step));
+    line += "  train: " + formatScore("loss", *progress.epochLoss);
     std::string_view group;
     for (const Scalar& score : m_scores) {
         const std::string_view metric = score.metric;
@@ -146,8 +150,6 @@ void TrainingReport::conclude(const std::optional<RunRecord>& record)
         text += fmt::format(" The best validation {} was at step {}.",
                             formatScore(metric.substr(metric.find('/') + 1), *record->best.find(metric)),
                             formatCount(record->best.step));
-    else if (const auto loss = record->last.find("train/loss"))
-        text += fmt::format(" The last batch had {}.", formatScore("loss", *loss));
     say(Level::Note, text);
 }
 

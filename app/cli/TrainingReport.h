@@ -29,7 +29,9 @@ private:
 
     std::filesystem::path m_folder;
     bool m_announced = false;
-    /// The scores that have come since the last line about an epoch.
+    std::int64_t m_step = 0;
+    /// An epoch's line waits for its validation, if one follows.
+    std::optional<RunProgress> m_epochEnd;
     std::vector<Scalar> m_scores;
 
     RunPhase m_phase = RunPhase::Preparing;

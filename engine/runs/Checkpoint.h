@@ -18,6 +18,8 @@ struct RunPosition {
     double lossSum = 0;
     std::int64_t lossSamples = 0;
 
+    double epochLoss() const { return lossSum / static_cast<double>(lossSamples); }
+
     bool operator==(const RunPosition&) const = default;
 };
 

@@ -38,6 +38,8 @@ struct RunProgress {
     std::optional<double> loss;
     std::optional<double> samplesPerSecond;
     std::optional<double> secondsLeft;
+    /// The mean training loss over the samples of epoch() so far.
+    std::optional<double> epochLoss;
 
     /// The epoch that is under way or has just ended, from 1, and how many the run will begin.
     std::int64_t epoch() const { return std::max<std::int64_t>(ceilDivide(step, length.stepsPerEpoch), 1); }

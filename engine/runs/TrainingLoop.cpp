@@ -149,6 +149,7 @@ void TrainingLoop::showProgress(const Tally& step)
     RunProgress& progress = m_pacer.progress();
     progress.step = m_position.step;
     progress.loss = m_recent.loss / m_recent.samples;
+    progress.epochLoss = m_position.epochLoss();
     progress.samplesPerSecond = m_recent.samples / m_recent.seconds;
     const auto stepsLeft = static_cast<double>(progress.length.steps - progress.step);
     const auto validationsLeft = static_cast<double>(progress.epochs() - m_position.epochsClosed);
@@ -193,8 +194,7 @@ Scores TrainingLoop::validate(Validation& validation)
 
 void TrainingLoop::closeEpoch(const Scores& scores)
 {
-    const double trainingLoss = m_position.lossSum / static_cast<double>(m_position.lossSamples);
-    m_preparation.trainer().observeEpochLoss(scores.find("validation/loss").value_or(trainingLoss));
+    m_preparation.trainer().observeEpochLoss(scores.find("validation/loss").value_or(m_position.epochLoss()));
     ++m_position.epochsClosed;
     m_position.lossSum = 0;
     m_position.lossSamples = 0;

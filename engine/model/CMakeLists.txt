@@ -2,6 +2,8 @@ strata_library(model
     SOURCES
         Data.cpp
         DataJson.cpp
+        Draft.cpp
+        Edits.cpp
         Experiment.cpp
         Json.cpp
         LayerCatalogue.cpp
@@ -9,6 +11,7 @@ strata_library(model
         ModelJson.cpp
         Overrides.cpp
         Plan.cpp
+        ReadyBlocks.cpp
         Schedule.cpp
         Settings.cpp
         SettingsJson.cpp

@@ -2,8 +2,10 @@ strata_library(common
     SOURCES
         Controls.cpp
         Icons.cpp
+        SettingsForm.cpp
         Theme.cpp
-    PUBLIC Qt6::Widgets strata::core
+        ValueEdit.cpp
+    PUBLIC Qt6::Widgets strata::model
     PRIVATE Qt6::Svg)
 
 set(folder ${PROJECT_SOURCE_DIR}/resources)

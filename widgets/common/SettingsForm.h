@@ -7,11 +7,12 @@
 #include <filesystem>
 #include <optional>
 
-class QFormLayout;
+class QGridLayout;
 
 namespace strata {
 
-class SettingField;
+class PlainLabel;
+class ValueEdit;
 
 /// A form for any Settings, made from their schema. Every valid keystroke applies at once; what is not valid is
 /// explained under its field and changes nothing.
@@ -19,10 +20,13 @@ class SettingsForm : public QWidget {
     Q_OBJECT
 
 public:
+    /// The same in every form, so that forms above each other line up.
+    static constexpr int labelWidth = 104;
+
     explicit SettingsForm(QWidget* parent = nullptr);
 
     /// Shows `keys` in their order, passing over those that the schema lacks, or with none given every setting.
-    /// Call it after every change: a field whose text already means its value keeps its text and its cursor.
+    /// Call it after every change: the field that is being typed in keeps its text and its cursor.
     void setSettings(const Settings& settings, const std::vector<std::string>& keys = {});
     /// With every edit so far. Needs an earlier setSettings().
     const Settings& settings() const { return *m_settings; }
@@ -31,21 +35,35 @@ public:
     void setProblems(const std::map<std::string, std::string>& problems);
     /// Where relative paths start, for the Browse buttons.
     void setFolder(const std::filesystem::path& folder);
+    /// What a line of text offers as the user types. Lasts as long as the key is shown.
+    void setSuggestions(std::string_view key, const QStringList& suggestions);
 
     /// The control for a key, whose objectName() is the key. Null if it is not shown.
     QWidget* field(std::string_view key) const;
+    /// What stands under a field. Empty if nothing does.
+    QString message(std::string_view key) const;
 
 signals:
     /// The user gave `key` another value, which settings() now holds.
     void edited(const QString& key);
 
 private:
+    struct Row {
+        PlainLabel* label = nullptr;
+        ValueEdit* edit = nullptr;
+        PlainLabel* message = nullptr;
+    };
+
+    Row createRow(const Setting& setting);
     void rebuild(const std::vector<const Setting*>& shown);
+    void showMessage(const Row& row);
+    const Row* find(std::string_view key) const;
 
     std::optional<Settings> m_settings;
+    std::map<std::string, std::string> m_problems;
     std::filesystem::path m_folder;
-    std::vector<SettingField*> m_fields;
-    QFormLayout* m_layout;
+    std::vector<Row> m_rows;
+    QGridLayout* m_layout;
 };
 
 } // namespace strata

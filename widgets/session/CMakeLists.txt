@@ -1,4 +1,4 @@
 strata_library(session
     SOURCES
-        Document.h
+        Document.cpp
     PUBLIC strata::common)

@@ -62,4 +62,7 @@ private:
     QUndoStack* m_undoStack;
 };
 
+/// An input and no layers. Its relative paths start in the working folder.
+Experiment emptyExperiment();
+
 } // namespace strata

@@ -1,0 +1,2 @@
+strata_test(DocumentTest LINKS strata::session)
+strata_test(EditsTest LINKS strata::model)

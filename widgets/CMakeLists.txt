@@ -4,4 +4,5 @@ find_package(Qt6 6.4 REQUIRED GLOBAL COMPONENTS Concurrent PrintSupport Svg Widg
 set(CMAKE_AUTOMOC ON)
 
 add_subdirectory(common)
+add_subdirectory(charts)
 add_subdirectory(session)

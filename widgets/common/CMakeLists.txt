@@ -2,6 +2,7 @@ strata_library(common
     SOURCES
         Controls.cpp
         Icons.cpp
+        Numbers.cpp
         SettingsForm.cpp
         Theme.cpp
         ValueEdit.cpp

@@ -6,7 +6,7 @@
 #include <QFile>
 #include <QFontDatabase>
 #include <QPalette>
-#include <QStyle>
+#include <QProxyStyle>
 #include <QWidget>
 
 #include <array>
@@ -46,6 +46,21 @@ const Colours darkColours{.window = 0x17191f,
                           .success = 0x4cc79c,
                           .warning = 0xe8b04c,
                           .error = 0xff7b82};
+
+/// What a style sheet cannot say.
+class BaseStyle : public QProxyStyle {
+public:
+    BaseStyle() : QProxyStyle("Fusion") {}
+
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                  QStyleHintReturn* answer) const override
+    {
+        // Scrolling through a form must not change the choices that pass under the pointer.
+        if (hint == SH_ComboBox_AllowWheelScrolling || hint == SH_DialogButtonBox_ButtonsHaveIcons)
+            return 0;
+        return QProxyStyle::styleHint(hint, option, widget, answer);
+    }
+};
 
 QPalette makePalette(const Colours& colours)
 {
@@ -88,6 +103,7 @@ QString makeStyleSheet(const Colours& colours)
         {"warning", colours.warning},
         {"error", colours.error},
         {"noteGround", blend(colours.accent, colours.surface, 0.1)},
+        {"successGround", blend(colours.success, colours.surface, 0.12)},
         {"warningGround", blend(colours.warning, colours.surface, 0.12)},
         {"errorGround", blend(colours.error, colours.surface, 0.1)}};
     for (const auto& [name, colour] : names)
@@ -107,7 +123,7 @@ void Theme::apply(Mode mode)
 {
     m_mode = mode;
     if (qApp->styleSheet().isEmpty()) {
-        QApplication::setStyle("Fusion");
+        QApplication::setStyle(new BaseStyle);
         if (QFontDatabase::hasFamily("Inter")) {
             QFont font("Inter");
             font.setPointSizeF(9.5);

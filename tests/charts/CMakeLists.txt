@@ -1,0 +1,1 @@
+strata_test(ChartTest LINKS strata::charts)

@@ -1,0 +1,151 @@
+#include "charts/Annotations.h"
+
+#include "charts/Plot.h"
+#include "common/Theme.h"
+
+#include <QCoreApplication>
+#include <QPainter>
+
+#include <cmath>
+
+namespace strata {
+namespace {
+
+constexpr int swatchWidth = 14;
+constexpr int labelIndent = swatchWidth + 6;
+
+void paintSwatch(QPainter& painter, const QRect& row, LineStyle::Kind kind, const QColor& colour)
+{
+    const QPointF centre(row.left() + swatchWidth / 2.0, QRectF(row).center().y());
+    const QPointF half(swatchWidth / 2.0, 0);
+    painter.setPen(QPen(colour, 2, kind == LineStyle::Kind::Dashed ? Qt::DotLine : Qt::SolidLine));
+    painter.drawLine(centre - half, centre + half);
+    if (kind == LineStyle::Kind::Dotted) {
+        painter.setBrush(colour);
+        painter.drawEllipse(centre, 2, 2);
+    }
+}
+
+void paintCursor(QPainter& painter, const Readout& readout, const Plot& plot)
+{
+    const QRect area = plot.area();
+    const double at = plot.pixelOf({readout.x, 1}).x();
+    painter.setPen(QPen(Theme::colours().mutedText, 0.7));
+    if (at >= area.left() - 1 && at <= area.right() + 1)
+        painter.drawLine(QPointF(at, area.top()), QPointF(at, area.bottom()));
+    painter.setPen(QPen(Theme::colours().surface, 1.5));
+    for (const Readout::Row& row : readout.rows) {
+        const QPointF pixel = plot.pixelOf(row.point);
+        painter.setBrush(Theme::seriesColour(row.style.colour));
+        if (std::isfinite(row.point.y) && QRectF(area).contains(pixel))
+            painter.drawEllipse(pixel, 4.5, 4.5);
+    }
+}
+
+} // namespace
+
+std::vector<QRect> legendLayout(const Chart& chart, int width)
+{
+    std::vector<QRect> layout;
+    if (chart.lines.size() < 2)
+        return layout;
+    const QFontMetrics metrics(chartFont());
+    QRect entry(0, 0, 0, metrics.height() + spacing::tight);
+    for (const ChartLine& line : chart.lines) {
+        entry.moveLeft(layout.empty() ? spacing::normal : entry.right() + spacing::wide);
+        entry.setWidth(labelIndent + metrics.horizontalAdvance(line.style.label) + 2);
+        if (entry.right() > width && !layout.empty())
+            entry.moveTo(spacing::normal, entry.bottom() + 1);
+        layout.push_back(entry);
+    }
+    return layout;
+}
+
+void paintLegend(QPainter& painter, const Chart& chart, const std::vector<QRect>& layout)
+{
+    const Colours& colours = Theme::colours();
+    painter.setRenderHint(QPainter::Antialiasing);
+    for (std::size_t index = 0; index < layout.size(); ++index) {
+        const ChartLine& line = chart.lines[index];
+        paintSwatch(painter, layout[index], line.style.kind,
+                    line.visible ? Theme::seriesColour(line.style.colour) : colours.border);
+        QFont font = chartFont();
+        font.setStrikeOut(!line.visible);
+        painter.setFont(font);
+        painter.setPen(line.visible ? colours.text : colours.mutedText);
+        painter.drawText(layout[index].adjusted(labelIndent, 0, 0, 0), Qt::AlignVCenter, line.style.label);
+    }
+}
+
+Readout readoutAt(const Chart& chart, double x)
+{
+    Readout readout{.x = Extremes::none};
+    for (const ChartLine& line : chart.lines) {
+        if (!line.visible || line.raw.empty())
+            continue;
+        const double nearest = line.raw.points()[line.raw.nearest(x)].x;
+        if (std::abs(nearest - x) < std::abs(readout.x - x))
+            readout.x = nearest;
+    }
+    readout.heading = chart.xAxis.title + ' ' + chart.xAxis.text(readout.x);
+
+    for (const ChartLine& line : chart.lines) {
+        if (!line.visible || line.raw.empty())
+            continue;
+        const std::size_t index = line.raw.nearest(readout.x);
+        Readout::Row row{line.style, line.shown().points()[index], chart.yAxis.text(line.raw.points()[index].y)};
+        if (row.point.x != readout.x)
+            row.remark = QCoreApplication::translate("Readout", "at %1").arg(chart.xAxis.text(row.point.x));
+        else if (!line.smoothed.empty() && std::isfinite(row.point.y))
+            row.remark = QCoreApplication::translate("Readout", "smoothed %1").arg(chart.yAxis.text(row.point.y));
+        readout.rows.push_back(row);
+    }
+    return readout;
+}
+
+void paintReadout(QPainter& painter, const Readout& readout, const Plot& plot, const QRect& bounds)
+{
+    if (readout.rows.empty())
+        return;
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(chartFont());
+    paintCursor(painter, readout, plot);
+
+    const QFontMetrics metrics = painter.fontMetrics();
+    int labels = metrics.horizontalAdvance(readout.heading) - labelIndent;
+    int values = 0;
+    int remarks = 0;
+    for (const Readout::Row& row : readout.rows) {
+        labels = std::max(labels, metrics.horizontalAdvance(row.style.label));
+        values = std::max(values, spacing::wide + metrics.horizontalAdvance(row.value));
+        if (!row.remark.isEmpty())
+            remarks = std::max(remarks, spacing::normal + metrics.horizontalAdvance(row.remark));
+    }
+    const int rowHeight = metrics.height() + 2;
+    QRect box(0, plot.area().top(), labelIndent + labels + values + remarks + 2 * spacing::normal,
+              rowHeight * static_cast<int>(readout.rows.size() + 1) + spacing::wide);
+    const int cursor = qRound(std::clamp<double>(plot.pixelOf({readout.x, 1}).x(), bounds.left(), bounds.right()));
+    const int left = cursor > bounds.center().x() ? cursor - spacing::wide - box.width() : cursor + spacing::wide;
+    box.moveLeft(std::max(std::min(left, bounds.right() - box.width()), bounds.left()));
+
+    const Colours& colours = Theme::colours();
+    painter.setPen(colours.border);
+    painter.setBrush(colours.surface);
+    painter.drawRoundedRect(QRectF(box).translated(0.5, 0.5), spacing::radius, spacing::radius);
+
+    QRect line(box.left() + spacing::normal, box.top() + spacing::wide / 2, box.width() - 2 * spacing::normal,
+               rowHeight);
+    painter.setPen(colours.mutedText);
+    painter.drawText(line, Qt::AlignVCenter, readout.heading);
+    for (const Readout::Row& row : readout.rows) {
+        line.translate(0, rowHeight);
+        paintSwatch(painter, line, row.style.kind, Theme::seriesColour(row.style.colour));
+        painter.setPen(colours.text);
+        painter.drawText(line.adjusted(labelIndent, 0, 0, 0), Qt::AlignVCenter, row.style.label);
+        painter.drawText(line.adjusted(0, 0, -remarks, 0), Qt::AlignVCenter | Qt::AlignRight, row.value);
+        painter.setPen(colours.mutedText);
+        painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, row.remark);
+    }
+}
+
+} // namespace strata

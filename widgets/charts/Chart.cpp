@@ -1,0 +1,81 @@
+#include "charts/Chart.h"
+
+#include "common/Numbers.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace strata {
+namespace {
+
+/// The share of the data's span that is left free on either side, so that no dot is cut by the edge.
+constexpr double xMargin = 0.02;
+constexpr double yMargin = 0.06;
+
+Interval logarithmicRange(const Extremes& values)
+{
+    if (values.high <= 0)
+        return {0.1, 1};
+    const double ratio = values.high / values.lowestPositive;
+    const double room = ratio > 1.000001 ? std::pow(ratio, yMargin) : 2;
+    return {values.lowestPositive / room, values.high * room};
+}
+
+Interval linearRange(const Extremes& values)
+{
+    if (!values.hasFinite())
+        return {0, 1};
+    const double size = std::max(std::abs(values.low), std::abs(values.high));
+    const double span = values.high - values.low;
+    const double room = size == 0 ? 1 : span > 1e-6 * size ? span * yMargin : size / 4;
+    return {values.low - room, values.high + room};
+}
+
+} // namespace
+
+QString ChartAxis::text(double value, int digits) const
+{
+    return format == Format::Percent ? formatMeasure(100 * value, digits) + '%' : formatMeasure(value, digits);
+}
+
+const ChartLine* Chart::find(const QString& label) const
+{
+    const auto found = std::ranges::find(lines, label, [](const ChartLine& line) { return line.style.label; });
+    return found == lines.end() ? nullptr : &*found;
+}
+
+Interval Chart::xRange() const
+{
+    if (chosenX)
+        return *chosenX;
+    Extremes span;
+    span.add(0);
+    for (const ChartLine& line : lines) {
+        if (line.visible && !line.raw.empty()) {
+            span.add(line.raw.points().front().x);
+            span.add(line.raw.points().back().x);
+        }
+    }
+    for (const ChartMarker& marker : markers)
+        span.add(marker.x);
+    return span.high > span.low ? Interval{span.low, span.high + (span.high - span.low) * xMargin} : Interval{0, 1};
+}
+
+Interval Chart::yRange() const
+{
+    if (chosenY)
+        return *chosenY;
+    const Interval across = xRange();
+    Extremes values;
+    for (const ChartLine& line : lines) {
+        if (line.visible)
+            values.add(line.raw.extremes(across));
+    }
+    for (const ChartMarker& marker : markers) {
+        if (marker.y && across.contains(marker.x))
+            values.add(*marker.y);
+    }
+    return logarithmic ? logarithmicRange(values) : linearRange(values);
+}
+
+} // namespace strata

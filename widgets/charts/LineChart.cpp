@@ -1,0 +1,286 @@
+#include "charts/LineChart.h"
+
+#include "charts/Annotations.h"
+#include "common/Theme.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+#include <cmath>
+
+namespace strata {
+namespace {
+
+constexpr double zoomStep = 1.25;
+
+/// False where doubles could no longer tell one pixel from the next, or an axis could not place its ticks.
+bool drawable(Interval range)
+{
+    const double size = std::max(std::abs(range.low), std::abs(range.high));
+    return size < 1e100 && range.length() > std::max(1e-7 * size, 1e-100);
+}
+
+} // namespace
+
+LineChart::LineChart(QWidget* parent) : QWidget(parent)
+{
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    setFocusPolicy(Qt::TabFocus);
+    setMouseTracking(true);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    setAccessibleDescription(tr("Plus and minus zoom, the arrows pan, Shift with an arrow reads values, "
+                                "the digits hide and show lines, and 0 shows everything."));
+    connect(&Theme::instance(), &Theme::changed, this, &LineChart::invalidate);
+}
+
+void LineChart::setAxes(const ChartAxis& xAxis, const ChartAxis& yAxis)
+{
+    m_chart.xAxis = xAxis;
+    m_chart.yAxis = yAxis;
+    invalidate();
+}
+
+int LineChart::addLine(const LineStyle& style)
+{
+    m_chart.lines.push_back({.style = style, .smoother = Smoother(m_smoothing)});
+    invalidate();
+    return static_cast<int>(m_chart.lines.size()) - 1;
+}
+
+void LineChart::append(int line, ChartPoint point)
+{
+    ChartLine& target = m_chart.lines[line];
+    target.raw.append(point);
+    if (m_smoothing > 0 && target.style.kind == LineStyle::Kind::Noisy)
+        target.smoothed.append({point.x, target.smoother.next(point.y)});
+    if (!m_stale)
+        invalidate();
+}
+
+void LineChart::setMarkers(std::vector<ChartMarker> markers)
+{
+    if (markers == m_chart.markers)
+        return;
+    m_chart.markers = std::move(markers);
+    invalidate();
+}
+
+void LineChart::clear()
+{
+    m_chart.lines.clear();
+    m_chart.markers.clear();
+    m_legend.clear();
+    resetView();
+}
+
+void LineChart::setSmoothing(double decay)
+{
+    m_smoothing = decay;
+    for (ChartLine& line : m_chart.lines) {
+        line.smoothed = {};
+        line.smoother = Smoother(decay);
+        if (decay == 0 || line.style.kind != LineStyle::Kind::Noisy)
+            continue;
+        for (const auto [x, y] : line.raw.points())
+            line.smoothed.append({x, line.smoother.next(y)});
+    }
+    invalidate();
+}
+
+void LineChart::setLogarithmic(bool logarithmic)
+{
+    m_chart.logarithmic = logarithmic;
+    m_chart.chosenY.reset();
+    emit zoomedChanged(m_chart.chosenX.has_value());
+    invalidate();
+}
+
+void LineChart::resetView()
+{
+    m_chart.chosenX.reset();
+    m_chart.chosenY.reset();
+    emit zoomedChanged(false);
+    invalidate();
+}
+
+void LineChart::invalidate()
+{
+    m_stale = true;
+    update();
+}
+
+void LineChart::redraw()
+{
+    const QSize pixels = size() * devicePixelRatioF();
+    if (!m_stale && m_picture.size() == pixels)
+        return;
+    m_stale = false;
+    if (m_picture.size() != pixels)
+        m_picture = QPixmap(pixels);
+    m_picture.setDevicePixelRatio(devicePixelRatioF());
+    m_picture.fill(Theme::colours().surface);
+    m_legend = legendLayout(m_chart, width());
+    m_plot.draw(m_chart, m_picture, rect().adjusted(0, m_legend.empty() ? 0 : m_legend.back().bottom(), 0, 0));
+    QPainter painter(&m_picture);
+    paintLegend(painter, m_chart, m_legend);
+}
+
+void LineChart::paintEvent(QPaintEvent*)
+{
+    redraw();
+    QPainter painter(this);
+    painter.drawPixmap(rect(), m_picture);
+    if (hasFocus()) {
+        painter.setPen(Theme::colours().accent);
+        painter.drawRect(rect().adjusted(0, 0, -1, -1));
+    }
+    if (m_readoutPixel)
+        paintReadout(painter, readoutAt(m_chart, m_plot.valueAt({*m_readoutPixel, 0}).x), m_plot, rect());
+}
+
+void LineChart::toggleLine(int line)
+{
+    if (line >= std::ssize(m_legend))
+        return;
+    m_chart.lines[line].visible = !m_chart.lines[line].visible;
+    invalidate();
+}
+
+void LineChart::viewAcross(double left, double right)
+{
+    const Interval range{m_plot.valueAt({left, 0}).x, m_plot.valueAt({right, 0}).x};
+    if (!drawable(range))
+        return;
+    m_chart.chosenX = range;
+    emit zoomedChanged(true);
+    invalidate();
+}
+
+void LineChart::viewUpward(double bottom, double top)
+{
+    const Interval range{m_plot.valueAt({0, bottom}).y, m_plot.valueAt({0, top}).y};
+    if (!drawable(range) || (m_chart.logarithmic && range.low < 1e-100))
+        return;
+    m_chart.chosenY = range;
+    emit zoomedChanged(true);
+    invalidate();
+}
+
+void LineChart::zoom(Qt::Orientation orientation, double factor, QPointF centre)
+{
+    redraw();
+    const QPointF low = centre + (m_plot.area().bottomLeft() - centre) / factor;
+    const QPointF high = centre + (m_plot.area().topRight() + QPoint(1, -1) - centre) / factor;
+    if (orientation == Qt::Horizontal)
+        viewAcross(low.x(), high.x());
+    else
+        viewUpward(low.y(), high.y());
+}
+
+void LineChart::pan(QPointF pixels)
+{
+    redraw();
+    const QRect area = m_plot.area();
+    viewAcross(area.left() - pixels.x(), area.left() + area.width() - pixels.x());
+    // An axis that still fits the data goes on doing so.
+    if (m_chart.chosenY)
+        viewUpward(area.bottom() - pixels.y(), area.bottom() - area.height() - pixels.y());
+}
+
+void LineChart::moveReadout(int pixels)
+{
+    const QRect area = m_plot.area();
+    m_readoutPixel = qBound<double>(area.left(), m_readoutPixel.value_or(area.center().x()) + pixels, area.right());
+    update();
+}
+
+void LineChart::mousePressEvent(QMouseEvent* event)
+{
+    if (event->button() != Qt::LeftButton)
+        return;
+    const auto entry = std::ranges::find_if(m_legend, [&](const QRect& box) { return box.contains(event->pos()); });
+    if (entry != m_legend.end()) {
+        toggleLine(static_cast<int>(entry - m_legend.begin()));
+        return;
+    }
+    m_dragFrom = event->position();
+    setCursor(Qt::ClosedHandCursor);
+}
+
+void LineChart::mouseMoveEvent(QMouseEvent* event)
+{
+    m_readoutPixel.reset();
+    if (m_dragFrom)
+        pan(event->position() - *std::exchange(m_dragFrom, event->position()));
+    else if (m_plot.area().contains(event->pos()))
+        m_readoutPixel = event->position().x();
+    update();
+}
+
+void LineChart::mouseReleaseEvent(QMouseEvent*)
+{
+    m_dragFrom.reset();
+    unsetCursor();
+}
+
+void LineChart::mouseDoubleClickEvent(QMouseEvent* event)
+{
+    if (event->pos().y() < m_plot.area().top())
+        mousePressEvent(event);
+    else
+        resetView();
+}
+
+void LineChart::wheelEvent(QWheelEvent* event)
+{
+    if (!m_wheelZooms) {
+        event->ignore();
+        return;
+    }
+    const bool upward = event->modifiers() & Qt::ControlModifier || event->position().x() < m_plot.area().left();
+    zoom(upward ? Qt::Vertical : Qt::Horizontal, std::pow(zoomStep, event->angleDelta().y() / 120.0),
+         event->position());
+}
+
+void LineChart::keyPressEvent(QKeyEvent* event)
+{
+    redraw();
+    const QPointF centre = m_plot.area().center();
+    const auto orientation = event->modifiers() & Qt::ControlModifier ? Qt::Vertical : Qt::Horizontal;
+    const double stride = m_plot.area().width() / 10.0;
+    const int key = event->key();
+    switch (key) {
+    case Qt::Key_Plus:
+    case Qt::Key_Equal: zoom(orientation, zoomStep, centre); break;
+    case Qt::Key_Minus: zoom(orientation, 1 / zoomStep, centre); break;
+    case Qt::Key_Up: pan({0, stride}); break;
+    case Qt::Key_Down: pan({0, -stride}); break;
+    case Qt::Key_Left:
+    case Qt::Key_Right: {
+        const int direction = key == Qt::Key_Left ? -1 : 1;
+        if (event->modifiers() & Qt::ShiftModifier)
+            moveReadout(direction * spacing::tight);
+        else
+            pan({-direction * stride, 0});
+        break;
+    }
+    case Qt::Key_0:
+    case Qt::Key_Home:
+        m_readoutPixel.reset();
+        resetView();
+        break;
+    default:
+        if (key >= Qt::Key_1 && key <= Qt::Key_9)
+            toggleLine(key - Qt::Key_1);
+        else
+            QWidget::keyPressEvent(event);
+    }
+}
+
+void LineChart::leaveEvent(QEvent*)
+{
+    m_readoutPixel.reset();
+    update();
+}
+
+} // namespace strata

@@ -1,0 +1,238 @@
+#include "charts/Plot.h"
+
+#include "common/Theme.h"
+
+#include <qcustomplot.h>
+
+#include <cmath>
+
+namespace strata {
+namespace {
+
+constexpr double lineWidth = 1.6;
+
+/// Ticks at round values, written like every other number in the window.
+class Ticker : public QCPAxisTicker {
+public:
+    Ticker(ChartAxis axis, bool logarithmic, int count) : m_axis(std::move(axis)), m_logarithmic(logarithmic)
+    {
+        setTickCount(std::max(count, 2));
+    }
+
+protected:
+    double getTickStep(const QCPRange& range) override
+    {
+        double magnitude = 1;
+        const double mantissa = getMantissa(range.size() / tickCount(), &magnitude);
+        const double step = pickClosest(mantissa, {1, 2, 5, 10}) * magnitude;
+        return m_axis.format == ChartAxis::Format::Whole ? std::max(step, 1.0) : step;
+    }
+
+    QVector<double> createTickVector(double step, const QCPRange& range) override
+    {
+        const double decades = m_logarithmic ? std::log10(range.upper / range.lower) : 0;
+        if (decades < 1)
+            return QCPAxisTicker::createTickVector(step, range);
+
+        const int stride = static_cast<int>(std::ceil(decades / (tickCount() + 1)));
+        const int first = static_cast<int>(std::floor(std::log10(range.lower) / stride)) * stride;
+        QVector<double> ticks;
+        for (int power = first; power <= std::log10(range.upper); power += stride) {
+            const double decade = std::pow(10.0, power);
+            ticks << decade;
+            if (3 * decades <= tickCount() + 3)
+                ticks << 2 * decade << 5 * decade;
+            else if (2 * decades <= tickCount() + 3)
+                ticks << 3 * decade;
+        }
+        return ticks;
+    }
+
+    QString getTickLabel(double tick, const QLocale&, QChar, int) override { return m_axis.text(tick, 9); }
+
+private:
+    ChartAxis m_axis;
+    bool m_logarithmic;
+};
+
+void styleAxis(QCPAxis& axis, const QString& title)
+{
+    const Colours& colours = Theme::colours();
+    axis.setLabel(title);
+    axis.setLabelFont(chartFont());
+    axis.setLabelColor(colours.mutedText);
+    axis.setLabelPadding(spacing::tight);
+    axis.setTickLabelFont(chartFont());
+    axis.setTickLabelColor(colours.mutedText);
+    axis.setNumberFormat("g");
+    axis.setTickLength(0);
+    axis.setSubTicks(false);
+    axis.setTickPen(Qt::NoPen);
+    axis.setBasePen(axis.orientation() == Qt::Horizontal ? QPen(colours.border) : QPen(Qt::NoPen));
+    axis.grid()->setPen(QPen(blend(colours.border, colours.surface, 0.45)));
+    axis.grid()->setZeroLinePen(Qt::NoPen);
+}
+
+} // namespace
+
+class Plot::Canvas : public QCustomPlot {
+public:
+    Canvas()
+    {
+        // Drawing a noisy line one segment at a time spares Qt the outline of a path that keeps crossing itself.
+        setPlottingHints(QCP::phFastPolylines);
+        axisRect()->setMinimumMargins({spacing::normal, spacing::normal, spacing::wide, spacing::tight});
+    }
+
+    void load(const Chart& chart, const QRect& bounds)
+    {
+        setViewport(bounds);
+        loadAxes(chart);
+        clearGraphs();
+        clearItems();
+        // All faint lines first, so that none covers another line's smoothed curve.
+        for (const ChartLine& line : chart.lines) {
+            if (line.visible && !line.smoothed.empty()) {
+                const QColor faint = blend(Theme::seriesColour(line.style.colour), Theme::colours().surface, 0.24);
+                addSeries(line.raw, viewport().width(), QPen(faint, 0))->setAntialiased(false);
+            }
+        }
+        for (const ChartLine& line : chart.lines) {
+            if (line.visible)
+                addLine(line);
+        }
+        for (const ChartMarker& marker : chart.markers)
+            addMarker(marker);
+    }
+
+    using QCustomPlot::draw;
+
+private:
+    void loadAxes(const Chart& chart)
+    {
+        styleAxis(*xAxis, chart.xAxis.title);
+        styleAxis(*yAxis, chart.yAxis.title);
+        xAxis->setTicker(QSharedPointer<Ticker>::create(chart.xAxis, false, viewport().width() / 90));
+        yAxis->setTicker(QSharedPointer<Ticker>::create(chart.yAxis, chart.logarithmic, viewport().height() / 55));
+        yAxis->setScaleType(chart.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+        const Interval across = chart.xRange();
+        const Interval upward = chart.yRange();
+        xAxis->setRange(across.low, across.high);
+        yAxis->setRange(upward.low, upward.high);
+    }
+
+    QCPGraph* addSeries(const Series& series, int columns, const QPen& pen)
+    {
+        const bool logarithmic = yAxis->scaleType() == QCPAxis::stLogarithmic;
+        QVector<QCPGraphData> points;
+        for (const auto [x, y] : series.reduced({xAxis->range().lower, xAxis->range().upper}, columns)) {
+            // A NaN leaves a gap. What a logarithmic axis cannot place lies along its foot.
+            points.append({x, !std::isfinite(y) ? qQNaN() : logarithmic && y <= 0 ? yAxis->range().lower : y});
+        }
+        QCPGraph* added = addGraph();
+        added->setAdaptiveSampling(false);
+        added->setPen(pen);
+        added->data()->set(points, true);
+        return added;
+    }
+
+    void addLine(const ChartLine& line)
+    {
+        const QColor colour = Theme::seriesColour(line.style.colour);
+        const bool dashed = line.style.kind == LineStyle::Kind::Dashed;
+        const QPen pen(colour, lineWidth, dashed ? Qt::DashLine : Qt::SolidLine, Qt::SquareCap);
+        QCPGraph* drawn = addSeries(line.shown(), std::max(viewport().width() / 2, 1), pen);
+
+        const bool roomForDots = drawn->dataCount() * 10 < viewport().width();
+        if (drawn->dataCount() == 1 || (line.style.kind == LineStyle::Kind::Dotted && roomForDots))
+            drawn->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Theme::colours().surface), colour, 7});
+        crossGaps(*drawn);
+    }
+
+    /// Puts a cross along the top wherever a value is not finite.
+    void crossGaps(const QCPGraph& line)
+    {
+        QCPGraph* crosses = addGraph();
+        crosses->setLineStyle(QCPGraph::lsNone);
+        crosses->setScatterStyle({QCPScatterStyle::ssCross, QPen(Theme::colours().error, 2), Qt::NoBrush, 7});
+        const auto [low, high] = yAxis->range();
+        const bool logarithmic = yAxis->scaleType() == QCPAxis::stLogarithmic;
+        const double top = logarithmic ? high * std::pow(low / high, 0.04) : high - (high - low) * 0.04;
+        for (const QCPGraphData& point : *line.data()) {
+            if (std::isnan(point.value))
+                crosses->addData(point.key, top);
+        }
+    }
+
+    void addMarker(const ChartMarker& marker)
+    {
+        if (!xAxis->range().contains(marker.x))
+            return;
+        const QColor colour = marker.colour ? Theme::seriesColour(*marker.colour) : Theme::colours().error;
+        auto* spot = new QCPItemTracer(this);
+        spot->setPen(QPen(colour, marker.y ? 2 : 1, marker.y ? Qt::SolidLine : Qt::DashLine));
+        if (marker.y) {
+            spot->setStyle(QCPItemTracer::tsCircle);
+            spot->setSize(9);
+            spot->setBrush(Theme::colours().surface);
+            spot->position->setCoords(marker.x, *marker.y);
+        } else {
+            // A crosshair whose centre lies above the chart leaves only its upright.
+            spot->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
+            spot->position->setCoords(marker.x, -1);
+        }
+        if (!marker.label.isEmpty())
+            addLabel(marker, colour);
+    }
+
+    /// The label goes on the side of the marker that has more room.
+    void addLabel(const ChartMarker& marker, const QColor& colour)
+    {
+        auto* label = new QCPItemText(this);
+        label->setText(marker.label);
+        label->setFont(chartFont());
+        label->setColor(colour);
+        label->setPadding({spacing::normal, spacing::tight, spacing::normal, spacing::tight});
+        if (!marker.y)
+            label->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
+        label->position->setCoords(marker.x, marker.y.value_or(0));
+        const bool low = marker.y && *marker.y < yAxis->range().center();
+        label->setPositionAlignment((marker.x > xAxis->range().center() ? Qt::AlignRight : Qt::AlignLeft) |
+                                    (low ? Qt::AlignBottom : Qt::AlignTop));
+    }
+};
+
+QFont chartFont()
+{
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() - 1);
+    return font;
+}
+
+Plot::Plot() : m_canvas(std::make_unique<Canvas>()) {}
+
+Plot::~Plot() = default;
+
+void Plot::draw(const Chart& chart, QPaintDevice& device, const QRect& bounds)
+{
+    m_canvas->load(chart, bounds);
+    QCPPainter painter(&device);
+    m_canvas->draw(&painter);
+}
+
+QRect Plot::area() const
+{
+    return m_canvas->axisRect()->rect();
+}
+
+QPointF Plot::pixelOf(ChartPoint point) const
+{
+    return {m_canvas->xAxis->coordToPixel(point.x), m_canvas->yAxis->coordToPixel(point.y)};
+}
+
+ChartPoint Plot::valueAt(QPointF pixel) const
+{
+    return {m_canvas->xAxis->pixelToCoord(pixel.x()), m_canvas->yAxis->pixelToCoord(pixel.y())};
+}
+
+} // namespace strata

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runs/Run.h"
+
+namespace strata {
+
+/// All that the window knows of one run, live or stored. Curves and messages only ever grow.
+struct RunData {
+    std::filesystem::path folder;
+    Experiment experiment;
+    RunRecord record;
+    Curves curves;
+    std::vector<RunMessage> messages;
+    /// Only while this window trains it.
+    std::optional<RunProgress> progress;
+
+    RunLength length() const { return {.stepsPerEpoch = record.stepsPerEpoch, .steps = record.plannedSteps}; }
+};
+
+} // namespace strata

@@ -1,0 +1,108 @@
+#include "session/RunListModel.h"
+
+#include "common/Controls.h"
+#include "core/Error.h"
+#include "runs/RunFolder.h"
+#include "session/BackgroundTask.h"
+
+#include <algorithm>
+
+namespace strata {
+namespace {
+
+bool newer(const ListedRun& one, const ListedRun& other)
+{
+    return one.record.started > other.record.started;
+}
+
+std::vector<ListedRun> readList(const std::filesystem::path& parent, const std::vector<std::filesystem::path>& others)
+{
+    std::vector<ListedRun> runs;
+    for (const RunFolder& run : listRuns(parent))
+        runs.push_back({run.path(), run.record()});
+    for (const std::filesystem::path& folder : others) {
+        try {
+            const RunFolder run(folder);
+            if (std::ranges::find(runs, run.path(), &ListedRun::folder) == runs.end())
+                runs.push_back({run.path(), run.record()});
+        } catch (const InputError&) {
+            continue; // It was moved or deleted since it was opened.
+        }
+    }
+    std::ranges::stable_sort(runs, newer);
+    return runs;
+}
+
+} // namespace
+
+RunListModel::RunListModel(std::filesystem::path folder, QObject* parent)
+    : QAbstractListModel(parent), m_folder(std::move(folder)), m_listing(new BackgroundTask(this))
+{
+}
+
+QModelIndex RunListModel::find(const std::filesystem::path& folder) const
+{
+    const auto found = std::ranges::find(m_runs, folder, &ListedRun::folder);
+    return found == m_runs.end() ? QModelIndex() : index(static_cast<int>(found - m_runs.begin()));
+}
+
+std::vector<std::filesystem::path> RunListModel::outsiders() const
+{
+    std::vector<std::filesystem::path> folders = m_awaited;
+    for (const ListedRun& listed : m_runs) {
+        if (listed.folder.parent_path() != m_folder && std::ranges::count(folders, listed.folder) == 0)
+            folders.push_back(listed.folder);
+    }
+    return folders;
+}
+
+void RunListModel::refresh(const std::vector<std::filesystem::path>& more)
+{
+    m_awaited.insert(m_awaited.end(), more.begin(), more.end());
+    m_listing->run([folder = m_folder, others = outsiders()](const auto&) { return readList(folder, others); },
+                   [this](std::vector<ListedRun> runs) {
+                       m_awaited.clear();
+                       if (runs == m_runs)
+                           return;
+                       beginResetModel();
+                       m_runs = std::move(runs);
+                       endResetModel();
+                   });
+}
+
+void RunListModel::put(const ListedRun& run)
+{
+    if (const QModelIndex known = find(run.folder); known.isValid()) {
+        m_runs[known.row()] = run;
+        emit dataChanged(known, known);
+    } else {
+        const auto place = std::ranges::lower_bound(m_runs, run, newer);
+        const int row = static_cast<int>(place - m_runs.begin());
+        beginInsertRows({}, row, row);
+        m_runs.insert(place, run);
+        endInsertRows();
+    }
+    // A listing that is under way would answer with what was true before.
+    if (m_listing->isRunning())
+        refresh();
+}
+
+int RunListModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_runs.size());
+}
+
+QVariant RunListModel::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid())
+        return {};
+    const ListedRun& listed = run(index.row());
+    switch (role) {
+    case Qt::DisplayRole: return QString::fromStdString(listed.folder.filename().string());
+    case Qt::AccessibleDescriptionRole: return QString::fromStdString(std::string(stateName(listed.record.state)));
+    case Qt::ToolTipRole: return plainToolTip(QString::fromStdString(listed.folder.string()));
+    default: return {};
+    }
+}
+
+} // namespace strata

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "runs/RunRecord.h"
+
+#include <QAbstractListModel>
+
+#include <filesystem>
+#include <vector>
+
+namespace strata {
+
+class BackgroundTask;
+
+struct ListedRun {
+    std::filesystem::path folder;
+    RunRecord record;
+
+    bool operator==(const ListedRun&) const = default;
+};
+
+/// The runs in one folder and those opened from elsewhere, newest first. A row's text is the run's name.
+class RunListModel : public QAbstractListModel {
+    Q_OBJECT
+
+public:
+    explicit RunListModel(std::filesystem::path folder, QObject* parent = nullptr);
+
+    const std::filesystem::path& folder() const { return m_folder; }
+    const ListedRun& run(int row) const { return m_runs[row]; }
+    /// Not valid for a run that is not listed.
+    QModelIndex find(const std::filesystem::path& folder) const;
+
+    /// The listed runs that lie outside folder().
+    std::vector<std::filesystem::path> outsiders() const;
+    /// Reads the list again in the background, with `more` runs from elsewhere. Those that are gone drop out.
+    void refresh(const std::vector<std::filesystem::path>& more = {});
+    /// Adds a run or brings it up to date.
+    void put(const ListedRun& run);
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+
+private:
+    std::filesystem::path m_folder;
+    std::vector<ListedRun> m_runs;
+    /// Asked for by a refresh() that has not answered yet.
+    std::vector<std::filesystem::path> m_awaited;
+    BackgroundTask* m_listing;
+};
+
+} // namespace strata

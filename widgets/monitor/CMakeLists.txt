@@ -1,0 +1,12 @@
+strata_library(monitor
+    SOURCES
+        MessageList.cpp
+        RunCharts.cpp
+        RunHeader.cpp
+        RunList.cpp
+        RunMonitor.cpp
+        RunText.cpp
+        SchedulePreview.cpp
+        TrainPage.cpp
+        TrainingForm.cpp
+    PUBLIC strata::charts strata::session)

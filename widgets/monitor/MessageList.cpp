@@ -1,0 +1,68 @@
+#include "monitor/MessageList.h"
+
+#include "common/Controls.h"
+#include "common/Icons.h"
+#include "monitor/RunText.h"
+
+#include <QBoxLayout>
+#include <QListWidget>
+#include <QScrollBar>
+
+namespace strata {
+namespace {
+
+QIcon iconOf(RunMessage::Level level)
+{
+    switch (level) {
+    case RunMessage::Level::Note: return icon("note", &Colours::mutedText);
+    case RunMessage::Level::Warning: return icon("warning", &Colours::warning);
+    case RunMessage::Level::Error: break;
+    }
+    return icon("error", &Colours::error);
+}
+
+} // namespace
+
+MessageList::MessageList(QWidget* parent) : QFrame(parent), m_list(new QListWidget)
+{
+    setProperty("role", "card");
+    m_list->setObjectName("messages");
+    m_list->setProperty("role", "flat");
+    m_list->setAccessibleName(tr("The run's messages"));
+    m_list->setWordWrap(true);
+    m_list->setSpacing(2);
+    m_list->setResizeMode(QListView::Adjust);
+    m_list->setLayoutMode(QListView::Batched);
+    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+
+    auto* heading = new PlainLabel(tr("Messages"), PlainLabel::Role::Heading);
+    heading->setContentsMargins(spacing::tight, 0, 0, 0);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(spacing::normal, spacing::normal, spacing::tight, spacing::tight);
+    layout->setSpacing(spacing::tight);
+    layout->addWidget(heading);
+    layout->addWidget(m_list);
+}
+
+void MessageList::clear()
+{
+    m_list->clear();
+}
+
+void MessageList::catchUp(const std::vector<RunMessage>& messages)
+{
+    const std::size_t shown = m_list->count();
+    const bool following = shown > 0 && m_list->verticalScrollBar()->value() == m_list->verticalScrollBar()->maximum();
+    for (std::size_t at = shown; at < messages.size(); ++at) {
+        const RunMessage& message = messages[at];
+        const QString text = QString::fromStdString(message.text);
+        new QListWidgetItem(iconOf(message.level),
+                            message.step > 0 ? tr("Step %1: %2").arg(RunText::count(message.step), text) : text,
+                            m_list);
+    }
+    if (following && shown < messages.size())
+        m_list->scrollToBottom();
+}
+
+} // namespace strata

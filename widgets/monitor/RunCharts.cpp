@@ -1,0 +1,228 @@
+#include "monitor/RunCharts.h"
+
+#include "charts/ChartCard.h"
+#include "charts/LineChart.h"
+#include "common/Controls.h"
+#include "common/Numbers.h"
+#include "monitor/RunText.h"
+#include "monitor/SchedulePreview.h"
+
+#include <QComboBox>
+#include <QTimer>
+
+#include <algorithm>
+
+namespace strata {
+namespace {
+
+/// Of each metric. A long stored run fills its charts over several turns of the event loop.
+constexpr std::size_t pointsPerTurn = 50'000;
+constexpr int grey = 7;
+
+double position(const MetricPoint& point, RunCharts::Across across)
+{
+    switch (across) {
+    case RunCharts::Across::Epoch: return point.epoch;
+    case RunCharts::Across::Step: return static_cast<double>(point.step);
+    case RunCharts::Across::Time: break;
+    }
+    return point.seconds / 60;
+}
+
+/// Whether a metric scores the model, unlike the loss, the rate and the speed.
+bool isScore(const MetricName& name)
+{
+    return !name.source.empty() && name.source != "speed" && name.measure != "loss" && name.measure != "penalty";
+}
+
+/// What a run will log, so that its chart has a title before the first validation.
+QString mainMeasure(Loss loss)
+{
+    return loss == Loss::Ctc ? "cer" : loss == Loss::MeanSquaredError ? "mae" : "accuracy";
+}
+
+ChartCard* makeCard(QWidget* heading, const char* name, const QString& title, QWidget* parent)
+{
+    auto* card = new ChartCard(heading ? heading : new PlainLabel(title, PlainLabel::Role::Heading), parent);
+    card->chart()->setObjectName(name);
+    card->chart()->setAccessibleName(title);
+    return card;
+}
+
+} // namespace
+
+RunCharts::RunCharts(QWidget* parent)
+    : QObject(parent),
+      m_choice(new QComboBox),
+      m_loss(makeCard(nullptr, "lossChart", tr("Loss"), parent)),
+      m_measure(makeCard(m_choice, "measureChart", tr("Chosen measure"), parent)),
+      m_rate(makeCard(nullptr, "rateChart", tr("Learning rate"), parent)),
+      m_backlog(new QTimer(this))
+{
+    m_choice->setObjectName("measure");
+    m_choice->setProperty("role", "heading");
+    m_choice->setAccessibleName(tr("Measure to draw"));
+    m_choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    connect(m_choice, &QComboBox::activated, this, [this] {
+        m_picked = m_choice->currentData().toString();
+        rebuildMeasure();
+        catchUp();
+    });
+    m_backlog->setSingleShot(true);
+    connect(m_backlog, &QTimer::timeout, this, &RunCharts::catchUp);
+}
+
+void RunCharts::setRun(std::shared_ptr<const RunData> run)
+{
+    m_run = std::move(run);
+    m_sources = {"train", "validation", "validation_average"};
+    m_choice->clear();
+    if (m_run) {
+        const QString measure = mainMeasure(m_run->experiment.training.loss());
+        m_choice->addItem(RunText::measure(measure.toStdString()), measure);
+    }
+    rebuild();
+}
+
+void RunCharts::setAcross(Across across)
+{
+    m_across = across;
+    rebuild();
+}
+
+void RunCharts::setSmoothing(double decay)
+{
+    m_loss->chart()->setSmoothing(decay);
+    m_measure->chart()->setSmoothing(decay);
+}
+
+void RunCharts::rebuild()
+{
+    m_feeds.clear();
+    m_loss->chart()->clear();
+    m_loss->chart()->setAxes(axisOf(m_across), {tr("Loss")});
+    m_rate->chart()->clear();
+    m_rate->chart()->setAxes(axisOf(rateAcross()), {tr("Rate")});
+    rebuildMeasure();
+    catchUp();
+}
+
+void RunCharts::rebuildMeasure()
+{
+    LineChart* chart = m_measure->chart();
+    std::erase_if(m_feeds, [&](const auto& entry) { return entry.second.chart == chart; });
+    chart->clear();
+    const auto format = RunText::isShare(chosenMeasure()) ? ChartAxis::Format::Percent : ChartAxis::Format::Number;
+    chart->setAxes(axisOf(m_across), {m_choice->currentText(), format});
+}
+
+void RunCharts::catchUp()
+{
+    if (!m_run)
+        return;
+    offerMeasures();
+    drawPlan();
+    addFeeds();
+    for (auto& [metric, feed] : m_feeds) {
+        const std::vector<MetricPoint>& points = m_run->curves.find(metric)->second;
+        for (const std::size_t end = std::min(points.size(), feed.sent + pointsPerTurn); feed.sent < end; ++feed.sent)
+            feed.chart->append(feed.line, {position(points[feed.sent], feed.across), points[feed.sent].value});
+        if (feed.sent < points.size())
+            m_backlog->start();
+    }
+    mark();
+}
+
+void RunCharts::offerMeasures()
+{
+    for (const auto& [metric, points] : m_run->curves) {
+        const MetricName name(metric);
+        const QString measure = QString::fromStdString(name.measure);
+        if (!isScore(name) || m_choice->findData(measure) >= 0)
+            continue;
+        m_choice->addItem(RunText::measure(name.measure), measure);
+        if (measure == m_picked) {
+            m_choice->setCurrentIndex(m_choice->count() - 1);
+            rebuildMeasure();
+        }
+    }
+}
+
+void RunCharts::drawPlan()
+{
+    LineChart* chart = m_rate->chart();
+    const RunLength length = m_run->length();
+    if (!chart->chart().lines.empty() || length.steps == 0)
+        return;
+    const double stepsPerUnit = rateAcross() == Across::Epoch ? static_cast<double>(length.stepsPerEpoch) : 1;
+    const int line = chart->addLine({.label = tr("Planned"), .colour = grey, .kind = LineStyle::Kind::Dashed});
+    for (const auto [step, rate] : plannedRates(m_run->experiment.training.learningRate, length))
+        chart->append(line, {step / stepsPerUnit, rate});
+}
+
+void RunCharts::addFeeds()
+{
+    // Training and validation lead the legend, wherever their names sort.
+    std::vector<std::string> metrics{"train/loss", "train/" + chosenMeasure(), "validation/loss",
+                                     "validation/" + chosenMeasure()};
+    for (const auto& [metric, points] : m_run->curves)
+        metrics.push_back(metric);
+
+    for (const std::string& metric : metrics) {
+        if (m_feeds.contains(metric) || !m_run->curves.contains(metric))
+            continue;
+        const MetricName name(metric);
+        if (metric == "learning_rate")
+            addFeed(metric, m_rate->chart(), {.label = tr("Used")});
+        else if (metric == "train/penalty")
+            addFeed(metric, m_loss->chart(), {.label = tr("L2 penalty"), .colour = grey});
+        else if (name.measure == "loss")
+            addFeed(metric, m_loss->chart(), styleOf(name.source));
+        else if (isScore(name) && name.measure == chosenMeasure())
+            addFeed(metric, m_measure->chart(), styleOf(name.source));
+    }
+}
+
+void RunCharts::addFeed(const std::string& metric, LineChart* chart, const LineStyle& style)
+{
+    m_feeds.emplace(metric, Feed{chart, chart->addLine(style), chart == m_rate->chart() ? rateAcross() : m_across});
+}
+
+LineStyle RunCharts::styleOf(const std::string& source)
+{
+    if (std::ranges::count(m_sources, source) == 0)
+        m_sources.push_back(source);
+    return {.label = RunText::source(source),
+            .colour = static_cast<int>(std::ranges::find(m_sources, source) - m_sources.begin()),
+            .kind = source == "train" ? LineStyle::Kind::Noisy : LineStyle::Kind::Dotted};
+}
+
+void RunCharts::mark()
+{
+    const Curves& curves = m_run->curves;
+    if (const auto rates = curves.find("learning_rate"); rates != curves.end()) {
+        const MetricPoint& now = rates->second.back();
+        m_rate->chart()->setMarkers(
+            {{.x = position(now, rateAcross()), .y = now.value, .label = formatMeasure(now.value, 3), .colour = 0}});
+    }
+    if (const auto losses = curves.find("train/loss");
+        losses != curves.end() && m_run->record.state == RunState::Diverged)
+        m_loss->chart()->setMarkers({{.x = position(losses->second.back(), m_across), .label = tr("Diverged")}});
+}
+
+std::string RunCharts::chosenMeasure() const
+{
+    return m_choice->currentData().toString().toStdString();
+}
+
+ChartAxis RunCharts::axisOf(Across across)
+{
+    switch (across) {
+    case Across::Epoch: return {tr("Epoch")};
+    case Across::Step: return {tr("Step"), ChartAxis::Format::Whole};
+    case Across::Time: break;
+    }
+    return {tr("Minutes")};
+}
+
+} // namespace strata

@@ -1,0 +1,108 @@
+#include "monitor/RunMonitor.h"
+
+#include "charts/ChartCard.h"
+#include "common/Controls.h"
+#include "common/Numbers.h"
+#include "common/Theme.h"
+#include "monitor/MessageList.h"
+#include "monitor/RunCharts.h"
+#include "monitor/RunHeader.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QGridLayout>
+#include <QSlider>
+
+#include <array>
+
+namespace strata {
+namespace {
+
+/// Roughly how many steps the smoothed curve averages over, for each stop of the slider.
+constexpr std::array smoothingSpans{1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000};
+constexpr int initialSmoothing = 4;
+
+} // namespace
+
+RunMonitor::RunMonitor(QWidget* parent)
+    : QWidget(parent),
+      m_header(new RunHeader(this)),
+      m_failure(new Notice(this)),
+      m_charts(new RunCharts(this)),
+      m_messages(new MessageList(this))
+{
+    m_failure->setObjectName("runFailure");
+
+    auto* grid = new QGridLayout;
+    grid->setSpacing(spacing::normal);
+    grid->addWidget(m_charts->lossCard(), 0, 0);
+    grid->addWidget(m_charts->measureCard(), 0, 1);
+    grid->addWidget(m_charts->rateCard(), 1, 0);
+    grid->addWidget(m_messages, 1, 1);
+    grid->setRowStretch(0, 3);
+    grid->setRowStretch(1, 2);
+    grid->setColumnStretch(0, 1);
+    grid->setColumnStretch(1, 1);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(spacing::normal);
+    layout->addWidget(m_header);
+    layout->addWidget(m_failure);
+    layout->addLayout(grid, 1);
+    layout->addLayout(createControls());
+}
+
+QHBoxLayout* RunMonitor::createControls()
+{
+    auto* across = new QComboBox;
+    across->setObjectName("across");
+    across->setAccessibleName(tr("Draw against"));
+    across->addItems({tr("Epoch"), tr("Step"), tr("Time")});
+    connect(across, &QComboBox::currentIndexChanged, this,
+            [this](int index) { m_charts->setAcross(static_cast<RunCharts::Across>(index)); });
+
+    auto* span = new PlainLabel({}, PlainLabel::Role::Muted);
+    auto* smoothing = new QSlider(Qt::Horizontal);
+    smoothing->setAccessibleName(tr("Smoothing"));
+    smoothing->setRange(0, smoothingSpans.size() - 1);
+    smoothing->setPageStep(1);
+    smoothing->setFixedWidth(120);
+    connect(smoothing, &QSlider::valueChanged, this, [this, span](int stop) {
+        m_charts->setSmoothing(1 - 1.0 / smoothingSpans[stop]);
+        span->setText(stop == 0 ? tr("off") : tr("over %1 steps").arg(formatMeasure(smoothingSpans[stop])));
+    });
+    smoothing->setValue(initialSmoothing);
+
+    auto* controls = new QHBoxLayout;
+    controls->setContentsMargins(spacing::tight, 0, 0, 0);
+    controls->setSpacing(spacing::normal);
+    controls->addWidget(new PlainLabel(tr("Smoothing")));
+    controls->addWidget(smoothing);
+    controls->addWidget(span, 1);
+    controls->addWidget(new PlainLabel(tr("Draw against")));
+    controls->addWidget(across);
+    return controls;
+}
+
+void RunMonitor::setRun(std::shared_ptr<const RunData> run)
+{
+    m_run = std::move(run);
+    m_failure->clear();
+    m_messages->clear();
+    m_charts->setRun(m_run);
+    catchUp();
+}
+
+void RunMonitor::catchUp()
+{
+    if (!m_run)
+        return;
+    m_header->showRun(*m_run);
+    m_charts->catchUp();
+    m_messages->catchUp(m_run->messages);
+    if (!m_run->record.failure.empty())
+        m_failure->showMessage(Notice::Kind::Error, QString::fromStdString(m_run->record.failure));
+}
+
+} // namespace strata

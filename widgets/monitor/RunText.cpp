@@ -1,0 +1,122 @@
+#include "monitor/RunText.h"
+
+#include "common/Numbers.h"
+#include "core/Text.h"
+
+#include <QStringList>
+
+namespace strata {
+
+MetricName::MetricName(std::string_view metric) : measure(metric)
+{
+    if (const std::size_t slash = metric.rfind('/'); slash != std::string_view::npos) {
+        source = metric.substr(0, slash);
+        measure = metric.substr(slash + 1);
+    }
+}
+
+QString RunText::source(const std::string& source)
+{
+    if (source == "train")
+        return tr("Training");
+    if (source == "validation")
+        return tr("Validation");
+    if (source == "validation_average")
+        return tr("Validation, averaged weights");
+    return QString::fromStdString(source);
+}
+
+QString RunText::measure(const std::string& measure)
+{
+    if (measure == "loss")
+        return tr("Loss");
+    if (measure == "accuracy")
+        return tr("Accuracy");
+    if (measure == "auc")
+        return tr("AUC");
+    if (measure == "cer")
+        return tr("Character error rate");
+    if (measure == "mae")
+        return tr("Mean absolute error");
+    const QString name = QString::fromStdString(measure);
+    if (name.startsWith("top") && name.endsWith("_accuracy"))
+        return tr("Top-%1 accuracy").arg(name.section('_', 0, 0).mid(3));
+    return name;
+}
+
+bool RunText::isShare(const std::string& measure)
+{
+    return measure.ends_with("accuracy") || measure == "cer";
+}
+
+QString RunText::value(const std::string& measure, double value)
+{
+    return isShare(measure) ? formatPercent(value) : formatMeasure(value);
+}
+
+QString RunText::state(const RunRecord& record, const std::optional<RunProgress>& progress)
+{
+    if (progress && progress->paused)
+        return tr("Paused");
+    if (progress) {
+        switch (progress->phase) {
+        case RunPhase::Preparing: return tr("Preparing");
+        case RunPhase::Training: return tr("Training");
+        case RunPhase::Validating: return tr("Validating");
+        case RunPhase::Saving: return tr("Saving");
+        }
+    }
+    switch (record.state) {
+    case RunState::Running: return tr("Running elsewhere");
+    case RunState::Finished: return tr("Finished");
+    case RunState::Stopped: return tr("Stopped");
+    case RunState::Diverged: return tr("Diverged");
+    case RunState::Failed: break;
+    }
+    return tr("Failed");
+}
+
+QColor Colours::* RunText::stateColour(RunState state)
+{
+    switch (state) {
+    case RunState::Running: return &Colours::accent;
+    case RunState::Finished: return &Colours::success;
+    case RunState::Stopped: return &Colours::mutedText;
+    case RunState::Diverged:
+    case RunState::Failed: break;
+    }
+    return &Colours::error;
+}
+
+QString RunText::status(const RunData& run)
+{
+    QStringList parts{QString::fromStdString(run.folder.filename().string())};
+    if (!run.progress) {
+        parts << tr("%1 at step %2, after %3")
+                     .arg(state(run.record, {}), count(run.record.steps), duration(run.record.seconds));
+        return parts.join(" · ");
+    }
+    const RunProgress& progress = *run.progress;
+    if (progress.paused || progress.phase != RunPhase::Training)
+        parts << state(run.record, progress);
+    if (progress.phase != RunPhase::Preparing)
+        parts << tr("Epoch %1 of %2").arg(count(progress.epoch()), count(progress.epochs()))
+              << tr("step %1").arg(count(progress.step));
+    if (progress.samplesPerSecond && !progress.paused)
+        parts << tr("%1 samples/s").arg(formatMeasure(*progress.samplesPerSecond, 3));
+    if (progress.secondsLeft)
+        parts << tr("%1 left").arg(duration(*progress.secondsLeft));
+    return parts.join(" · ");
+}
+
+QString RunText::count(std::int64_t count)
+{
+    return QString::fromStdString(formatCount(count));
+}
+
+QString RunText::duration(double seconds)
+{
+    return QString::fromStdString(formatDuration(seconds));
+}
+
+} // namespace strata

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "common/Theme.h"
+#include "session/RunData.h"
+
+#include <QCoreApplication>
+
+namespace strata {
+
+/// A metric's name in two parts: "validation_average" and "accuracy".
+struct MetricName {
+    explicit MetricName(std::string_view metric);
+
+    /// Empty for "learning_rate".
+    std::string source;
+    std::string measure;
+};
+
+/// The words for runs and their metrics, the same wherever they appear.
+class RunText {
+    Q_DECLARE_TR_FUNCTIONS(RunText)
+
+public:
+    /// "Validation, averaged weights". A watched subset keeps the name that the user gave it.
+    static QString source(const std::string& source);
+    /// "Top-5 accuracy"
+    static QString measure(const std::string& measure);
+    static bool isShare(const std::string& measure);
+    /// "91.25%" or "0.2841"
+    static QString value(const std::string& measure, double value);
+
+    /// "Validating", "Paused", "Diverged"
+    static QString state(const RunRecord& record, const std::optional<RunProgress>& progress);
+    static QColor Colours::* stateColour(RunState state);
+    /// "mlp-2 · Epoch 3 of 10 · step 1,204 · 2,310 samples/s · 4 min left"
+    static QString status(const RunData& run);
+
+    static QString count(std::int64_t count);
+    static QString duration(double seconds);
+};
+
+} // namespace strata

@@ -1,0 +1,39 @@
+#include "common/Icons.h"
+#include "desktop/MainWindow.h"
+#include "desktop/Preferences.h"
+#include "runs/RunFolder.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+
+#include <clocale>
+
+int main(int argc, char** argv)
+{
+    using namespace strata;
+
+    const QApplication application(argc, argv);
+    // Qt adopts the user's locale, in which the C library might read and write decimal commas.
+    std::setlocale(LC_NUMERIC, "C");
+    QApplication::setOrganizationName("strata");
+    QApplication::setApplicationName("strata");
+    QApplication::setApplicationDisplayName("Strata");
+    QApplication::setApplicationVersion(STRATA_VERSION);
+    QApplication::setDesktopFileName("strata");
+    QApplication::setWindowIcon(icon("strata"));
+
+    QCommandLineParser parser;
+    parser.setApplicationDescription(QApplication::translate("main", "A desktop workbench for neural networks."));
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addPositionalArgument(
+        "paths", QApplication::translate("main", "An experiment, runs or data to open. With none, the example opens."),
+        "[FILE|RUN]...");
+    parser.process(application);
+
+    Theme::instance().apply(preferences::theme());
+    MainWindow window(defaultRunsFolder());
+    window.show();
+    window.openPaths(parser.positionalArguments());
+    return QApplication::exec();
+}

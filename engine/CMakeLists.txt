@@ -5,4 +5,8 @@ find_package(Threads REQUIRED GLOBAL)
 
 add_subdirectory(core)
 add_subdirectory(model)
+add_subdirectory(compute)
+add_subdirectory(cpu)
+add_subdirectory(network)
+add_subdirectory(training)
 add_subdirectory(exchange)

@@ -1,5 +1,6 @@
 #include "model/Training.h"
 
+#include "core/Error.h"
 #include "core/Text.h"
 #include "model/SettingKinds.h"
 
@@ -192,6 +193,13 @@ std::vector<TrainingProblem> trainingProblems(const Training& training, const Pl
     addScheduleProblems(training.learningRate, problems);
     addLossProblems(training, plan.output, problems);
     return problems;
+}
+
+void requireSound(const Training& training, const Plan& plan)
+{
+    plan.requireSound();
+    if (const std::vector<TrainingProblem> problems = trainingProblems(training, plan); !problems.empty())
+        throw InputError("training.{}: {}", problems.front().setting, problems.front().message);
 }
 
 std::int64_t trainingMemory(const Training& training, const Plan& plan)

@@ -49,6 +49,9 @@ struct TrainingProblem {
 
 std::vector<TrainingProblem> trainingProblems(const Training& training, const Plan& plan);
 
+/// Throws the first problem of the plan, or else of the settings, as an InputError.
+void requireSound(const Training& training, const Plan& plan);
+
 /// An estimate of the bytes for weights, gradients, optimizer state and one batch's activations.
 std::int64_t trainingMemory(const Training& training, const Plan& plan);
 

@@ -36,8 +36,9 @@ public:
     /// Loads what matchWeights() allows and leaves the rest.
     WeightMatch startFrom(const Tensors& stored);
     /// Loads every tensor, from the names `prefix` + its own. Throws InputError if one is absent or misshapen.
-    void restore(const Tensors& stored, const std::string& prefix = {});
-    Tensors download(const std::string& prefix = {}) const;
+    /// Both of these work on the tensors' own values, or else on their parts of `arena`.
+    void restore(const Tensors& stored, const std::string& prefix = {}, std::optional<View> arena = {});
+    Tensors download(const std::string& prefix = {}, std::optional<View> arena = {}) const;
 
     Backend& backend() const { return *m_backend; }
     const std::vector<PlannedTensor>& tensors() const { return m_tensors; }

@@ -3,16 +3,12 @@
 #include "core/Batch.h"
 #include "model/Training.h"
 #include "network/Parameters.h"
+#include "training/Tally.h"
 
 #include <functional>
-#include <map>
 #include <memory>
 
 namespace strata {
-
-/// Means over samples, by name: "loss" and, where they fit the task, "accuracy" (of whole lines, for text),
-/// "top5_accuracy" (named after `top_k`), "auc", "cer" and "mae".
-using Metrics = std::map<std::string, double>;
 
 struct Prediction {
     /// The best class; the outputs that are on, for binary_cross_entropy; the characters, from 1, for ctc.

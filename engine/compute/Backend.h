@@ -1,0 +1,122 @@
+#pragma once
+
+#include "compute/Buffer.h"
+#include "compute/Operations.h"
+
+#include <memory>
+#include <span>
+#include <string>
+
+namespace strata {
+
+/// All that a network asks of a device. Operations take effect in the order they are called, and only download()
+/// has to wait for them. The same calls give the same bits, on one device with one number of threads.
+///
+/// Activations are channels last. Outputs are the last arguments, and one may be the very view of an input of
+/// the same size wherever values are treated one by one. Gradients of weights are added to what is there.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// "AMD EPYC, AVX2, 8 threads"
+    virtual std::string description() const = 0;
+
+    // Memory
+
+    virtual std::int64_t freeBytes() const = 0;
+    /// The values are undefined.
+    virtual std::unique_ptr<Buffer> allocate(std::int64_t floats) = 0;
+    virtual void upload(std::span<const float> from, View to) = 0;
+    virtual void download(View from, std::span<float> to) = 0;
+
+    // Moving values
+
+    virtual void fill(float value, View to) = 0;
+    virtual void fillRows(View row, View to) = 0;
+    virtual void copyColumns(int count, Columns source, Columns target, View from, View to) = 0;
+    virtual void swapAxes(AxisSwap swap, View from, View to) = 0;
+
+    // Arithmetic
+
+    /// leftFactor · left + rightFactor · right
+    virtual void combine(float leftFactor, View left, float rightFactor, View right, View result) = 0;
+    /// mean += share · (target − mean), which leaves equal values exactly as they are.
+    virtual void moveTowards(float share, View target, View mean) = 0;
+    virtual void multiply(View left, View right, View result) = 0;
+    /// result[n, p, c] = factor · perChannel[n, c] · x[n, p, c], with x optional.
+    virtual void spreadOverPositions(Grid grid, float factor, View perChannel, View x, View result) = 0;
+    /// result[n, c] = factor · Σₚ left[n, p, c] · right[n, p, c], with right optional.
+    virtual void sumOverPositions(Grid grid, float factor, View left, View right, View result) = 0;
+    virtual void addColumnSums(View matrix, View sums) = 0;
+    /// Adds factor · Σ x² to the one value of `total`.
+    virtual void addSquares(float factor, View x, View total) = 0;
+    virtual void multiplyMatrices(MatrixProduct product, View left, View right, View result) = 0;
+
+    // Layers. In each, x is the input, y the output, and dx and dy are their gradients.
+
+    /// The bias and its gradient are optional.
+    virtual void convolve(const Convolution& shape, View x, View weight, View bias, View y) = 0;
+    virtual void convolutionGradient(const Convolution& shape, View weight, View dy, View dx) = 0;
+    virtual void convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight, View dBias) = 0;
+
+    /// `winners`, optional and as large as y, is for maxPoolGradient(). The first of equal values wins.
+    virtual void maxPool(const Pooling& shape, View x, View y, View winners) = 0;
+    virtual void maxPoolGradient(const Pooling& shape, View winners, View dy, View dx) = 0;
+    virtual void averagePool(const Pooling& shape, View x, View y) = 0;
+    virtual void averagePoolGradient(const Pooling& shape, View dy, View dx) = 0;
+
+    virtual void activate(Activation activation, View x, View y) = 0;
+    /// `kept` is y or x, as Activation::differentiatesOutput() says.
+    virtual void activationGradient(Activation activation, View kept, View dy, View dx) = 0;
+    virtual void prelu(View slopes, View x, View y) = 0;
+    /// dSlopes is optional.
+    virtual void preluGradient(View slopes, View x, View dy, View dx, View dSlopes) = 0;
+    /// One key gives one mask, so this is its own gradient.
+    virtual void dropOut(float rate, std::uint64_t key, View x, View y) = 0;
+
+    /// Each channel's mean and population variance.
+    virtual void channelMoments(View x, View mean, View variance) = 0;
+    /// See NormalisationRow. The scale and the shift are optional.
+    virtual void tabulateNormalisation(float epsilon, View mean, View variance, View scale, View shift, View table) = 0;
+    virtual void normalise(Rectify rectify, View table, View x, View y) = 0;
+    /// Two rows: the gradient of the shift, and that of the scale.
+    virtual void normalisationSums(Rectify rectify, View table, View x, View dy, View sums) = 0;
+    /// Without `sums`, the mean and variance count as constants.
+    virtual void normalisationGradient(Rectify rectify, View table, View sums, View x, View dy, View dx) = 0;
+
+    /// `moments` has two values for each group of each sample, for groupNormGradient().
+    virtual void groupNorm(Grouping grouping, View scale, View shift, View x, View y, View moments) = 0;
+    /// dScale and dShift are optional, together.
+    virtual void groupNormGradient(Grouping grouping, View scale, View moments, View x, View dy, View dx, View dScale,
+                                   View dShift) = 0;
+
+    /// One step. `gates` is [samples, 4 · units] and is activated in place. The cell before the first is empty.
+    virtual void lstmStep(int units, View gates, View cellBefore, View cell, View y) = 0;
+    /// `gates` becomes the gradient of what it held before lstmStep(), and dCell that of the cell before.
+    virtual void lstmStepGradient(int units, View gates, View cellBefore, View cell, View dy, View dCell) = 0;
+
+    // Losses. Each writes a SampleScore for each sample and, optionally, the gradient of the mean loss.
+
+    /// `labels` has a class number for each sample. `classWeights` is optional.
+    virtual void crossEntropy(float smoothing, View classWeights, View scores, View labels, View results,
+                              View gradient) = 0;
+    virtual void binaryCrossEntropy(float smoothing, View scores, View targets, View results, View gradient) = 0;
+    virtual void meanSquaredError(View scores, View targets, View results, View gradient) = 0;
+    /// The grid is that of the scores: steps and classes. See ctcLabelHeader.
+    virtual void ctc(Grid grid, View scores, View labels, View results, View gradient) = 0;
+
+    /// `mean` and `square` are the running means of the gradient and its square, where the rule has them.
+    virtual void update(const Update& update, View gradient, View mean, View square, View weights) = 0;
+};
+
+inline std::unique_ptr<Buffer> zeros(Backend& backend, std::int64_t floats)
+{
+    std::unique_ptr<Buffer> buffer = backend.allocate(floats);
+    backend.fill(0, buffer->view());
+    return buffer;
+}
+
+/// What a backend's module exports, under the name "openStrataBackend". The caller owns the result.
+using BackendFactory = Backend*(int threads, const char* description);
+
+} // namespace strata

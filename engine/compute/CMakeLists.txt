@@ -1,0 +1,1 @@
+strata_library(compute SOURCES Devices.cpp PUBLIC strata::core)

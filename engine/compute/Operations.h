@@ -1,0 +1,116 @@
+#pragma once
+
+#include "core/Shape.h"
+
+/// What the operations of a Backend are told, beside their views.
+namespace strata {
+
+/// Part of each row of a matrix.
+struct Columns {
+    int rowWidth = 0;
+    int first = 0;
+};
+
+/// Turns [any, first, second, inner] into [any, second, first, inner].
+struct AxisSwap {
+    int first = 1;
+    int second = 1;
+    int inner = 1;
+
+    AxisSwap inverse() const { return {second, first, inner}; }
+};
+
+/// [samples, positions, channels]
+struct Grid {
+    std::int64_t positions = 1;
+    int channels = 1;
+
+    std::int64_t sampleSize() const { return positions * channels; }
+};
+
+/// Of row-major matrices: [rows, depth] times [depth, columns], each after its transposition.
+struct MatrixProduct {
+    std::int64_t rows = 0;
+    std::int64_t columns = 0;
+    std::int64_t depth = 0;
+    bool transposeLeft = false;
+    bool transposeRight = false;
+    /// Add to the result rather than replace it.
+    bool accumulate = false;
+};
+
+/// A cross-correlation, with weights [outputChannels, inputChannels / groups, kernel...].
+struct Convolution {
+    int samples = 0;
+    Window window;
+    int inputChannels = 0;
+    int outputChannels = 0;
+    int groups = 1;
+
+    auto operator<=>(const Convolution&) const = default;
+};
+
+struct Pooling {
+    int samples = 0;
+    Window window;
+    int channels = 0;
+};
+
+struct Activation {
+    enum class Kind { Relu, Relu6, LeakyRelu, Sigmoid, HardSigmoid, Tanh, Gelu, Silu, HardSwish };
+
+    Kind kind = Kind::Relu;
+    float slope = 0;
+
+    /// Whether the gradient is worked out from the output, which the next layer usually keeps anyway.
+    bool differentiatesOutput() const
+    {
+        return kind != Kind::LeakyRelu && kind != Kind::Gelu && kind != Kind::Silu && kind != Kind::HardSwish;
+    }
+};
+
+/// Whether a normalisation ends in a ReLU, which saves a pass over memory each way.
+enum class Rectify : bool { No, Yes };
+
+/// Rows of the table that Backend::tabulateNormalisation() makes, with one column for each channel.
+/// The result is (x − Mean) · Factor + Shift, where Factor is InverseDeviation times the learned scale.
+enum NormalisationRow { Mean, InverseDeviation, Factor, Shift, NormalisationRows };
+
+struct Grouping {
+    Grid grid;
+    int groups = 1;
+    float epsilon = 0;
+};
+
+/// Where a loss puts its results.
+struct SampleScore {
+    float loss = 0;
+    /// The share of the sample's answers that are right.
+    float correct = 0;
+};
+
+constexpr int sampleScoreSize = sizeof(SampleScore) / sizeof(float);
+
+/// A row of CTC's labels is the steps that count, the text's length, and then room for a character at each step.
+constexpr int ctcLabelHeader = 2;
+
+/// One update, by PyTorch's rules.
+struct Update {
+    enum class Rule { Sgd, Adam, AdamW, RmsProp };
+
+    Rule rule = Rule::Sgd;
+    double rate = 0;
+    /// Applied first, for clipping.
+    double gradientFactor = 1;
+    double weightDecay = 0;
+    /// Of the gradient's running mean: SGD's momentum, or Adam's beta1.
+    double meanDecay = 0;
+    /// Of the squared gradient's running mean.
+    double squareDecay = 0;
+    double epsilon = 0;
+    bool nesterov = false;
+    /// From 1.
+    std::int64_t step = 1;
+};
+
+} // namespace strata

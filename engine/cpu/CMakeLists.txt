@@ -1,0 +1,28 @@
+# The backend is built once for each instruction set, as modules of which one is loaded. So Eigen and the compiler
+# use full-width vectors, and the program still starts on any processor.
+find_package(dnnl CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# oneDNN chooses its own instructions at run time.
+add_library(strata-onednn OBJECT OneDnn.cpp)
+target_link_libraries(strata-onednn PUBLIC strata::core DNNL::dnnl)
+
+function(cpu_module instruction_set)
+    set(target strata-cpu-${instruction_set})
+    strata_module(cpu-${instruction_set}
+        SOURCES Activations.cpp Arithmetic.cpp CpuBackend.cpp Losses.cpp Lstm.cpp Normalisation.cpp Pooling.cpp
+        LINKS strata-onednn Eigen3::Eigen OpenMP::OpenMP_CXX)
+    target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE)
+    # Nothing reads errno or the exception flags, and keeping them right would stop loops from being vectorised.
+    target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast ${ARGN})
+    add_dependencies(strata-compute ${target})
+endfunction()
+
+cpu_module(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    cpu_module(avx2 -mavx2 -mfma)
+    # GCC 12 warns of values that its own AVX-512 headers leave undefined on purpose.
+    cpu_module(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
+endif()

@@ -1,0 +1,123 @@
+#include "cpu/CpuBackend.h"
+
+#include "core/Machine.h"
+#include "core/Module.h"
+#include "cpu/Parallel.h"
+
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
+
+namespace strata::cpu {
+namespace {
+
+/// Dying gradients pass through the denormal numbers, on which a processor can be a hundred times slower.
+void flushDenormals()
+{
+#ifdef __x86_64__
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+#endif
+}
+
+void copy(const float* from, Index count, float* to)
+{
+    inShares(count, 1, [=](Index begin, Index end) { std::copy(from + begin, from + end, to + begin); });
+}
+
+} // namespace
+
+CpuBackend::CpuBackend(int threads, std::string description) : m_description(std::move(description))
+{
+    omp_set_dynamic(0);
+    omp_set_num_threads(threads);
+#pragma omp parallel
+    flushDenormals();
+}
+
+std::string CpuBackend::description() const
+{
+    return m_description;
+}
+
+std::int64_t CpuBackend::freeBytes() const
+{
+    return availableMemory();
+}
+
+std::unique_ptr<Buffer> CpuBackend::allocate(std::int64_t floats)
+{
+    return std::make_unique<HostBuffer>(floats);
+}
+
+void CpuBackend::upload(std::span<const float> from, View to)
+{
+    copy(from.data(), to.size, at(to));
+}
+
+void CpuBackend::download(View from, std::span<float> to)
+{
+    copy(at(from), from.size, to.data());
+}
+
+void CpuBackend::fill(float value, View to)
+{
+    forEachValue(to.size, [value, target = at(to)](Index i) { target[i] = value; });
+}
+
+void CpuBackend::fillRows(View row, View to)
+{
+    forEachItem(to.size / row.size, row.size,
+                [=](Index index) { std::copy_n(at(row), row.size, at(to) + index * row.size); });
+}
+
+void CpuBackend::copyColumns(int count, Columns source, Columns target, View from, View to)
+{
+    forEachItem(from.size / source.rowWidth, count, [=](Index row) {
+        std::copy_n(at(from) + row * source.rowWidth + source.first, count,
+                    at(to) + row * target.rowWidth + target.first);
+    });
+}
+
+void CpuBackend::swapAxes(AxisSwap swap, View from, View to)
+{
+    const Index rowSize = Index{swap.first} * swap.inner;
+    const Index stride = Index{swap.second} * swap.inner;
+    forEachItem(to.size / rowSize, rowSize, [=](Index row) {
+        const float* source = at(from) + row / swap.second * swap.first * stride + row % swap.second * swap.inner;
+        float* target = at(to) + row * rowSize;
+        if (swap.inner == 1) {
+            vectorised(0, swap.first, [=](Index i) { target[i] = source[i * stride]; });
+            return;
+        }
+        for (Index i = 0; i < swap.first; ++i)
+            std::copy_n(source + i * stride, swap.inner, target + i * swap.inner);
+    });
+}
+
+void CpuBackend::multiplyMatrices(MatrixProduct product, View left, View right, View result)
+{
+    OneDnn::multiply(product, at(left), at(right), at(result));
+}
+
+void CpuBackend::convolve(const Convolution& shape, View x, View weight, View bias, View y)
+{
+    m_oneDnn.convolve(shape, at(x), at(weight), at(bias), at(y));
+}
+
+void CpuBackend::convolutionGradient(const Convolution& shape, View weight, View dy, View dx)
+{
+    m_oneDnn.inputGradient(shape, at(weight), at(dy), at(dx));
+}
+
+void CpuBackend::convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight, View dBias)
+{
+    m_oneDnn.weightGradient(shape, at(x), at(dy), at(dWeight), at(dBias));
+}
+
+} // namespace strata::cpu
+
+STRATA_MODULE_EXPORT strata::Backend* openStrataBackend(int threads, const char* description)
+{
+    return new strata::cpu::CpuBackend(threads, description);
+}

@@ -1,0 +1,173 @@
+#pragma once
+
+#include "core/Shape.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+/// The loops that the CPU's operations are made of. Each splits its work the same way every time, so that sums
+/// come out the same to the bit.
+namespace strata::cpu {
+
+using Index = std::int64_t;
+
+/// Calls `work(begin, end)` on each thread's share of `count` items, each of about `itemSize` values.
+template <typename Work>
+void inShares(Index count, Index itemSize, Work work)
+{
+    constexpr Index worthWakingThreads = 8192;
+    if (count < 2 || count * itemSize < worthWakingThreads) {
+        work(Index{0}, count);
+        return;
+    }
+#pragma omp parallel
+    {
+        const Index threads = omp_get_num_threads();
+        const Index thread = omp_get_thread_num();
+        work(count * thread / threads, count * (thread + 1) / threads);
+    }
+}
+
+template <typename Work>
+void forEachItem(Index count, Index itemSize, Work work)
+{
+    inShares(count, itemSize, [&](Index begin, Index end) {
+        for (Index item = begin; item < end; ++item)
+            work(item);
+    });
+}
+
+/// One vectorised loop on the calling thread. No index may read what another writes.
+template <typename Work>
+void vectorised(Index begin, Index end, Work work)
+{
+#pragma omp simd
+    for (Index index = begin; index < end; ++index)
+        work(index);
+}
+
+template <typename Work>
+void forEachValue(Index count, Work work)
+{
+    inShares(count, 1, [&](Index begin, Index end) { vectorised(begin, end, work); });
+}
+
+/// Memory of the calling thread that lasts until it next asks under the same `Use`. It only ever grows, so after
+/// the first step nothing is allocated.
+template <typename Use, typename Item>
+std::span<Item> scratch(Index count)
+{
+    thread_local std::vector<Item> items;
+    if (std::ssize(items) < count)
+        items.resize(count);
+    return std::span(items).first(count);
+}
+
+/// Walks a [rows, channels] matrix several rows at a time, so that even three channels fill whole vectors.
+/// A lane is a place within those rows, and its channel is lane % channels.
+class Lanes {
+public:
+    Lanes(Index size, Index channels) : m_size(size), m_channels(channels), m_width(channels)
+    {
+        constexpr Index longEnough = 256;
+        if (channels < longEnough) {
+            const Index whole = std::lcm(channels, Index{16});
+            m_width = whole * ceilDivide(longEnough, whole);
+        }
+    }
+
+    /// For each of `Count` functions of the channel, its values by lane. They last until the next call.
+    template <std::size_t Count, typename Values>
+    std::array<const float*, Count> tabulate(Values valuesOf) const
+    {
+        const std::span<float> table = scratch<Lanes, float>(Count * m_width);
+        for (Index channel = 0; channel < m_channels; ++channel) {
+            const std::array<float, Count> values = valuesOf(channel);
+            for (std::size_t row = 0; row < Count; ++row) {
+                for (Index lane = channel; lane < m_width; lane += m_channels)
+                    table[row * m_width + lane] = values[row];
+            }
+        }
+        std::array<const float*, Count> rows{};
+        for (std::size_t row = 0; row < Count; ++row)
+            rows[row] = &table[row * m_width];
+        return rows;
+    }
+
+    /// Calls `work(index, lane)` for every value.
+    template <typename Work>
+    void forEach(Work work) const
+    {
+        forEachItem(stretches(), m_width, [&](Index stretch) { along(stretch, work); });
+    }
+
+    struct Terms {
+        float first = 0;
+        float second = 0;
+    };
+
+    /// Sums the Terms of `termsOf(index, lane)` by channel, and calls `take(channel, first, second)`.
+    template <typename TermsOf, typename Take>
+    void sum(TermsOf termsOf, Take take) const
+    {
+        const Index perThread = 2 * m_width;
+        const std::span<double> totals = scratch<Terms, double>(omp_get_max_threads() * perThread);
+        std::ranges::fill(totals, 0);
+        inShares(stretches(), m_width, [&](Index begin, Index end) {
+            sumShare(begin, end, termsOf, &totals[omp_get_thread_num() * perThread]);
+        });
+        for (Index channel = 0; channel < m_channels; ++channel) {
+            double first = 0;
+            double second = 0;
+            for (Index start = 0; start < std::ssize(totals); start += perThread) {
+                for (Index lane = channel; lane < m_width; lane += m_channels) {
+                    first += totals[start + lane];
+                    second += totals[start + m_width + lane];
+                }
+            }
+            take(channel, first, second);
+        }
+    }
+
+private:
+    Index stretches() const { return ceilDivide(m_size, m_width); }
+
+    template <typename Work>
+    void along(Index stretch, Work work) const
+    {
+        const Index start = stretch * m_width;
+        vectorised(0, std::min(m_width, m_size - start), [=](Index lane) { work(start + lane, lane); });
+    }
+
+    /// Short sums in float, for speed, go into long ones in double, for accuracy.
+    template <typename TermsOf>
+    void sumShare(Index begin, Index end, TermsOf termsOf, double* totals) const
+    {
+        constexpr Index shortSum = 64;
+        float* first = scratch<Terms, float>(2 * m_width).data();
+        float* second = first + m_width;
+        for (; begin < end; begin += shortSum) {
+            std::fill_n(first, 2 * m_width, 0.0F);
+            for (Index stretch = begin; stretch < std::min(end, begin + shortSum); ++stretch) {
+                along(stretch, [=](Index index, Index lane) {
+                    const Terms terms = termsOf(index, lane);
+                    first[lane] += terms.first;
+                    second[lane] += terms.second;
+                });
+            }
+            vectorised(0, 2 * m_width, [=](Index lane) { totals[lane] += first[lane]; });
+        }
+    }
+
+    Index m_size;
+    Index m_channels;
+    Index m_width;
+};
+
+} // namespace strata::cpu

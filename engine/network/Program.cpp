@@ -1,0 +1,62 @@
+#include "network/Program.h"
+
+#include "core/Random.h"
+
+namespace strata {
+
+Slot Program::array(std::int64_t size)
+{
+    Slot slot(View{.size = size});
+    slot.m_array = static_cast<int>(m_arrays.size());
+    m_arrays.push_back({.size = size});
+    return slot;
+}
+
+Slot Program::inPlaceOf(Slot original)
+{
+    const Slot slot = array(original.size());
+    if (original.m_array >= 0 && m_arrays[original.m_array].size == original.size())
+        m_arrays.back().replaces = original.m_array;
+    return slot;
+}
+
+void Program::use(Slot slot)
+{
+    if (slot.m_array < 0)
+        return;
+    Lifetime& array = m_arrays[slot.m_array];
+    array.last = size();
+    if (array.first < 0)
+        array.first = size();
+}
+
+int Program::handOver(std::initializer_list<Slot> slots)
+{
+    for (const Slot& slot : slots)
+        use(slot);
+    add([](Backend&) {});
+    return size();
+}
+
+View Program::resolve(Slot slot, const Replay& replay) const
+{
+    if (slot.m_array < 0)
+        return slot.m_view;
+    return replay.arena.slice(m_memory.offsets[slot.m_array] + slot.m_view.offset, slot.size());
+}
+
+std::uint64_t Program::resolve(NoiseKey key, const Replay& replay)
+{
+    return Random(replay.seed, Purpose::Dropout, replay.step, key.stream).bits();
+}
+
+void Program::run(int begin, int end, const Replay& replay, const std::function<void()>& between) const
+{
+    for (int index = begin; index < end; ++index) {
+        if (between)
+            between();
+        m_instructions[index](*this, replay);
+    }
+}
+
+} // namespace strata

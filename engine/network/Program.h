@@ -1,0 +1,97 @@
+#pragma once
+
+#include "compute/Backend.h"
+#include "network/MemoryPlan.h"
+
+#include <functional>
+
+namespace strata {
+
+/// Values that an instruction works on. Those of a Program's own arrays have no place until it is finished.
+/// Converts from a View, for values that live elsewhere, such as weights.
+class Slot {
+public:
+    Slot(View view = {}) : m_view(view) {}
+
+    std::int64_t size() const { return m_view.size; }
+    explicit operator bool() const { return size() > 0; }
+
+    /// One of `count` equal parts, or several in a row.
+    Slot part(std::int64_t index, std::int64_t count, std::int64_t inARow = 1) const
+    {
+        Slot slot = *this;
+        slot.m_view = m_view.slice(size() / count * index, size() / count * inARow);
+        return slot;
+    }
+
+private:
+    friend class Program;
+
+    View m_view;
+    int m_array = -1;
+};
+
+/// As an argument of an instruction, becomes a key that differs for each seed, step and stream.
+struct NoiseKey {
+    std::uint64_t stream = 0;
+};
+
+/// Calls of a Backend, recorded once and then replayed without allocating. Since every use of an array is recorded
+/// with its call, arrays share memory by their lifetimes.
+class Program {
+public:
+    /// What differs from one replay to the next.
+    struct Replay {
+        Backend* backend = nullptr;
+        View arena;
+        std::uint64_t seed = 0;
+        std::int64_t step = 0;
+    };
+
+    Slot array(std::int64_t size);
+    /// An array as large as `original`, which it overwrites if the instruction that first uses it is the last to
+    /// use `original`.
+    Slot inPlaceOf(Slot original);
+
+    /// Records a call such as add(&Backend::multiply, left, right, result), with Slots where it takes Views.
+    template <typename Operation, typename... Arguments>
+    void add(Operation operation, Arguments... arguments)
+    {
+        (use(arguments), ...);
+        m_instructions.emplace_back([=](const Program& program, const Replay& replay) {
+            std::invoke(operation, *replay.backend, program.resolve(arguments, replay)...);
+        });
+    }
+
+    /// Marks a point at which the caller reads or writes these itself, and returns it.
+    int handOver(std::initializer_list<Slot> slots);
+    int size() const { return static_cast<int>(m_instructions.size()); }
+
+    void finish() { m_memory = planMemory(m_arrays); }
+    /// In floats.
+    std::int64_t arenaSize() const { return m_memory.size; }
+
+    View resolve(Slot slot, const Replay& replay) const;
+    /// Replays the instructions from `begin` up to `end`, calling `between`, if given, before each.
+    void run(int begin, int end, const Replay& replay, const std::function<void()>& between) const;
+
+private:
+    void use(Slot slot);
+    static std::uint64_t resolve(NoiseKey key, const Replay& replay);
+
+    template <typename Plain>
+    static void use(const Plain&)
+    {
+    }
+    template <typename Plain>
+    static const Plain& resolve(const Plain& value, const Replay&)
+    {
+        return value; // NOLINT(bugprone-return-const-ref-from-parameter): it lives in the instruction.
+    }
+
+    std::vector<std::function<void(const Program&, const Replay&)>> m_instructions;
+    std::vector<Lifetime> m_arrays;
+    MemoryPlan m_memory;
+};
+
+} // namespace strata

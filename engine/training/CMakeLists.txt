@@ -1,0 +1,3 @@
+strata_library(training
+    SOURCES Decoding.cpp Evaluator.cpp LossFunction.cpp Optimizer.cpp Plateau.cpp Tally.cpp Trainer.cpp
+    PUBLIC strata::network)

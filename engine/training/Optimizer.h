@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/Training.h"
+#include "network/Parameters.h"
+
+namespace strata {
+
+/// Turns gradients into new weights: the L2 penalty, then clipping, then the update rule with its weight decay.
+class Optimizer {
+public:
+    Optimizer(Parameters& weights, const Training& training);
+
+    /// Where the backward pass leaves the gradients of the data loss.
+    View gradients() const { return m_gradients->view(); }
+
+    /// `step` counts from 1. Returns the penalty before the update, where a layer has one.
+    std::optional<double> update(double rate, std::int64_t step);
+
+    Tensors saveState() const;
+    void restoreState(const Tensors& state);
+
+private:
+    std::optional<double> addPenalty();
+    double clippingFactor();
+    float readTotal();
+
+    Parameters* m_weights;
+    Backend* m_backend;
+    Update m_update;
+    std::optional<double> m_clipNorm;
+    std::unique_ptr<Buffer> m_gradients;
+    /// Of size 0 where the rule keeps no such mean.
+    std::unique_ptr<Buffer> m_mean;
+    std::unique_ptr<Buffer> m_square;
+    std::unique_ptr<Buffer> m_total;
+};
+
+} // namespace strata

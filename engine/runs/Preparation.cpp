@@ -21,9 +21,7 @@ using Level = RunMessage::Level;
 Plan soundPlan(const Experiment& experiment)
 {
     Plan plan = analyse(experiment.model);
-    plan.requireSound();
-    if (const auto problems = trainingProblems(experiment.training, plan); !problems.empty())
-        throw InputError("training.{}: {}", problems.front().setting, problems.front().message);
+    requireSound(experiment.training, plan);
     return plan;
 }
 

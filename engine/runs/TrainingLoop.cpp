@@ -116,16 +116,16 @@ void TrainingLoop::step(Loader& loader)
     if (result.accuracy)
         log("train/accuracy", *result.accuracy);
 
-    const Tally tally{.steps = 1,
-                      .samples = static_cast<double>(batch.samples),
-                      .seconds = m_position.seconds - began,
-                      .secondsWaited = loader.secondsWaited() - waitedBefore,
-                      .loss = result.loss * batch.samples};
-    m_sinceSpeedLogged.add(tally);
+    const StepSums sums{.steps = 1,
+                        .samples = static_cast<double>(batch.samples),
+                        .seconds = m_position.seconds - began,
+                        .secondsWaited = loader.secondsWaited() - waitedBefore,
+                        .loss = result.loss * batch.samples};
+    m_sinceSpeedLogged.add(sums);
     if (m_sinceSpeedLogged.seconds >= speedInterval)
         logSpeed();
     m_writer.flush();
-    showProgress(tally);
+    showProgress(sums);
     showStatistics();
 }
 
@@ -143,7 +143,7 @@ const Batch& TrainingLoop::nextBatch(Loader& loader)
     return *batch;
 }
 
-void TrainingLoop::showProgress(const Tally& step)
+void TrainingLoop::showProgress(const StepSums& step)
 {
     m_recent.add(step, progressMemory);
     RunProgress& progress = m_pacer.progress();
@@ -168,11 +168,11 @@ void TrainingLoop::showStatistics()
 
 void TrainingLoop::logSpeed()
 {
-    const Tally tally = std::exchange(m_sinceSpeedLogged, {});
-    if (tally.seconds <= 0)
+    const StepSums sums = std::exchange(m_sinceSpeedLogged, {});
+    if (sums.seconds <= 0)
         return;
-    log("speed/samples_per_second", tally.samples / tally.seconds);
-    log("speed/data_wait", std::min(tally.secondsWaited / tally.seconds, 1.0));
+    log("speed/samples_per_second", sums.samples / sums.seconds);
+    log("speed/data_wait", std::min(sums.secondsWaited / sums.seconds, 1.0));
 }
 
 Scores TrainingLoop::validate(Validation& validation)

@@ -4,7 +4,7 @@
 #include "runs/Pacer.h"
 #include "runs/Preparation.h"
 #include "runs/RunWriter.h"
-#include "runs/Tally.h"
+#include "runs/StepSums.h"
 #include "runs/Validation.h"
 
 namespace strata {
@@ -21,7 +21,7 @@ private:
     void trainToTheEnd();
     void step(Loader& loader);
     const Batch& nextBatch(Loader& loader);
-    void showProgress(const Tally& step);
+    void showProgress(const StepSums& step);
     void showStatistics();
     void logSpeed();
 
@@ -45,8 +45,8 @@ private:
     /// Of the last checkpoint.
     std::optional<RunPosition> m_saved;
 
-    Tally m_recent;
-    Tally m_sinceSpeedLogged;
+    StepSums m_recent;
+    StepSums m_sinceSpeedLogged;
     double m_validationSeconds = 0;
     double m_statisticsDue = 0;
 };

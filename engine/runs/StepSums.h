@@ -5,7 +5,7 @@
 namespace strata {
 
 /// Sums over some training steps, of which speeds and means are ratios.
-struct Tally {
+struct StepSums {
     double steps = 0;
     double samples = 0;
     double seconds = 0;
@@ -14,10 +14,11 @@ struct Tally {
     double loss = 0;
 
     /// With a `memory` in seconds, earlier steps fade, so that the ratios follow the present.
-    void add(const Tally& step, double memory = INFINITY)
+    void add(const StepSums& step, double memory = INFINITY)
     {
         const double kept = std::exp(-step.seconds / memory);
-        for (const auto sum : {&Tally::steps, &Tally::samples, &Tally::seconds, &Tally::secondsWaited, &Tally::loss})
+        for (const auto sum :
+             {&StepSums::steps, &StepSums::samples, &StepSums::seconds, &StepSums::secondsWaited, &StepSums::loss})
             this->*sum = kept * this->*sum + step.*sum;
     }
 };

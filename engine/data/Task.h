@@ -19,7 +19,7 @@ struct Task {
 
 enum class Split { Train, Validation, Test };
 
-constexpr std::array allSplits{Split::Train, Split::Validation, Split::Test};
+inline constexpr std::array allSplits{Split::Train, Split::Validation, Split::Test};
 
 /// "train", "validation" or "test"
 std::string_view splitName(Split split);

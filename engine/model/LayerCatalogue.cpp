@@ -73,7 +73,7 @@ LayerType activation(std::string type, std::string title, std::string help, Keep
             rules::elementwise};
 }
 
-LayerType pool(std::string type, std::string title, std::string help, Keeps keeps)
+LayerType pool(std::string type, std::string title, std::string help)
 {
     return {{std::move(type),
              std::move(title),
@@ -81,7 +81,7 @@ LayerType pool(std::string type, std::string title, std::string help, Keeps keep
              {required(sizes("size", "Size", std::int64_t{2}, "The window.")),
               sizes("stride", "Stride", {}, "How far the window moves; by default its size."), padding("valid")}},
             LayerFamily::Pooling,
-            keeps,
+            Keeps::Nothing,
             rules::pool};
 }
 
@@ -153,9 +153,8 @@ std::vector<LayerType> makeCatalogue()
         activation("hard_sigmoid", "Hard sigmoid", "x / 6 + ½, held between 0 and 1", Keeps::Output),
         activation("tanh", "Tanh", "The hyperbolic tangent", Keeps::Output),
 
-        // A max pool keeps the winners' positions, which take as much room as its output.
-        pool("max_pool", "Max pool", "Keeps the largest value of each window.", Keeps::Output),
-        pool("avg_pool", "Average pool", "Takes the mean of each window, not counting padding.", Keeps::Nothing),
+        pool("max_pool", "Max pool", "Keeps the largest value of each window."),
+        pool("avg_pool", "Average pool", "Takes the mean of each window, not counting padding."),
         {{"global_avg_pool", "Global average pool", "Takes each channel's mean over all positions.", {}},
          Family::Pooling,
          Keeps::Nothing,

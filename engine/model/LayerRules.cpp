@@ -10,6 +10,11 @@
 
 namespace strata {
 
+double volume(const Shape& shape)
+{
+    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
+}
+
 void reject(std::string setting, std::string message, std::optional<Problem::Fix> fix)
 {
     throw Problem{.setting = std::move(setting), .message = std::move(message), .fix = std::move(fix)};
@@ -129,7 +134,7 @@ void addWeightAndBias(LayerRule& layer, int inputs, const Shape& kernel)
         layer.tensors.push_back({.name = "bias", .shape = {outputs}});
         layer.formula += " + " + formatCount(outputs);
     }
-    layer.macs = std::accumulate(layer.output.begin(), layer.output.end(), cells * inputs, std::multiplies<>());
+    layer.macs = volume(layer.output) * cells * inputs;
 }
 
 void addPerChannel(LayerRule& layer, std::string role, std::string_view label, Initializer initializer,
@@ -183,7 +188,7 @@ void lstm(LayerRule& layer)
     layer.formula = fmt::format("{0}4·{1}·({2} + {1} + 1)", directions == 2 ? "2·" : "", formatCount(units),
                                 formatCount(layer.channels()));
     layer.macs = 4.0 * directions * steps * units * (1.0 * layer.channels() + units);
-    layer.keptInside = std::int64_t{6} * directions * steps * units; // Four gates, the cell and the output.
+    layer.keptInside = 6.0 * directions * steps * units; // Four gates, the cell and the output.
 }
 
 void batchNorm(LayerRule& layer)
@@ -224,6 +229,8 @@ void pool(LayerRule& layer)
             reject("padding", "With this much padding, a window would hold nothing but padding.",
                    Problem::Fix{"Pad with \"same\"", std::string("same")});
     }
+    if (layer.settings.type() == "max_pool")
+        layer.keptInside = volume(layer.output); // Each winner's position.
 }
 
 void globalPool(LayerRule& layer)

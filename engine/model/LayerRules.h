@@ -25,11 +25,14 @@ public:
     std::vector<PlannedTensor> tensors;
     /// How the tensors' sizes come about: "5·5·32·64 + 64".
     std::string formula;
-    /// A double, as a careless setting can take it past any integer.
+    /// These two are doubles, as a careless setting can take them past any integer.
     double macs = 0;
     /// Values of one sample that are kept for the backward pass, beside the input or output.
-    std::int64_t keptInside = 0;
+    double keptInside = 0;
 };
+
+/// elementCount() for a shape that is not yet known to be countable.
+double volume(const Shape& shape);
 
 [[noreturn]] void reject(std::string setting, std::string message, std::optional<Problem::Fix> fix = {});
 

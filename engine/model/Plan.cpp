@@ -6,9 +6,9 @@
 #include "model/LayerRules.h"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <span>
+#include <utility>
 
 namespace strata {
 namespace {
@@ -16,11 +16,6 @@ namespace {
 // With these, no sum over the layers and no index into a sample can overflow.
 constexpr double maxSampleValues = 1e9;
 constexpr double maxLayerCost = 1e14;
-
-double volume(const Shape& shape)
-{
-    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
-}
 
 void requireCountable(const Shape& output)
 {
@@ -40,7 +35,20 @@ struct Flow {
     Shape shape;
     /// Already counted as kept for the backward pass.
     bool kept = false;
+    /// A ReLU that follows a batch norm runs as part of it, and keeps nothing of its own.
+    bool fromBatchNorm = false;
 };
+
+/// Moves the flow past a layer, and returns how many more values the layer keeps of its input or output.
+std::int64_t passThrough(const LayerType& type, const LayerRule& rule, Flow& flow)
+{
+    const Keeps keeps = flow.fromBatchNorm && type.schema.type == "relu" ? Keeps::Nothing : type.keeps;
+    const Flow before = std::exchange(flow, {.shape = rule.output, .fromBatchNorm = type.schema.type == "batch_norm"});
+    flow.kept = keeps == Keeps::Output || (type.family == LayerFamily::Reshape && before.kept);
+    if (keeps == Keeps::Input)
+        return before.kept ? 0 : elementCount(before.shape);
+    return keeps == Keeps::Output ? elementCount(rule.output) : 0;
+}
 
 /// What a list of layers inherits from the containers around it.
 struct Scope {
@@ -184,13 +192,7 @@ private:
 
         use.window = rule.window;
         use.totals.macs = static_cast<std::int64_t>(rule.macs);
-        use.totals.activations = rule.keptInside;
-        if (type.keeps == Keeps::Input && !flow.kept)
-            use.totals.activations += elementCount(use.input);
-        if (type.keeps == Keeps::Output)
-            use.totals.activations += elementCount(rule.output);
-        const bool isSameValues = type.family == LayerFamily::Reshape && flow.kept;
-        flow = {.shape = rule.output, .kept = isSameValues || (type.keeps == Keeps::Output && rule.window.empty())};
+        use.totals.activations = static_cast<std::int64_t>(rule.keptInside) + passThrough(type, rule, flow);
 
         if (rule.tensors.empty())
             return;

@@ -1,0 +1,2 @@
+strata_test(EvaluatorTest LINKS strata::training strata::made-up)
+strata_test(TrainerTest LINKS strata::training strata::made-up)

@@ -312,4 +312,26 @@ EditedModel freezeUpTo(const Model& model, const LayerAddress& address)
     return edited;
 }
 
+Model fitModel(Model model, const Shape& input, int outputs, bool perStep)
+{
+    model.input = input;
+    const auto end = [&] { return LayerAddress{static_cast<int>(model.layers.size())}; };
+    if (model.layers.empty() || model.layers.back().type() != "dense") {
+        Layer scores = makeLayer("dense");
+        scores.name = "scores";
+        model = insertLayers(model, end(), {scores}).model;
+    }
+    model.layers.back().settings.set("units", std::int64_t{outputs});
+
+    const auto head = [&] { return LayerAddress{end().back() - 1}; };
+    const auto axesBeforeHead = [&] { return shapeAt(analyse(model), head()).size(); };
+    while (perStep && model.layers.size() > 1 && axesBeforeHead() == 1)
+        model = removeLayers(model, {{head().back() - 1}}).model;
+    if (perStep && axesBeforeHead() == 3)
+        return insertLayers(model, head(), {makeLayer("columns")}).model;
+    if (!perStep && axesBeforeHead() > 1)
+        return insertLayers(model, head(), {makeLayer(model.layers.size() == 1 ? "flatten" : "global_avg_pool")}).model;
+    return model;
+}
+
 } // namespace strata

@@ -214,6 +214,21 @@ private slots:
         QVERIFY(freezeUpTo(all, {}).model == nested());
     }
 
+    void fitsAModelToData()
+    {
+        const Model cnn = modelOf({28, 28, 1}, R"([{"type": "conv", "filters": 4, "kernel": 3}, {"type": "flatten"},
+            {"type": "dense", "units": 16}, {"type": "dense", "name": "out", "units": 10}])");
+        const Model photos = fitModel(cnn, {64, 64, 3}, 2, false);
+        QCOMPARE(outline(photos.layers), outline(cnn.layers));
+        QCOMPARE(analyse(photos).output, Shape{2});
+        const Model reader = fitModel(cnn, {32, 200, 1}, 27, true);
+        QCOMPARE(outline(reader.layers), "conv columns out");
+        QCOMPARE(analyse(reader).output, (Shape{200, 27}));
+        QCOMPARE(outline(fitModel(reader, {28, 28, 1}, 10, false).layers), "conv columns global_avg_pool out");
+        QCOMPARE(outline(fitModel({}, {28, 28, 1}, 10, false).layers), "flatten scores");
+        QVERIFY(fitModel(reader, {32, 200, 1}, 27, true) == reader);
+    }
+
     void readyBlocksFitAnyShape()
     {
         for (const ReadyBlock& block : readyBlocks()) {

@@ -11,6 +11,7 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMenu>
+#include <QMimeData>
 #include <QStringListModel>
 #include <QToolButton>
 
@@ -174,7 +175,18 @@ public:
         button->setMenu(menu);
         button->setPopupMode(QToolButton::InstantPopup);
         add(button, 0);
+        control()->setAcceptDrops(false);
+        setAcceptDrops(true);
     }
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override
+    {
+        const QList<QUrl> urls = event->mimeData()->urls();
+        event->setAccepted(urls.size() == 1 && urls.first().isLocalFile());
+    }
+
+    void dropEvent(QDropEvent* event) override { choose(event->mimeData()->urls().first().toLocalFile()); }
 
 private:
     QString start() const { return QString::fromStdString(folder().string()); }

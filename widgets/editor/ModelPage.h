@@ -6,11 +6,17 @@
 
 #include <vector>
 
+class QTabBar;
+
 namespace strata {
 
 class Document;
 class LayerActions;
+class Notice;
 class ParameterTable;
+class StackView;
+class StartingWeights;
+class TotalsBar;
 
 /// The palette, the layer stack, the selected layer's settings and the parameter table.
 class ModelPage : public QWidget {
@@ -29,10 +35,27 @@ public:
     /// The live columns of the parameter table, matched by name. An empty list hides them.
     void setStatistics(const std::vector<TensorStatistics>& statistics);
 
+    /// The stack as it is folded now. Throws std::system_error.
+    void exportDiagram(const QString& filePath) const;
+
 private:
-    LayerActions* m_actions = nullptr;
-    ParameterTable* m_table = nullptr;
-    QAction* m_exportAction = nullptr;
+    QWidget* createCentre();
+    QWidget* createToolBar();
+    void showMenu(const QPoint& point);
+    void showStartingWeights();
+    void startFresh();
+    void askToExport();
+
+    Document* m_document;
+    StartingWeights* m_start;
+    StackView* m_stack;
+    LayerActions* m_actions;
+    ParameterTable* m_table;
+    TotalsBar* m_totals;
+    QTabBar* m_tabs;
+    Notice* m_startNotice;
+    Notice* m_message;
+    QAction* m_exportAction;
 };
 
 } // namespace strata

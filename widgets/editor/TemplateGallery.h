@@ -4,8 +4,6 @@
 
 #include <QWidget>
 
-#include <vector>
-
 namespace strata {
 
 /// A card for each template, with what it is for and its size, and one for an empty experiment.
@@ -20,9 +18,6 @@ public:
 signals:
     /// Ready for Document::reset().
     void chosen(const strata::Experiment& experiment);
-
-private:
-    std::vector<Experiment> m_templates;
 };
 
 /// Reads a template, such as ":/templates/mlp.json". Its relative paths start in the working folder.

@@ -1,0 +1,4 @@
+strata_library(comparing
+    SOURCES
+        ComparePage.cpp
+    PUBLIC strata::charts strata::session)

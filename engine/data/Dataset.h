@@ -9,7 +9,9 @@
 
 namespace strata {
 
+namespace data {
 struct Corpus;
+}
 
 /// Some of a Dataset's samples: a split, or a watched part of one.
 struct Subset {
@@ -67,7 +69,7 @@ public:
 private:
     friend class Loader;
 
-    std::shared_ptr<const Corpus> m_corpus;
+    std::shared_ptr<const data::Corpus> m_corpus;
 };
 
 } // namespace strata

@@ -1,0 +1,103 @@
+#include "data/Dataset.h"
+
+#include "core/Error.h"
+#include "data/corpus/Corpus.h"
+#include "data/formats/Unicode.h"
+
+#include <algorithm>
+
+namespace strata {
+namespace {
+
+Task taskOf(const Experiment& experiment, const Plan& plan)
+{
+    plan.requireSound();
+    return {plan.input, plan.output, experiment.training.loss()};
+}
+
+} // namespace
+
+Dataset::Dataset(const Experiment& experiment, const Plan& plan, const Progress& progress)
+    : Dataset(experiment, taskOf(experiment, plan), progress)
+{
+}
+
+Dataset::Dataset(const Experiment& experiment, const Task& task, const Progress& progress)
+{
+    data::Remarks remarks;
+    const std::shared_ptr<data::Corpus> corpus = data::openCorpus(experiment, task, remarks, progress);
+    for (Finding& finding : remarks.findings()) {
+        if (finding.severity == Severity::Error)
+            throw InputError("{}", finding.message);
+        corpus->warnings.push_back(std::move(finding.message));
+    }
+    m_corpus = corpus;
+}
+
+const Subset& Dataset::split(Split split) const
+{
+    return m_corpus->split(split);
+}
+
+const std::vector<Subset>& Dataset::watched() const
+{
+    return m_corpus->watched;
+}
+
+const Data& Dataset::resolved() const
+{
+    return m_corpus->resolved;
+}
+
+const std::vector<std::string>& Dataset::warnings() const
+{
+    return m_corpus->warnings;
+}
+
+const std::string& Dataset::fingerprint() const
+{
+    return m_corpus->fingerprint;
+}
+
+bool Dataset::isSynthetic() const
+{
+    return resolved().train.isSynthetic();
+}
+
+std::vector<std::int64_t> Dataset::classCounts(const Subset& subset) const
+{
+    return m_corpus->classCounts(subset);
+}
+
+int Dataset::classOf(const Subset& subset, std::int64_t index) const
+{
+    return m_corpus->labelOf(subset.rows.at(index)).classNumber;
+}
+
+Preview Dataset::preview(const Subset& subset, std::int64_t index, const std::vector<Settings>& augment,
+                         std::uint64_t draw) const
+{
+    if (const std::vector<DataProblem> problems = dataProblems({.augment = augment}); !problems.empty())
+        throw InputError("data.{}: {}", problems.front().setting, problems.front().message);
+    const data::Pipeline& pipeline = m_corpus->pipeline;
+    const std::uint32_t row = subset.rows.at(index);
+    Random random(draw, Purpose::Augmentation, 0, row);
+    const data::Grid plain = pipeline.vary(m_corpus->load(row));
+
+    const Shape& shape = m_corpus->task.input;
+    const auto [least, most] = std::ranges::minmax(plain.values);
+    const bool isStretched = shape.size() > 2 && (least < 0 || most > plain.white);
+    const float low = isStretched ? least : 0;
+    const float span = isStretched && most > least ? most - least : plain.white;
+    const auto shown = [&](data::Grid grid) {
+        for (float& value : grid.values)
+            value = shape.size() > 2 ? std::clamp((value - low) / span, 0.0F, 1.0F) : value;
+        return Tensor{shape, std::move(grid.values)};
+    };
+    return {.name = data::printable(m_corpus->nameOf(row)),
+            .label = m_corpus->labelTextOf(row),
+            .plain = shown(plain),
+            .augmented = shown(pipeline.vary(m_corpus->load(row, pipeline.roomFor(augment)), augment, random))};
+}
+
+} // namespace strata

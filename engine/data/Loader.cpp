@@ -1,0 +1,190 @@
+#include "data/Loader.h"
+
+#include "core/Error.h"
+#include "core/Machine.h"
+#include "data/corpus/Itinerary.h"
+#include "data/formats/Unicode.h"
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <thread>
+
+namespace strata {
+
+/// Each thread makes whole batches, into a ring of slots that the caller empties in order.
+class Loader::Workers {
+public:
+    struct Job {
+        std::shared_ptr<const data::Corpus> corpus;
+        std::unique_ptr<data::Itinerary> itinerary;
+        bool isTraining = false;
+        std::uint64_t seed = 0;
+        std::int64_t firstStep = 0;
+    };
+
+    Workers(Job job, int threads) : m_job(std::move(job)), m_nextToMake(m_job.firstStep), m_nextToHand(m_job.firstStep)
+    {
+        if (threads < 1) {
+            // Arrays are copied in a small part of a step. Decoding and augmenting keep pace with the cores that train.
+            const bool isWork =
+                m_job.corpus->isCostly() || (m_job.isTraining && !m_job.corpus->resolved.augment.empty());
+            threads = isWork ? std::clamp(usableCores() / 2, 2, 16) : 1;
+        }
+        m_slots.resize(threads + 2);
+        for (int thread = 0; thread < threads; ++thread)
+            m_threads.emplace_back([this](const std::stop_token& stop) { work(stop); });
+    }
+
+    ~Workers()
+    {
+        for (std::jthread& thread : m_threads)
+            thread.request_stop();
+    }
+
+    const Batch* next()
+    {
+        while (m_nextToHand < m_job.itinerary->end()) {
+            const Slot& slot = take();
+            if (slot.failure)
+                std::rethrow_exception(slot.failure);
+            for (const auto& [row, message] : slot.faults) {
+                if (m_job.corpus->isNewFault(row))
+                    warnings.push_back(data::printable(message) + " It is left out.");
+            }
+            if (slot.batch.samples > 0)
+                return &slot.batch;
+        }
+        return nullptr;
+    }
+
+    std::chrono::duration<double> waited{};
+    std::vector<std::string> warnings;
+
+private:
+    struct Slot {
+        /// The step whose batch is ready here.
+        std::int64_t step = -1;
+        Batch batch;
+        std::vector<std::pair<std::uint32_t, std::string>> faults;
+        std::exception_ptr failure;
+    };
+
+    Slot& slotOf(std::int64_t step) { return m_slots[step % std::ssize(m_slots)]; }
+
+    const Slot& take()
+    {
+        std::unique_lock lock(m_mutex);
+        const std::int64_t step = m_nextToHand++;
+        m_slotFreed.notify_one();
+        if (slotOf(step).step != step) {
+            const auto start = std::chrono::steady_clock::now();
+            m_batchMade.wait(lock, [&] { return slotOf(step).step == step; });
+            waited += std::chrono::steady_clock::now() - start;
+        }
+        return slotOf(step);
+    }
+
+    void work(const std::stop_token& stop)
+    {
+        // The caller still reads the slot that it was handed last.
+        const auto hasRoom = [&] { return m_nextToMake < m_nextToHand - 1 + std::ssize(m_slots); };
+        std::unique_lock lock(m_mutex);
+        while (m_slotFreed.wait(lock, stop, hasRoom) && !stop.stop_requested() &&
+               m_nextToMake < m_job.itinerary->end()) {
+            const std::int64_t step = m_nextToMake++;
+            Slot& slot = slotOf(step);
+            lock.unlock();
+            try {
+                make(step, slot, stop);
+            } catch (...) {
+                slot.failure = std::current_exception();
+            }
+            lock.lock();
+            slot.step = step;
+            m_batchMade.notify_one();
+        }
+    }
+
+    void make(std::int64_t step, Slot& slot, const std::stop_token& stop) const
+    {
+        const data::Corpus& corpus = *m_job.corpus;
+        const std::vector<std::uint32_t> rows = m_job.itinerary->rowsOf(step);
+        slot.faults.clear();
+        slot.batch = {.shape = corpus.task.input, .inputs = std::move(slot.batch.inputs)};
+        slot.batch.inputs.clear();
+        slot.batch.inputs.reserve(rows.size() * elementCount(corpus.task.input));
+        for (std::size_t index = 0; index < rows.size() && !stop.stop_requested(); ++index)
+            add(slot, rows[index], Random(m_job.seed, Purpose::Augmentation, step, index));
+        if (!m_job.isTraining)
+            return;
+
+        // A step needs something to learn from, so a batch that lost every sample borrows one.
+        constexpr int mostTries = 2000;
+        const std::vector<std::uint32_t>& all = corpus.split(Split::Train).rows;
+        Random random(m_job.seed, Purpose::Order, step, 1);
+        for (int tries = 0; slot.batch.samples == 0 && !stop.stop_requested(); ++tries) {
+            if (tries == mostTries)
+                throw std::runtime_error("The training data can no longer be read. " + slot.faults.front().second);
+            add(slot, all[random.below(all.size())], Random(m_job.seed, Purpose::Augmentation, step));
+        }
+    }
+
+    void add(Slot& slot, std::uint32_t row, Random random) const
+    {
+        static const std::vector<Settings> none;
+        try {
+            m_job.corpus->append(slot.batch, row, m_job.isTraining ? m_job.corpus->resolved.augment : none, random);
+        } catch (const InputError& error) {
+            slot.faults.emplace_back(row, error.what());
+        }
+    }
+
+    Job m_job;
+    std::mutex m_mutex;
+    std::condition_variable_any m_slotFreed;
+    std::condition_variable m_batchMade;
+    std::vector<Slot> m_slots;
+    std::int64_t m_nextToMake;
+    std::int64_t m_nextToHand;
+    /// Last, so that they end before anything that they use.
+    std::vector<std::jthread> m_threads;
+};
+
+Loader::Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone, int threads)
+    : m_workers(std::make_unique<Workers>(
+          Workers::Job{.corpus = dataset.m_corpus,
+                       .itinerary = std::make_unique<data::Itinerary>(*dataset.m_corpus, training),
+                       .isTraining = true,
+                       .seed = training.seed(),
+                       .firstStep = stepsDone},
+          threads))
+{
+}
+
+Loader::Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads)
+    : m_workers(std::make_unique<Workers>(
+          Workers::Job{.corpus = dataset.m_corpus,
+                       .itinerary = std::make_unique<data::Itinerary>(subset.rows, batchSize)},
+          threads))
+{
+}
+
+Loader::~Loader() = default;
+
+const Batch* Loader::next()
+{
+    return m_workers->next();
+}
+
+double Loader::secondsWaited() const
+{
+    return m_workers->waited.count();
+}
+
+std::vector<std::string> Loader::takeWarnings()
+{
+    return std::exchange(m_workers->warnings, {});
+}
+
+} // namespace strata

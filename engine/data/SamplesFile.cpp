@@ -1,0 +1,112 @@
+#include "data/SamplesFile.h"
+
+#include "core/Error.h"
+#include "data/Loader.h"
+#include "data/formats/Npy.h"
+#include "data/formats/Npz.h"
+#include "data/formats/ScratchFolder.h"
+
+#include <algorithm>
+#include <fstream>
+
+namespace strata {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// An .npy file that grows row by row.
+template <typename Number>
+class ArrayFile {
+public:
+    ArrayFile(fs::path file, const Shape& shape)
+        : m_file(std::move(file)), m_stream(m_file, std::ios::binary), m_shape(shape)
+    {
+        writeHeader();
+    }
+
+    void append(const std::vector<Number>& values)
+    {
+        m_stream.write(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Number));
+        m_values += std::ssize(values);
+    }
+
+    fs::path finish()
+    {
+        m_stream.seekp(0);
+        writeHeader();
+        m_stream.close();
+        if (!m_stream)
+            throw std::runtime_error(fmt::format("{} cannot be written. Is the disk full?", m_file.string()));
+        return m_file;
+    }
+
+private:
+    void writeHeader()
+    {
+        std::vector<std::int64_t> sizes{m_values / elementCount(m_shape)};
+        sizes.insert(sizes.end(), m_shape.begin(), m_shape.end());
+        m_stream << data::npyHeader(fmt::format("{}{}{}", std::endian::native == std::endian::little ? '<' : '>',
+                                                std::is_integral_v<Number> ? 'i' : 'f', sizeof(Number)),
+                                    sizes);
+    }
+
+    fs::path m_file;
+    std::ofstream m_stream;
+    Shape m_shape;
+    std::int64_t m_values = 0;
+};
+
+template <typename Stored, typename Number>
+fs::path writeArray(const fs::path& file, const Shape& shape, const std::vector<Number>& values)
+{
+    ArrayFile<Stored> array(file, shape);
+    array.append({values.begin(), values.end()});
+    return array.finish();
+}
+
+fs::path writeLabels(const fs::path& file, const Batch& all)
+{
+    if (!all.targets.empty())
+        return writeArray<float>(file, {static_cast<int>(all.targets.size() / all.samples)}, all.targets);
+    if (all.texts.empty())
+        return writeArray<std::int64_t>(file, {}, all.classes);
+    const std::size_t longest = std::ranges::max(all.texts, {}, &std::vector<int>::size).size();
+    std::vector<int> padded(all.texts.size() * longest);
+    for (std::size_t line = 0; line < all.texts.size(); ++line)
+        std::ranges::copy(all.texts[line], &padded[line * longest]);
+    return writeArray<std::int64_t>(file, {static_cast<int>(longest)}, padded);
+}
+
+} // namespace
+
+SavedSamples saveSamples(const Dataset& dataset, const Subset& subset, const fs::path& file, const Progress& progress)
+{
+    constexpr int batchSize = 32;
+    if (std::error_code ignored; fs::is_directory(file, ignored))
+        throw InputError("{} is a folder. Name a file that ends in .npz.", file.string());
+    Loader loader(dataset, subset, batchSize);
+    const Batch* batch = loader.next();
+    if (!batch)
+        throw InputError("The {} split has no samples.", subset.name);
+
+    const data::ScratchFolder scratch(fs::absolute(file).parent_path());
+    ArrayFile<float> inputs(scratch.path() / "x", batch->shape);
+    Batch labels;
+    for (; batch; batch = loader.next()) {
+        report(progress, "Writing samples", labels.samples, subset.size());
+        inputs.append(batch->inputs);
+        labels.samples += batch->samples;
+        std::ranges::copy(batch->classes, std::back_inserter(labels.classes));
+        std::ranges::copy(batch->targets, std::back_inserter(labels.targets));
+        std::ranges::copy(batch->texts, std::back_inserter(labels.texts));
+        std::ranges::copy(batch->widths, std::back_inserter(labels.widths));
+    }
+    std::map<std::string, fs::path> members{{"x.npy", inputs.finish()},
+                                            {"y.npy", writeLabels(scratch.path() / "y", labels)}};
+    if (!labels.widths.empty())
+        members["widths.npy"] = writeArray<std::int64_t>(scratch.path() / "widths", {}, labels.widths);
+    data::writeZip(file, members);
+    return {labels.samples, loader.takeWarnings()};
+}
+
+} // namespace strata

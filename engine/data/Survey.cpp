@@ -1,0 +1,171 @@
+#include "data/Survey.h"
+
+#include "core/Error.h"
+#include "data/corpus/Labelling.h"
+#include "data/formats/Decimal.h"
+#include "data/formats/Unicode.h"
+#include "data/sources/Readers.h"
+#include "data/sources/Sources.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace strata {
+namespace {
+
+using namespace data;
+
+/// Of some samples that are spread over the part, each with a channel axis.
+std::vector<Shape> someShapes(const Part& part, const Progress& progress)
+{
+    constexpr std::int64_t most = 24;
+    const std::int64_t count = std::ssize(part.positions);
+    std::vector<Shape> shapes;
+    std::string fault;
+    for (std::int64_t at = 0; at < count; at += ceilDivide(count, most)) {
+        report(progress, "Reading samples", at, count);
+        try {
+            const Sample sample = part.store->read(part.positions[at], 0);
+            Shape shape = sample.shape;
+            const bool isImage = shape.size() == 2 && sample.white > 1;
+            if (shape.empty() || (!sample.endsInChannels && (isImage || (shape.size() == 3 && shape.back() > 4))))
+                shape.push_back(1);
+            if (shapes.empty() || shape.size() == shapes.front().size())
+                shapes.push_back(shape);
+        } catch (const InputError& error) {
+            fault = error.what();
+        }
+    }
+    if (shapes.empty())
+        throw InputError("No sample can be read. {}", printable(fault));
+    return shapes;
+}
+
+/// The size on one axis that a share of the shapes stay within.
+int quantile(std::vector<Shape> shapes, std::size_t axis, double share)
+{
+    std::ranges::sort(shapes, {}, [&](const Shape& shape) { return shape[axis]; });
+    return shapes[static_cast<std::size_t>(share * static_cast<double>(shapes.size() - 1))][axis];
+}
+
+std::vector<std::string> distinctLabels(const std::vector<Part>& parts)
+{
+    Codebook book;
+    for (const Part& part : parts) {
+        for (const std::uint32_t position :
+             part.labels->codes.empty() ? std::vector<std::uint32_t>{} : part.positions) {
+            if (!part.store->isMissing(position))
+                book.codeOf(part.labels->book.texts()[part.labels->codes[position]]);
+        }
+    }
+    return book.texts();
+}
+
+LabelKind kindOf(const Survey& survey, const Part& part)
+{
+    const auto count = std::ssize(survey.classes);
+    const bool areMostlyUnique = count > 20 && count * 4 > survey.samples;
+    const bool mayBeLines = survey.shape.size() == 3 && survey.shape[1] >= 2 * survey.shape[0];
+    const bool isCalledText =
+        part.table && (part.table->find("text") || part.table->find("transcription")) && !part.table->find("label");
+    if (part.labels->targetCount > 0)
+        return LabelKind::Numbers;
+    if (part.format == "folder")
+        return LabelKind::Classes;
+    if (isCalledText || (mayBeLines && areMostlyUnique) || (part.format == "synthetic" && mayBeLines))
+        return LabelKind::Texts;
+    if (std::ranges::all_of(survey.classes, looksNumeric) &&
+        (areMostlyUnique || !std::ranges::all_of(survey.classes, isWholeNumber)))
+        return LabelKind::Numbers;
+    return LabelKind::Classes;
+}
+
+void suggestForLines(Survey& survey, const std::vector<Shape>& shapes, const std::vector<std::string>& texts)
+{
+    std::set<char32_t> alphabet;
+    for (const std::string& text : texts)
+        std::ranges::copy(codePoints(composed(text)), std::inserter(alphabet, alphabet.end()));
+    constexpr int height = 32;
+    constexpr int pixelsPerStep = 4;
+    std::vector<Shape> widths;
+    widths.reserve(shapes.size());
+    for (const Shape& shape : shapes)
+        widths.push_back({shape.size() == 3 ? shape[1] * height / shape[0] : shape[0]});
+    const int width = ceilDivide(std::max(quantile(widths, 0, 0.95), 1), height) * height;
+    survey.task = {.input = survey.shape.size() == 3 ? Shape{height, width, 1} : survey.shape,
+                   .output = {width / pixelsPerStep, static_cast<int>(alphabet.size()) + 1},
+                   .loss = Loss::Ctc};
+    survey.fit = "pad";
+}
+
+/// Files of many sizes get a square or a cube that trains in fair time on a processor.
+Shape suggestInput(const Survey& survey)
+{
+    Shape input = survey.shape;
+    if (input.size() < 3)
+        return input;
+    const std::span<int> sizes = std::span(input).first(input.size() - 1);
+    const int largest = sizes.size() == 2 ? 224 : 64;
+    if (survey.sizesVary || std::ranges::max(sizes) > 2 * largest)
+        std::ranges::fill(sizes, std::clamp(std::ranges::min(sizes) / 8 * 8, 16, largest));
+    return input;
+}
+
+} // namespace
+
+Survey surveySource(const Source& source, const std::filesystem::path& folder, const Progress& progress)
+{
+    Remarks remarks;
+    const Data data;
+    const Request request{
+        .data = data, .options = source.options, .folder = folder, .remarks = remarks, .progress = progress};
+    std::vector<Part> parts =
+        source.isSynthetic() ? std::vector{generate(Split::Train, request)} : openPaths(source.paths, request);
+    std::erase_if(parts, [](const Part& part) { return part.positions.empty(); });
+    if (parts.empty())
+        throw InputError("The source holds no samples. {}", fmt::join(remarks.leftOut(), "\n"));
+
+    const Part& first = parts.front();
+    Survey survey{.format = first.format,
+                  .columns = first.table ? first.table->columns() : std::vector<std::string>{},
+                  .fit = "stretch"};
+    for (const Split split : allSplits) {
+        if (std::ranges::find(parts, split, &Part::split) != parts.end())
+            survey.splits.push_back(split);
+    }
+    for (const Part& part : parts)
+        survey.samples += std::ssize(part.positions);
+
+    const std::vector<Shape> shapes = someShapes(first, progress);
+    for (std::size_t axis = 0; axis < shapes.front().size(); ++axis) {
+        const bool isChannels = axis + 1 == shapes.front().size();
+        survey.shape.push_back(quantile(shapes, axis, isChannels ? 1 : 0.5));
+        survey.sizesVary = survey.sizesVary || (!isChannels && quantile(shapes, axis, 0) != quantile(shapes, axis, 1));
+    }
+
+    const std::vector<std::string> texts = distinctLabels(parts);
+    survey.classes = classNames(texts);
+    std::erase(survey.classes, "");
+    std::ranges::sort(survey.classes, labelPrecedes);
+    survey.classes.erase(std::unique(survey.classes.begin(), survey.classes.end()), survey.classes.end());
+    survey.labels = kindOf(survey, first);
+    survey.task = {.input = suggestInput(survey), .output = {static_cast<int>(survey.classes.size())}};
+    if (survey.labels == LabelKind::Numbers) {
+        const auto isFlag = [](float target) { return target == 0 || target == 1; };
+        const Labels& labels = *first.labels;
+        survey.task.output = {static_cast<int>(std::max<std::int64_t>(labels.targetCount, 1))};
+        survey.task.loss = labels.targetCount > 0 && std::ranges::all_of(labels.targets, isFlag)
+                               ? Loss::BinaryCrossEntropy
+                               : Loss::MeanSquaredError;
+    }
+    if (survey.labels == LabelKind::Texts)
+        suggestForLines(survey, shapes, texts);
+    if (survey.labels != LabelKind::Classes)
+        survey.classes.clear();
+    return survey;
+}
+
+} // namespace strata

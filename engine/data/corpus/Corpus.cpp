@@ -1,0 +1,122 @@
+#include "data/corpus/Corpus.h"
+
+#include "core/Error.h"
+#include "core/Machine.h"
+#include "core/Text.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace strata::data {
+
+Corpus::Corpus(const Data& data, const Task& asked)
+    : task(asked),
+      resolved(data),
+      pipeline(data, asked.input),
+      m_cache(std::min(availableMemory() / 8, std::int64_t{4} << 30))
+{
+    for (const Split which : allSplits)
+        split(which).name = splitName(which);
+}
+
+std::span<const float> Corpus::targetsOf(std::uint32_t row) const
+{
+    const Labels& own = *parts[rows[row].part].labels;
+    return std::span(own.targets).subspan(rows[row].position * own.targetCount, own.targetCount);
+}
+
+std::string Corpus::labelTextOf(std::uint32_t row) const
+{
+    constexpr std::size_t shown = 12;
+    const std::span<const float> targets = targetsOf(row);
+    if (targets.empty())
+        return labelKind == LabelKind::Numbers ? fmt::format("{}", labelOf(row).number) : labelOf(row).text;
+    return fmt::format("{:.4g}{}", fmt::join(targets.first(std::min(targets.size(), shown)), ", "),
+                       targets.size() > shown ? ", …" : "");
+}
+
+std::vector<std::int64_t> Corpus::classCounts(const Subset& subset) const
+{
+    if (labelKind != LabelKind::Classes)
+        return {};
+    std::vector<std::int64_t> counts(resolved.classes.size());
+    for (const std::uint32_t row : subset.rows)
+        ++counts[labelOf(row).classNumber];
+    return counts;
+}
+
+bool Corpus::isCostly() const
+{
+    return std::ranges::any_of(parts, [](const Part& part) { return part.store->isCostly(); });
+}
+
+Sample Corpus::read(std::uint32_t row) const
+{
+    return storeOf(row).read(rows[row].position, pipeline.enoughSide());
+}
+
+Grid Corpus::fit(std::uint32_t row, Sample sample, Pipeline::Room room) const
+try {
+    Grid grid = pipeline.fit(std::move(sample), room);
+    if (labelKind == LabelKind::Texts) {
+        const int needed = stepsNeeded(labelOf(row).characters);
+        const int fullWidth = pipeline.extent().sizes[Width];
+        const int steps = ownSteps(task.output.front(), std::min(grid.size(Width), fullWidth), fullWidth);
+        if (needed > steps) {
+            throw InputError("its text is too long for CTC: it needs {}, and the line gives {}.",
+                             counted(needed, "step"), steps);
+        }
+    }
+    return grid;
+} catch (const InputError& error) {
+    throw InputError("{}: {}", nameOf(row), error.what());
+}
+
+Grid Corpus::load(std::uint32_t row, Pipeline::Room room) const
+{
+    if (!storeOf(row).isCostly())
+        return fit(row, read(row), room);
+    const std::uint64_t key = std::uint64_t{row} << 8 | static_cast<std::uint64_t>(room);
+    if (std::optional<Grid> kept = m_cache.find(key))
+        return std::move(*kept);
+    Grid grid = fit(row, read(row), room);
+    m_cache.offer(key, grid);
+    return grid;
+}
+
+void Corpus::append(Batch& batch, std::uint32_t row, const std::vector<Settings>& augment, Random random) const
+{
+    Grid grid = load(row, pipeline.roomFor(augment));
+    if (labelKind == LabelKind::Texts && pipeline.readsLines())
+        batch.widths.push_back(grid.size(Width));
+    pipeline.normalise(pipeline.vary(std::move(grid), augment, random), batch.inputs);
+    appendLabel(batch, row);
+    ++batch.samples;
+}
+
+void Corpus::appendLabel(Batch& batch, std::uint32_t row) const
+{
+    const Label& label = labelOf(row);
+    const std::int64_t outputs = elementCount(task.output);
+    if (task.loss == Loss::Ctc) {
+        batch.texts.push_back(label.characters);
+    } else if (task.loss == Loss::CrossEntropy) {
+        batch.classes.push_back(label.classNumber);
+    } else if (outputs == 1) {
+        batch.targets.push_back(labelKind == LabelKind::Classes ? static_cast<float>(label.classNumber) : label.number);
+    } else if (labelKind == LabelKind::Classes) {
+        batch.targets.resize(batch.targets.size() + outputs);
+        batch.targets.end()[label.classNumber - outputs] = 1;
+    } else {
+        std::ranges::copy(targetsOf(row), std::back_inserter(batch.targets));
+    }
+}
+
+bool Corpus::isNewFault(std::uint32_t row) const
+{
+    const std::lock_guard lock(m_faultsMutex);
+    return m_faults.insert(row).second;
+}
+
+} // namespace strata::data

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/Batch.h"
+#include "data/Dataset.h"
+#include "data/Survey.h"
+#include "data/pipeline/Cache.h"
+#include "data/pipeline/Pipeline.h"
+#include "data/sources/Part.h"
+
+#include <mutex>
+#include <unordered_set>
+
+namespace strata::data {
+
+/// A label that any number of rows may have.
+struct Label {
+    /// Empty for a row that has none, or that has several targets.
+    std::string text;
+    int classNumber = -1;
+    /// For ctc, from 1.
+    std::vector<int> characters;
+    float number = 0;
+};
+
+struct Row {
+    std::uint32_t part = 0;
+    std::uint32_t position = 0;
+    std::uint32_t label = 0;
+};
+
+/// All that a Dataset knows. openCorpus() fills it, and after that it is only read.
+struct Corpus {
+    Corpus(const Data& data, const Task& asked);
+
+    Task task;
+    Data resolved;
+    Pipeline pipeline;
+
+    std::vector<Part> parts;
+    std::vector<Row> rows;
+    LabelKind labelKind = LabelKind::Classes;
+    std::vector<Label> labels;
+    /// For each row, if `data.group` is given.
+    std::vector<std::uint32_t> groups;
+    std::vector<std::string> groupNames;
+    std::array<Subset, allSplits.size()> splits;
+    std::vector<Subset> watched;
+
+    std::vector<std::string> warnings;
+    std::string fingerprint;
+
+    Subset& split(Split which) { return splits.at(static_cast<std::size_t>(which)); }
+    const Subset& split(Split which) const { return splits.at(static_cast<std::size_t>(which)); }
+    const Store& storeOf(std::uint32_t row) const { return *parts[rows[row].part].store; }
+    const Label& labelOf(std::uint32_t row) const { return labels[rows[row].label]; }
+    /// Empty unless the row has several numbers.
+    std::span<const float> targetsOf(std::uint32_t row) const;
+    std::string nameOf(std::uint32_t row) const { return storeOf(row).name(rows[row].position); }
+    std::string labelTextOf(std::uint32_t row) const;
+    std::vector<std::int64_t> classCounts(const Subset& subset) const;
+    bool isCostly() const;
+
+    /// These throw InputError, naming the sample, if it cannot be used.
+    Sample read(std::uint32_t row) const;
+    Grid fit(std::uint32_t row, Sample sample, Pipeline::Room room = Pipeline::Room::Input) const;
+    /// Both of those, through the cache.
+    Grid load(std::uint32_t row, Pipeline::Room room = Pipeline::Room::Input) const;
+    /// Adds the sample and its label, or throws and leaves the batch as it was.
+    void append(Batch& batch, std::uint32_t row, const std::vector<Settings>& augment, Random random) const;
+
+    /// True the first time that it is asked about a row, so that a fault is told only once.
+    bool isNewFault(std::uint32_t row) const;
+
+private:
+    void appendLabel(Batch& batch, std::uint32_t row) const;
+
+    mutable Cache m_cache;
+    mutable std::mutex m_faultsMutex;
+    mutable std::unordered_set<std::uint32_t> m_faults;
+};
+
+/// Throws InputError where it cannot go on. Labels that do not suit the model's output are an error in `remarks`.
+std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& task, Remarks& remarks,
+                                   const Progress& progress);
+
+} // namespace strata::data

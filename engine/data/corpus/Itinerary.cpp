@@ -1,0 +1,52 @@
+#include "data/corpus/Itinerary.h"
+
+#include "data/pipeline/Splits.h"
+
+#include <algorithm>
+
+namespace strata::data {
+
+Itinerary::Itinerary(std::vector<std::uint32_t> rows, int batchSize)
+    : m_rows(std::move(rows)),
+      m_batchSize(batchSize),
+      m_stepsPerEpoch(ceilDivide<std::int64_t>(std::ssize(m_rows), batchSize))
+{
+}
+
+Itinerary::Itinerary(const Corpus& corpus, const Training& training)
+    : Itinerary(corpus.split(Split::Train).rows, training.batchSize())
+{
+    m_isEndless = true;
+    m_shuffles = training.settings.flag("shuffle");
+    m_seed = training.seed();
+    if (corpus.resolved.settings.flag("balance") && corpus.labelKind == LabelKind::Classes) {
+        m_rowsByClass.resize(corpus.resolved.classes.size());
+        for (const std::uint32_t row : m_rows)
+            m_rowsByClass[corpus.labelOf(row).classNumber].push_back(row);
+    }
+}
+
+std::vector<std::uint32_t> Itinerary::orderOf(std::int64_t epoch) const
+{
+    if (!m_rowsByClass.empty())
+        return balancedOrder(m_rowsByClass, m_seed, epoch);
+    std::vector<std::uint32_t> order = m_rows;
+    if (m_shuffles)
+        Random(m_seed, Purpose::Order, epoch).shuffle(std::span(order));
+    return order;
+}
+
+std::vector<std::uint32_t> Itinerary::rowsOf(std::int64_t step)
+{
+    const std::int64_t epoch = step / m_stepsPerEpoch;
+    const std::lock_guard lock(m_mutex);
+    if (!m_orders.contains(epoch)) {
+        m_orders.erase(m_orders.begin(), m_orders.lower_bound(epoch - 1));
+        m_orders.emplace(epoch, orderOf(epoch));
+    }
+    const std::vector<std::uint32_t>& order = m_orders.at(epoch);
+    const std::int64_t first = step % m_stepsPerEpoch * m_batchSize;
+    return {order.begin() + first, order.begin() + std::min<std::int64_t>(first + m_batchSize, std::ssize(order))};
+}
+
+} // namespace strata::data

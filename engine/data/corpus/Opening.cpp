@@ -1,0 +1,222 @@
+#include "core/Error.h"
+#include "core/Text.h"
+#include "data/corpus/Corpus.h"
+#include "data/corpus/Division.h"
+#include "data/corpus/Labelling.h"
+#include "data/formats/Unicode.h"
+#include "data/sources/Readers.h"
+#include "data/sources/Sources.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace strata::data {
+namespace {
+
+/// Gives each part its split. Beside `role`, the source may supply the splits in `request.splits`.
+void addSource(Corpus& corpus, const Source& source, Split role, Request request)
+{
+    request.options = source.options;
+    if (!request.options.has("feature_columns") && !corpus.parts.empty() && !corpus.parts.front().features.empty())
+        request.options.set("feature_columns", corpus.parts.front().features);
+    const Split taken = source.options.has("split") ? *splitNamed(source.options.text("split")) : role;
+    if (taken != role)
+        request.splits.clear();
+    request.splits.insert(request.splits.begin(), taken);
+
+    std::vector<Part> parts =
+        source.isSynthetic() ? std::vector{generate(role, request)} : openPaths(source.paths, request);
+    for (Part& part : parts)
+        part.split = part.split.value_or(taken) == taken ? role : part.split;
+    if (std::ranges::find(parts, role, &Part::split) == parts.end()) {
+        throw InputError(R"(data.{}: {} has splits of its own, but none is "{}". Choose one with "split".)",
+                         splitName(role), source.paths.front(), splitName(taken));
+    }
+    std::ranges::move(parts, std::back_inserter(corpus.parts));
+}
+
+void addSources(Corpus& corpus, Request request)
+{
+    Data& data = corpus.resolved;
+    if (data.folds && (data.validation.isGiven() || data.test.isGiven()))
+        request.remarks.add(Severity::Warning,
+                            "Folds validate and test, so data.validation and data.test are not read.");
+
+    request.splits.clear();
+    if (!data.folds && !data.validation.isGiven() && !data.validationShare)
+        request.splits.push_back(Split::Validation);
+    if (!data.folds && !data.test.isGiven())
+        request.splits.push_back(Split::Test);
+    addSource(corpus, data.train, Split::Train, request);
+    if (!corpus.parts.front().features.empty())
+        data.train.options.set("feature_columns", corpus.parts.front().features);
+    if (data.folds)
+        return;
+
+    request.splits.clear();
+    if (data.validation.isGiven())
+        addSource(corpus, data.validation, Split::Validation, request);
+    if (data.test.isGiven())
+        addSource(corpus, data.test, Split::Test, request);
+    if (std::ranges::find(corpus.parts, Split::Validation, &Part::split) != corpus.parts.end())
+        data.validationShare.reset();
+    else if (!data.validationShare)
+        data.validationShare = defaultValidationShare;
+}
+
+/// Finds one usable sample in each split, so that a shape that cannot fit is known before a run starts.
+void probe(const Corpus& corpus, const Subset& subset, const Remarks& remarks, const Progress& progress)
+{
+    std::string firstFault;
+    constexpr std::int64_t mostTries = 1000;
+    for (std::int64_t at = 0; at < subset.size(); at += ceilDivide(subset.size(), mostTries)) {
+        report(progress, "Reading samples", at, subset.size());
+        try {
+            corpus.load(subset.rows[at]);
+            return;
+        } catch (const InputError& error) {
+            firstFault = firstFault.empty() ? error.what() : firstFault;
+        }
+    }
+    throw InputError("No sample of the {} split can be used. {}", subset.name,
+                     fmt::join(subset.empty() ? remarks.leftOut() : std::vector{printable(firstFault)}, "\n"));
+}
+
+/// Over the whole training split, or evenly over as much of it as can be read in a few seconds.
+Settings measuredScale(const Corpus& corpus, const Progress& progress)
+{
+    const Subset& train = corpus.split(Split::Train);
+    const Extent& extent = corpus.pipeline.extent();
+    const std::int64_t most =
+        std::clamp<std::int64_t>(200'000'000 / extent.values(), 64, corpus.isCostly() ? 2000 : 1'000'000);
+    const std::int64_t count = std::min(train.size(), most);
+
+    // Sums about the first values, which keeps them precise where the mean is far from 0.
+    std::vector<double> origins;
+    std::vector<double> sums(extent.channels);
+    std::vector<double> squares(extent.channels);
+    double cells = 0;
+    for (std::int64_t at = 0; at < count; ++at) {
+        report(progress, "Measuring the data", at, count);
+        Grid grid;
+        try {
+            grid = corpus.pipeline.vary(corpus.load(train.rows[at * train.size() / count]));
+        } catch (const InputError&) {
+            continue; // The loader tells of it.
+        }
+        if (origins.empty())
+            origins.assign(grid.values.begin(), grid.values.begin() + extent.channels);
+        cells += static_cast<double>(extent.cells());
+        for (auto value = grid.values.begin(); value != grid.values.end();) {
+            for (int channel = 0; channel < extent.channels; ++channel, ++value) {
+                sums[channel] += *value - origins[channel];
+                squares[channel] += (*value - origins[channel]) * (*value - origins[channel]);
+            }
+        }
+    }
+    if (origins.empty())
+        throw InputError("Too few training samples can be read to measure their mean and deviation.");
+    std::vector<double> means;
+    std::vector<double> deviations;
+    for (int channel = 0; channel < extent.channels; ++channel) {
+        const double offset = sums[channel] / cells;
+        const double variance = squares[channel] / cells - offset * offset;
+        means.push_back(origins[channel] + offset);
+        deviations.push_back(variance > 0 ? std::sqrt(variance) : 1);
+    }
+    return Settings(*findSchema(scaleCatalogue(), "mean_std")).set("mean", means).set("std", deviations);
+}
+
+void remarkOnClasses(const Corpus& corpus, Remarks& remarks)
+{
+    const std::vector<std::string>& classes = corpus.resolved.classes;
+    for (const Subset& subset : corpus.splits) {
+        const std::vector<std::int64_t> counts =
+            subset.empty() ? std::vector<std::int64_t>{} : corpus.classCounts(subset);
+        for (std::size_t at = 0; at < counts.size(); ++at) {
+            if (counts[at] == 0)
+                remarks.list(Severity::Warning, fmt::format("Classes are missing from the {} split", subset.name),
+                             inQuotes(classes[at]));
+        }
+    }
+
+    constexpr int heavyRatio = 10;
+    const std::vector<std::int64_t> counts = corpus.classCounts(corpus.split(Split::Train));
+    const auto most = std::ranges::max_element(counts);
+    const auto least =
+        std::ranges::min_element(counts, {}, [](std::int64_t count) { return count > 0 ? count : INT64_MAX; });
+    if (!counts.empty() && *most >= heavyRatio * *least && !corpus.resolved.settings.flag("balance")) {
+        remarks.add(Severity::Warning,
+                    fmt::format(R"(The classes are heavily imbalanced: {} has {} to train on, and {} has {}. Consider )"
+                                R"("balance": true, or class weights.)",
+                                inQuotes(classes[most - counts.begin()]), counted(*most, "sample"),
+                                inQuotes(classes[least - counts.begin()]), formatCount(*least)));
+    }
+}
+
+std::string fingerprintOf(const Corpus& corpus)
+{
+    std::uint64_t hash = 0;
+    for (const Part& part : corpus.parts)
+        hash = hashed(hashed(hash, part.store->stamp()), part.labels->targets);
+    for (const Subset& subset : corpus.splits) {
+        hash = hashed(hash, subset.size());
+        for (const std::uint32_t row : subset.rows)
+            hash = hashed(hash + corpus.rows[row].position, stableHash(corpus.labelOf(row).text));
+    }
+    return fmt::format("{:016x}", hash);
+}
+
+} // namespace
+
+std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& task, Remarks& remarks,
+                                   const Progress& progress)
+{
+    const Data& data = experiment.data;
+    if (const std::vector<DataProblem> problems = dataProblems(data); !problems.empty())
+        throw InputError("data.{}: {}", problems.front().setting, problems.front().message);
+    if (!data.train.isGiven())
+        throw InputError("The experiment has no data. Give data.train: a folder, a manifest or a file of arrays.");
+    if (task.input.empty() || task.input.size() > 4 || task.output.empty())
+        throw InputError("The model's input and output must be known before its data can be read.");
+
+    auto corpus = std::make_shared<Corpus>(data, task);
+    addSources(*corpus, {.data = data,
+                         .options = data.train.options,
+                         .folder = experiment.folder,
+                         .task = task,
+                         .remarks = remarks,
+                         .progress = progress});
+    gatherRows(*corpus, remarks);
+    // Rows are divided before any is left out, so that a file that goes missing moves no other to another split.
+    divideRows(*corpus, remarks);
+    leaveOutRows(*corpus, remarks, "Files that do not exist (paths are relative to the manifest's folder)",
+                 [&](std::uint32_t row) {
+                     return corpus->storeOf(row).isMissing(corpus->rows[row].position) ? std::optional<std::string>("")
+                                                                                       : std::nullopt;
+                 });
+    resolveLabels(*corpus, remarks);
+    pickWatchedRows(*corpus, remarks);
+    for (Part& part : corpus->parts) {
+        part.table.reset();
+        part.positions = {};
+    }
+
+    for (const Subset& subset : corpus->splits) {
+        if (!subset.empty() || subset.name == splitName(Split::Train))
+            probe(*corpus, subset, remarks, progress);
+    }
+    if (data.scale.type() == "standardize") {
+        corpus->resolved.scale = measuredScale(*corpus, progress);
+        corpus->pipeline = Pipeline(corpus->resolved, task.input);
+    }
+    if (data.settings.flag("balance") && corpus->labelKind != LabelKind::Classes)
+        remarks.add(Severity::Warning, "data.balance does nothing, as the labels are not classes.");
+    remarkOnClasses(*corpus, remarks);
+    corpus->fingerprint = fingerprintOf(*corpus);
+    return corpus;
+}
+
+} // namespace strata::data

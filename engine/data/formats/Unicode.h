@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+/// Text is UTF-8 everywhere past decodeText().
+namespace strata::data {
+
+struct DecodedText {
+    std::string text;
+    /// Where the encoding had to be guessed: a word that shows whether the guess was right.
+    std::string guessedWord;
+};
+
+/// Takes UTF-8, UTF-16 and UTF-32, with or without a byte-order mark. Anything else is in `encoding`, or without one
+/// in Windows-1252 if it looks Western. Throws InputError, which starts with `name`.
+DecodedText decodeText(std::string bytes, const std::string& encoding, const std::string& name);
+
+/// NFC and NFD. Text that is not valid UTF-8 stays as it is.
+std::string composed(std::string_view text);
+std::string decomposed(std::string_view text);
+/// The same for texts that differ only in case, spacing, underscores and hyphens between words.
+std::string looseForm(std::string_view text);
+
+/// An invalid byte gives U+FFFD.
+std::u32string codePoints(std::string_view text);
+std::string toUtf8(std::u32string_view points);
+/// Valid UTF-8 with no control character but line breaks, whatever a file's name or content held.
+std::string printable(std::string_view text);
+/// In quotes and on one line, cut short if it is long.
+std::string inQuotes(std::string_view text);
+
+/// Without spaces, tabs, no-break spaces and zero-width spaces at either end.
+std::string_view trimmed(std::string_view text);
+std::string lowerAscii(std::string_view text);
+
+} // namespace strata::data

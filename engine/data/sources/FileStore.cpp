@@ -1,0 +1,114 @@
+#include "data/sources/FileStore.h"
+
+#include "core/Error.h"
+#include "core/Random.h"
+#include "data/formats/Array.h"
+#include "data/formats/SampleFile.h"
+#include "data/formats/Unicode.h"
+
+#include <algorithm>
+#include <set>
+
+namespace strata::data {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool isHidden(const std::string& name)
+{
+    static const std::set<std::string> system{"thumbs.db",  "ehthumbs.db", "desktop.ini",  "__macosx",
+                                              "@eadir",     "icon\r",      "$recycle.bin", "system volume information",
+                                              "lost+found", "__pycache__"};
+    return name.starts_with('.') || name.starts_with("~$") || name.ends_with(":Zone.Identifier") ||
+           system.contains(lowerAscii(name));
+}
+
+struct Walk {
+    const fs::path& root;
+    const Progress& progress;
+    std::vector<std::string> files;
+    /// Links can lead to a folder twice, or for ever.
+    std::set<fs::path> visited;
+
+    void enter(const std::string& prefix, int depth)
+    {
+        std::error_code ignored;
+        if (!visited.insert(fs::canonical(root / prefix, ignored)).second)
+            return;
+        if (depth > maxFolderDepth)
+            throw InputError("{}: folders are nested past the limit of {}.", (root / prefix).string(), maxFolderDepth);
+        report(progress, "Listing files", std::ssize(files));
+        const Listing listing = listFolder(root / prefix);
+        for (const std::string& file : listing.files)
+            files.push_back(prefix + file);
+        for (const std::string& folder : listing.folders)
+            enter(prefix + folder + '/', depth + 1);
+    }
+};
+
+} // namespace
+
+FileStore::FileStore(fs::path root, std::string manifest, bool channelsFirst)
+    : m_root(std::move(root)), m_manifest(std::move(manifest)), m_channelsFirst(channelsFirst)
+{
+}
+
+bool FileStore::add(std::string path, int line)
+{
+    std::error_code error;
+    const std::uintmax_t bytes = fs::file_size(m_root / path, error);
+    m_files.push_back({std::move(path), error ? -1 : static_cast<std::int64_t>(bytes), line});
+    return !error;
+}
+
+Sample FileStore::read(std::uint32_t position, int enoughSide) const
+{
+    Sample sample = readSampleFile(m_root / m_files[position].path, enoughSide);
+    if (m_channelsFirst && !sample.endsInChannels)
+        return channelsLast(sample);
+    return sample;
+}
+
+std::string FileStore::name(std::uint32_t position) const
+{
+    const File& file = m_files[position];
+    if (m_manifest.empty())
+        return (m_root / file.path).string();
+    return fmt::format("{}, line {}: {}", m_manifest, file.line, inQuotes(file.path));
+}
+
+std::uint64_t FileStore::stamp() const
+{
+    std::uint64_t hash = 0;
+    for (const File& file : m_files)
+        hash = hashed(hashed(hash, stableHash(file.path.substr(file.path.rfind('/') + 1))), file.bytes);
+    return hash;
+}
+
+Listing listFolder(const fs::path& folder)
+{
+    Listing listing;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        std::error_code ignored;
+        if (std::string name = entry->path().filename().string(); !isHidden(name))
+            (entry->is_directory(ignored) ? listing.folders : listing.files).push_back(std::move(name));
+    }
+    if (error)
+        throw InputError("{}: {}.", folder.string(), error.message());
+    std::ranges::sort(listing.folders);
+    std::ranges::sort(listing.files);
+    return listing;
+}
+
+std::vector<std::string> filesUnder(const fs::path& folder, const Progress& progress)
+{
+    Walk walk{folder, progress};
+    walk.enter({}, 0);
+    std::ranges::sort(walk.files);
+    return std::move(walk.files);
+}
+
+} // namespace strata::data

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "data/sources/Part.h"
+
+namespace strata::data {
+
+/// A file for each sample.
+class FileStore : public Store {
+public:
+    /// Paths start at `root`. `manifest` names the file that lists them, if there is one.
+    FileStore(std::filesystem::path root, std::string manifest, bool channelsFirst);
+
+    /// Looks whether the file exists, and returns that.
+    bool add(std::string path, int line = 0);
+    void removeLast() { m_files.pop_back(); }
+
+    std::uint32_t size() const override { return m_files.size(); }
+    Sample read(std::uint32_t position, int enoughSide) const override;
+    std::string name(std::uint32_t position) const override;
+    std::uint64_t stamp() const override;
+    bool isCostly() const override { return true; }
+    bool isMissing(std::uint32_t position) const override { return m_files[position].bytes < 0; }
+
+private:
+    struct File {
+        std::string path;
+        std::int64_t bytes;
+        int line;
+    };
+
+    std::filesystem::path m_root;
+    std::string m_manifest;
+    bool m_channelsFirst;
+    std::vector<File> m_files;
+};
+
+struct Listing {
+    std::vector<std::string> folders;
+    std::vector<std::string> files;
+};
+
+/// Names in order, without hidden and system files. Throws InputError.
+Listing listFolder(const std::filesystem::path& folder);
+
+/// The files at any depth, by their paths within `folder`, in order.
+std::vector<std::string> filesUnder(const std::filesystem::path& folder, const Progress& progress);
+
+} // namespace strata::data

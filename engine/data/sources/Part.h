@@ -1,0 +1,105 @@
+#pragma once
+
+#include "data/Remarks.h"
+#include "data/Task.h"
+#include "data/formats/Sample.h"
+#include "data/formats/Table.h"
+
+#include <memory>
+#include <unordered_map>
+
+namespace strata::data {
+
+/// Samples by position, which any number of threads may read.
+class Store {
+public:
+    virtual ~Store() = default;
+
+    virtual std::uint32_t size() const = 0;
+    /// Throws InputError, naming the sample. See readSampleFile() for `enoughSide`.
+    virtual Sample read(std::uint32_t position, int enoughSide) const = 0;
+    virtual std::string name(std::uint32_t position) const = 0;
+    /// A hash that is quick to make, and does not depend on where the data lies.
+    virtual std::uint64_t stamp() const = 0;
+    /// Whether samples must be decoded, so that threads and a cache pay.
+    virtual bool isCostly() const { return false; }
+    virtual bool isMissing(std::uint32_t /*position*/) const { return false; }
+};
+
+/// Numbers texts in the order in which they first come.
+class Codebook {
+public:
+    std::uint32_t codeOf(std::string_view text);
+    const std::vector<std::string>& texts() const { return m_texts; }
+
+private:
+    std::vector<std::string> m_texts;
+    std::unordered_map<std::string, std::uint32_t> m_codes;
+};
+
+/// For each position of a store, one label as it is written, or several numbers, or nothing.
+struct Labels {
+    Codebook book;
+    std::vector<std::uint32_t> codes;
+    /// `targetCount` for each position. NaN where one is missing.
+    std::vector<float> targets;
+    std::int64_t targetCount = 0;
+
+    void add(std::string_view text) { codes.push_back(book.codeOf(text)); }
+    bool empty() const { return codes.empty() && targets.empty(); }
+};
+
+/// The samples of one file or folder, or of one of its own splits.
+struct Part {
+    /// A choice of the source's "format", or "synthetic".
+    std::string format;
+    std::string name;
+    std::optional<Split> split;
+    std::shared_ptr<const Store> store;
+    std::shared_ptr<const Labels> labels;
+    /// Those of the store that belong to it.
+    std::vector<std::uint32_t> positions;
+
+    /// A manifest, a table or an index. Position 0 is its row `firstRow`.
+    std::shared_ptr<const Table> table;
+    std::size_t firstRow = 0;
+    /// The columns that a table feeds to the network.
+    std::vector<std::string> features;
+
+    using Column = std::function<std::string_view(std::uint32_t position)>;
+
+    /// With every position of the store.
+    static Part whole(std::string format, std::string name, std::shared_ptr<const Store> store, Labels labels);
+
+    /// A column of the table, trimmed. Any source has the column "label". It is valid as long as this part is.
+    std::optional<Column> findColumn(std::string_view column) const;
+    /// Throws InputError, which says that the setting `key` asked for it.
+    Column requireColumn(std::string_view column, std::string_view key) const;
+};
+
+/// What a reader is asked for, and where it reports.
+struct Request {
+    const Data& data;
+    /// The source's.
+    Settings options;
+    /// Relative paths start here.
+    std::filesystem::path folder;
+    /// None when the data is looked at without a model.
+    std::optional<Task> task;
+    /// A reader may skip any other split of its own.
+    std::vector<Split> splits{allSplits.begin(), allSplits.end()};
+    bool needsLabels = true;
+    Remarks& remarks;
+    const Progress& progress;
+
+    bool wants(std::optional<Split> split) const;
+    bool wantsTexts() const { return task && task->loss == Loss::Ctc; }
+    bool wantsNumbers() const;
+    std::filesystem::path resolve(const std::string& path) const;
+};
+
+/// Mixes one more value into a hash.
+std::uint64_t hashed(std::uint64_t hash, std::uint64_t value);
+std::uint64_t hashed(std::uint64_t hash, std::span<const float> values);
+
+} // namespace strata::data

@@ -1,0 +1,194 @@
+#include "data/sources/Sources.h"
+
+#include "core/Error.h"
+#include "core/Text.h"
+#include "data/formats/Idx.h"
+#include "data/formats/Nifti.h"
+#include "data/formats/Npy.h"
+#include "data/formats/Npz.h"
+#include "data/formats/SampleFile.h"
+#include "data/formats/Unicode.h"
+#include "data/sources/Columns.h"
+#include "data/sources/FileStore.h"
+#include "data/sources/Filter.h"
+#include "data/sources/Readers.h"
+
+#include <algorithm>
+#include <map>
+
+namespace strata::data {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string formatOf(const fs::path& file, const Settings& options)
+{
+    if (const std::string& given = options.text("format"); given != "auto" && given != "folder")
+        return given;
+    if (options.has("shape"))
+        return "records";
+    const std::string head = headOf(file, niftiHeadBytes);
+    if (isZip(head))
+        return "npz";
+    if (isNpy(head))
+        return "npy";
+    if (isSampleFile(head))
+        throw InputError("{}: this is one sample. Give the folder of class folders, or a manifest.", file.string());
+    if (const int kind = cifarKindOf(file, head))
+        return fmt::format("cifar{}", kind);
+    if (isIdx(head))
+        return "idx";
+    if (head.starts_with("\x80\x02") || head.starts_with("\x80\x04") || head.starts_with("\x80\x05"))
+        throw InputError("{}: this is a Python pickle. Save an .npz file, or get CIFAR's binary version.",
+                         file.string());
+    if (file.extension() == ".bin" || file.extension() == ".raw")
+        throw InputError(R"({}: its format is unknown. If it holds records, give their "shape".)", file.string());
+    return "manifest";
+}
+
+std::vector<Part> readFileSource(const fs::path& file, const Request& request)
+{
+    const std::string format = formatOf(file, request.options);
+    if (format == "npz")
+        return readNpz(file, request);
+    if (format == "npy")
+        return {readNpy(file, request)};
+    if (format == "idx")
+        return {readIdx(file, request)};
+    if (format == "records")
+        return {readRecords(file, request)};
+    if (format.starts_with("cifar"))
+        return {readCifar(file, format == "cifar10" ? 10 : 100, request)};
+    return {readDelimited(file, request)};
+}
+
+bool isTableName(const std::string& name)
+{
+    return name.ends_with(".csv") || name.ends_with(".tsv");
+}
+
+/// The split whose samples a file holds, in the folders that data sets come in.
+std::optional<Split> splitOfFile(const std::string& name)
+{
+    if (name.ends_with(".bin"))
+        return name.starts_with("data_batch") ? Split::Train : splitNamed(name.substr(0, name.find_first_of("_.")));
+    if (const std::size_t at = name.find("-images"); at != std::string::npos && name.find("idx") != std::string::npos)
+        return splitNamed(name.substr(0, at));
+    return isTableName(name) ? splitNamed(fs::path(name).stem().native()) : std::nullopt;
+}
+
+std::vector<Part> readFolderSource(const fs::path& folder, const Request& request)
+{
+    const Listing listing = listFolder(folder);
+    const auto isTraining = [](const std::string& name) { return splitOfFile(name) == Split::Train; };
+    if (request.options.text("format") == "folder")
+        return readClassFolders(folder, request);
+    if (std::ranges::none_of(listing.files, isTraining)) {
+        const bool hasManifest = listing.folders.size() < 2 && std::ranges::count_if(listing.files, isTableName) == 1;
+        return hasManifest ? readFileSource(folder / *std::ranges::find_if(listing.files, isTableName), request)
+                           : readClassFolders(folder, request);
+    }
+
+    std::vector<Part> parts;
+    for (const std::string& name : listing.files) {
+        const bool isAlsoUnpacked =
+            name.ends_with(".gz") && std::ranges::binary_search(listing.files, name.substr(0, name.size() - 3));
+        if (!splitOfFile(name) || !request.wants(splitOfFile(name)) || isAlsoUnpacked)
+            continue;
+        for (Part& part : readFileSource(folder / name, request)) {
+            part.split = splitOfFile(name);
+            parts.push_back(std::move(part));
+        }
+    }
+    return parts;
+}
+
+/// The index has a row for each sample of all the parts, in order.
+void joinIndex(std::vector<Part>& parts, const std::shared_ptr<const Table>& index, const std::vector<int>& labels,
+               const Request& request)
+{
+    std::size_t samples = 0;
+    for (Part& part : parts) {
+        part.table = index;
+        part.firstRow = samples;
+        samples += part.store->size();
+    }
+    if (samples != index->rows()) {
+        throw InputError("{}: it has {}, but there are {}. An index has one row for each, in order.", index->name(),
+                         counted(index->rows(), "row"), counted(samples, "sample"));
+    }
+    for (Part& part : parts) {
+        if (!labels.empty())
+            part.labels =
+                std::make_shared<Labels>(readLabels(*index, labels, part.firstRow, part.store->size(), request));
+        leaveOutOverflowingRows(part, request);
+    }
+}
+
+/// Parts it by its column of splits, if it has one that names several.
+std::vector<Part> partedBySplit(Part part, const Request& request)
+{
+    const std::optional<int> column = part.table && !part.split ? splitColumn(*part.table) : std::nullopt;
+    std::map<std::optional<Split>, std::vector<std::uint32_t>> positions;
+    for (const std::uint32_t position : column ? part.positions : std::vector<std::uint32_t>{})
+        positions[splitNamed(part.table->cell(part.firstRow + position, *column))].push_back(position);
+    if (positions.size() < 2)
+        return {std::move(part)};
+
+    for (const std::uint32_t position : positions[std::nullopt])
+        request.remarks.leaveOut("Rows that name no known split", part.table->place(part.firstRow + position));
+    std::vector<Part> parts;
+    for (const Split split : request.splits) {
+        part.split = split;
+        part.positions = positions[split];
+        if (!part.positions.empty())
+            parts.push_back(part);
+    }
+    return parts;
+}
+
+void applyFilter(Part& part, const std::string& where, Remarks& remarks)
+{
+    const Filter filter(where, part);
+    std::erase_if(part.positions, [&](std::uint32_t position) { return !filter.passes(position); });
+    if (part.positions.empty())
+        remarks.add(Severity::Warning, fmt::format("{}: no row passes the filter {}.", part.name, inQuotes(where)));
+}
+
+} // namespace
+
+std::vector<Part> openPaths(const std::vector<std::string>& paths, Request request)
+{
+    const Settings& options = request.options;
+    const auto index = options.has("index") ? openTable(request.resolve(options.text("index")), request) : nullptr;
+    const auto indexLabels = index && request.needsLabels ? namedLabelColumns(*index, request) : std::vector<int>{};
+    // Labels from an index save a seek for every record.
+    request.needsLabels = request.needsLabels && indexLabels.empty();
+
+    std::vector<Part> opened;
+    for (const std::string& given : paths) {
+        const fs::path path = request.resolve(given);
+        std::error_code error;
+        if (!fs::exists(path, error) && !error)
+            throw InputError("{} does not exist. Paths are relative to the experiment file.", path.string());
+        for (Part& part :
+             fs::is_directory(path, error) ? readFolderSource(path, request) : readFileSource(path, request)) {
+            // Later tables may order their columns in another way.
+            if (!part.features.empty())
+                request.options.set("feature_columns", part.features);
+            opened.push_back(std::move(part));
+        }
+    }
+    if (index)
+        joinIndex(opened, index, indexLabels, request);
+
+    std::vector<Part> parts;
+    for (Part& part : opened) {
+        if (options.has("where"))
+            applyFilter(part, options.text("where"), request.remarks);
+        std::ranges::move(partedBySplit(std::move(part), request), std::back_inserter(parts));
+    }
+    return parts;
+}
+
+} // namespace strata::data

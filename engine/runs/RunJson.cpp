@@ -40,9 +40,8 @@ void requireKnownFormat(const JsonNode& root)
 
 RunState readState(const JsonNode& node)
 {
-    std::vector<std::string> names;
-    for (const RunState state : states)
-        names.emplace_back(stateName(state));
+    std::vector<std::string> names(states.size());
+    std::ranges::transform(states, names.begin(), stateName);
     return states.at(indexOf(node, names));
 }
 

@@ -8,6 +8,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(engine)
 add_subdirectory(widgets)
+add_subdirectory(app)
 
 enable_testing()
 add_subdirectory(tests)

@@ -7,4 +7,3 @@ strata_library(desktop
 add_executable(strata main.cpp)
 target_link_libraries(strata PRIVATE strata::desktop)
 target_compile_definitions(strata PRIVATE STRATA_VERSION="${PROJECT_VERSION}")
-install(TARGETS strata)

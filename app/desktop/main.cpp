@@ -19,7 +19,6 @@ int main(int argc, char** argv)
     QApplication::setApplicationName("strata");
     QApplication::setApplicationDisplayName("Strata");
     QApplication::setApplicationVersion(STRATA_VERSION);
-    QApplication::setDesktopFileName("strata");
     QApplication::setWindowIcon(icon("strata"));
 
     QCommandLineParser parser;

@@ -93,8 +93,8 @@ public:
         // All faint lines first, so that none covers another line's smoothed curve.
         for (const ChartLine& line : chart.lines) {
             if (line.visible && !line.smoothed.empty()) {
-                const QColor faint = blend(Theme::seriesColour(line.style.colour), Theme::colours().surface, 0.24);
-                addSeries(line.raw, viewport().width(), QPen(faint, 0))->setAntialiased(false);
+                const QColor faint = blend(Theme::seriesColour(line.style.colour), Theme::colours().surface, 0.3);
+                addSeries(line.raw, viewport().width(), QPen(faint, 1))->setAntialiased(false);
             }
         }
         for (const ChartLine& line : chart.lines) {
@@ -185,7 +185,7 @@ private:
             addLabel(marker, colour);
     }
 
-    /// The label goes on the side of the marker that has more room.
+    /// The label goes along the top, clear of the lines, on the side of the marker that has more room.
     void addLabel(const ChartMarker& marker, const QColor& colour)
     {
         auto* label = new QCPItemText(this);
@@ -193,12 +193,10 @@ private:
         label->setFont(chartFont());
         label->setColor(colour);
         label->setPadding({spacing::normal, spacing::tight, spacing::normal, spacing::tight});
-        if (!marker.y)
-            label->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
-        label->position->setCoords(marker.x, marker.y.value_or(0));
-        const bool low = marker.y && *marker.y < yAxis->range().center();
-        label->setPositionAlignment((marker.x > xAxis->range().center() ? Qt::AlignRight : Qt::AlignLeft) |
-                                    (low ? Qt::AlignBottom : Qt::AlignTop));
+        label->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
+        label->position->setCoords(marker.x, 0);
+        label->setPositionAlignment(Qt::AlignTop |
+                                    (marker.x > xAxis->range().center() ? Qt::AlignRight : Qt::AlignLeft));
     }
 };
 

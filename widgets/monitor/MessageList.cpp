@@ -31,6 +31,7 @@ MessageList::MessageList(QWidget* parent) : QFrame(parent), m_list(new QListWidg
     m_list->setAccessibleName(tr("The run's messages"));
     m_list->setWordWrap(true);
     m_list->setSpacing(2);
+    m_list->setIconSize({16, 16});
     m_list->setResizeMode(QListView::Adjust);
     m_list->setLayoutMode(QListView::Batched);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -43,7 +43,7 @@ QString mainMeasure(Loss loss)
 
 ChartCard* makeCard(QWidget* heading, const char* name, const QString& title, QWidget* parent)
 {
-    auto* card = new ChartCard(heading ? heading : new PlainLabel(title, PlainLabel::Role::Heading), parent);
+    auto* card = new ChartCard(heading, parent);
     card->chart()->setObjectName(name);
     card->chart()->setAccessibleName(title);
     return card;
@@ -54,9 +54,10 @@ ChartCard* makeCard(QWidget* heading, const char* name, const QString& title, QW
 RunCharts::RunCharts(QWidget* parent)
     : QObject(parent),
       m_choice(new QComboBox),
-      m_loss(makeCard(nullptr, "lossChart", tr("Loss"), parent)),
+      m_rateHeading(new PlainLabel({}, PlainLabel::Role::Heading)),
+      m_loss(makeCard(new PlainLabel(tr("Loss"), PlainLabel::Role::Heading), "lossChart", tr("Loss"), parent)),
       m_measure(makeCard(m_choice, "measureChart", tr("Chosen measure"), parent)),
-      m_rate(makeCard(nullptr, "rateChart", tr("Learning rate"), parent)),
+      m_rate(makeCard(m_rateHeading, "rateChart", tr("Learning rate"), parent)),
       m_backlog(new QTimer(this))
 {
     m_choice->setObjectName("measure");
@@ -101,6 +102,7 @@ void RunCharts::rebuild()
     m_feeds.clear();
     m_loss->chart()->clear();
     m_loss->chart()->setAxes(axisOf(m_across), {tr("Loss")});
+    m_rateHeading->setText(tr("Learning rate"));
     m_rate->chart()->clear();
     m_rate->chart()->setAxes(axisOf(rateAcross()), {tr("Rate")});
     rebuildMeasure();
@@ -202,8 +204,9 @@ void RunCharts::mark()
     const Curves& curves = m_run->curves;
     if (const auto rates = curves.find("learning_rate"); rates != curves.end()) {
         const MetricPoint& now = rates->second.back();
-        m_rate->chart()->setMarkers(
-            {{.x = position(now, rateAcross()), .y = now.value, .label = formatMeasure(now.value, 3), .colour = 0}});
+        m_rate->chart()->setMarkers({{.x = position(now, rateAcross()), .y = now.value, .colour = 0}});
+        m_rateHeading->setText(m_run->progress ? tr("Learning rate: %1").arg(formatMeasure(now.value, 3))
+                                               : tr("Learning rate"));
     }
     if (const auto losses = curves.find("train/loss");
         losses != curves.end() && m_run->record.state == RunState::Diverged)

@@ -14,6 +14,7 @@ namespace strata {
 
 class ChartCard;
 class LineChart;
+class PlainLabel;
 
 /// Keeps the charts of a run up to date: the loss, one other measure, and the learning rate.
 class RunCharts : public QObject {
@@ -62,6 +63,7 @@ private:
     QComboBox* m_choice;
     /// The measure that the user last picked, which other runs show too if they have it.
     QString m_picked;
+    PlainLabel* m_rateHeading;
     ChartCard* m_loss;
     ChartCard* m_measure;
     ChartCard* m_rate;

@@ -28,6 +28,15 @@ std::optional<double> typical(const RunData& run, std::string_view metric)
     return sum / static_cast<double>(found->second.size());
 }
 
+QString scoreCaption(const std::string& measure)
+{
+    if (measure == "accuracy")
+        return RunHeader::tr("Best accuracy");
+    if (measure == "cer")
+        return RunHeader::tr("Lowest error rate");
+    return measure == "loss" ? RunHeader::tr("Lowest loss") : RunHeader::tr("Best validation");
+}
+
 } // namespace
 
 RunHeader::RunHeader(QWidget* parent)
@@ -133,7 +142,7 @@ void RunHeader::showScore(const RunData& run)
     const std::string metric = best.decidingMetric();
     const MetricName name(metric);
     const std::optional<double> score = best.find(metric);
-    m_score.caption->setText(score ? tr("Best: %1").arg(RunText::measure(name.measure)) : tr("Best validation"));
+    m_score.caption->setText(scoreCaption(name.measure));
     m_score.value->setText(score ? RunText::value(name.measure, *score) : unknown);
     m_score.value->setToolTip(score ? tr("On the validation split, at step %1").arg(RunText::count(best.step)) : "");
 }

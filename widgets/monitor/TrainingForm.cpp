@@ -66,6 +66,7 @@ TrainingForm::TrainingForm(Document* document, QWidget* parent) : QScrollArea(pa
     addGroup(tr("More"), ungroupedKeys());
     m_layout->addStretch();
 
+    setProperty("role", "panel");
     setWidget(body);
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -1,4 +1,9 @@
 strata_library(session
     SOURCES
+        BackgroundTask.cpp
         Document.cpp
+        RunListModel.cpp
+        RunSession.cpp
+        Runner.cpp
+        SampleCounter.cpp
     PUBLIC strata::common)

@@ -38,7 +38,7 @@ QString RunText::measure(const std::string& measure)
         return tr("Character error rate");
     if (measure == "mae")
         return tr("Mean absolute error");
-    const QString name = QString::fromStdString(measure);
+    QString name = QString::fromStdString(measure);
     if (name.startsWith("top") && name.endsWith("_accuracy"))
         return tr("Top-%1 accuracy").arg(name.section('_', 0, 0).mid(3));
     return name;

@@ -12,7 +12,11 @@ namespace {
 
 bool newer(const ListedRun& one, const ListedRun& other)
 {
-    return one.record.started > other.record.started;
+    // Within one second, "mlp-10" follows "mlp-9".
+    const auto order = [](const ListedRun& run) {
+        return std::tuple(run.record.started, run.folder.native().size(), std::string_view(run.folder.native()));
+    };
+    return order(one) > order(other);
 }
 
 std::vector<ListedRun> readList(const std::filesystem::path& parent, const std::vector<std::filesystem::path>& others)
@@ -29,7 +33,7 @@ std::vector<ListedRun> readList(const std::filesystem::path& parent, const std::
             continue; // It was moved or deleted since it was opened.
         }
     }
-    std::ranges::stable_sort(runs, newer);
+    std::ranges::sort(runs, newer);
     return runs;
 }
 

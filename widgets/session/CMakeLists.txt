@@ -6,4 +6,4 @@ strata_library(session
         RunSession.cpp
         Runner.cpp
         SampleCounter.cpp
-    PUBLIC strata::common)
+    PUBLIC strata::common strata::runs)

@@ -217,7 +217,9 @@ void Inspector::showExperiment()
     if (experiment.model.input.size() == 1)
         settings.set("input", std::int64_t{experiment.model.input.front()});
     m_form->setSettings(settings);
-    m_card->hide();
+    setOptionalText(m_arithmetic, text(experiment.name));
+    m_facts->setText(text(experiment.description));
+    m_card->setVisible(!experiment.description.empty());
 }
 
 void Inspector::showLayer(const Layer& layer)

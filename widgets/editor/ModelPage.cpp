@@ -70,7 +70,7 @@ ModelPage::ModelPage(Document* document, QWidget* parent)
     splitter->addWidget(createCentre());
     splitter->addWidget(inspector);
     splitter->setStretchFactor(1, 1);
-    splitter->setSizes({196, 400, 280});
+    splitter->setSizes({212, 400, 280});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(splitter);

@@ -1,0 +1,1 @@
+strata_test(DataPageTest LINKS Qt6::Network strata::dataset)

@@ -1,0 +1,20 @@
+find_package(Qt6 REQUIRED GLOBAL COMPONENTS Network)
+
+strata_library(dataset
+    SOURCES
+        BackgroundTask.cpp
+        CheckPanel.cpp
+        ClassTable.cpp
+        DataPage.cpp
+        DataSettings.cpp
+        Downloader.cpp
+        GetDataPanel.cpp
+        OpenData.cpp
+        ProgressRow.cpp
+        SampleGrid.cpp
+        SamplePanel.cpp
+        SettingsList.cpp
+        SourceEditor.cpp
+        Tiles.cpp
+    PUBLIC strata::data strata::session
+    PRIVATE Qt6::Concurrent Qt6::Network)

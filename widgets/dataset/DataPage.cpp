@@ -1,0 +1,339 @@
+#include "dataset/DataPage.h"
+
+#include "common/Controls.h"
+#include "common/Icons.h"
+#include "core/Text.h"
+#include "dataset/CheckPanel.h"
+#include "dataset/ClassTable.h"
+#include "dataset/DataSettings.h"
+#include "dataset/ProgressRow.h"
+#include "dataset/SamplePanel.h"
+#include "dataset/SettingsList.h"
+#include "session/Document.h"
+
+#include <QBoxLayout>
+#include <QFileDialog>
+#include <QPushButton>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QTabWidget>
+
+namespace strata {
+
+namespace {
+
+enum Tab { SamplesTab, ClassesTab, AugmentationTab, CheckTab, GetDataTab };
+
+constexpr int typingPauseMilliseconds = 250;
+
+QString shapeText(const Shape& shape)
+{
+    return QString::fromStdString(formatShape(shape));
+}
+
+QString titleOf(const Source& source)
+{
+    if (source.isSynthetic())
+        return DataPage::tr("Synthetic data");
+    if (source.paths.empty())
+        return DataPage::tr("No data yet");
+    const QString name = QFileInfo(QDir::cleanPath(QString::fromStdString(source.paths.front()))).fileName();
+    return source.paths.size() == 1 ? name : DataPage::tr("%1 and %2 more").arg(name).arg(source.paths.size() - 1);
+}
+
+QString factsOf(const OpenData& opened)
+{
+    QStringList facts;
+    if (opened.dataset) {
+        std::int64_t samples = 0;
+        for (const Split split : allSplits)
+            samples += opened.dataset->split(split).size();
+        facts << DataPage::tr("%1 samples").arg(QString::fromStdString(formatCount(samples)));
+        const Data& resolved = opened.dataset->resolved();
+        if (!resolved.classes.empty())
+            facts << DataPage::tr("%1 classes").arg(resolved.classes.size());
+        if (!resolved.alphabet.empty())
+            facts << DataPage::tr("%1 characters").arg(QString::fromStdString(resolved.alphabet).toUcs4().size());
+    }
+    if (const auto& survey = opened.survey; survey && survey->format != "synthetic") {
+        facts << (survey->sizesVary ? DataPage::tr("sizes around %1") : "%1").arg(shapeText(survey->shape));
+        facts << DataPage::tr("read as %1").arg(QString::fromStdString(survey->format));
+    }
+    return facts.join(" · ");
+}
+
+/// Another picture size is a matter of taste. Other channels, outputs or losses are seldom meant.
+bool differsInKind(const Experiment& now, const Plan& plan, const Experiment& fitted)
+{
+    const Shape output = analyse(fitted.model).output;
+    return now.training != fitted.training || plan.input.size() != fitted.model.input.size() ||
+           plan.input.back() != fitted.model.input.back() || output.empty() || plan.output.back() != output.back();
+}
+
+} // namespace
+
+DataPage::DataPage(Document* document, DataShelf shelf, QWidget* parent)
+    : QWidget(parent),
+      m_document(document),
+      m_settings(new DataSettings(document)),
+      m_title(new PlainLabel({}, PlainLabel::Role::Title)),
+      m_facts(new PlainLabel({}, PlainLabel::Role::Muted)),
+      m_fit(new QPushButton(icon("fit"), tr("Fit the model"))),
+      m_synthetic(new Notice),
+      m_advice(new Notice),
+      m_tabs(new QTabWidget),
+      m_samplesOrHint(new QStackedWidget),
+      m_samples(new SamplePanel(SamplePanel::Mode::Plain)),
+      m_augmented(new SamplePanel(SamplePanel::Mode::Augmented)),
+      m_classes(new ClassTable),
+      m_check(new CheckPanel(document))
+{
+    auto* getData = new GetDataPanel(std::move(shelf));
+    m_tabs->setAccessibleName(tr("View of the data"));
+    m_tabs->addTab(createSamplesTab(), tr("Samples"));
+    m_tabs->addTab(m_classes, tr("Classes"));
+    m_tabs->addTab(createAugmentationTab(), tr("Augmentation"));
+    m_tabs->addTab(m_check, m_check->title());
+    m_tabs->addTab(getData, tr("Get data"));
+
+    auto* centre = new QFrame;
+    centre->setProperty("role", "panel");
+    auto* column = new QVBoxLayout(centre);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(createHeader());
+    column->addWidget(m_tabs, 1);
+    m_settings->setMinimumWidth(270);
+    auto* splitter = new QSplitter;
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(m_settings);
+    splitter->addWidget(centre);
+    splitter->setStretchFactor(1, 1);
+    splitter->setSizes({310, 500});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(splitter);
+
+    m_typingPause.setSingleShot(true);
+    m_typingPause.setInterval(typingPauseMilliseconds);
+    connect(&m_typingPause, &QTimer::timeout, this, &DataPage::open);
+    connect(&m_opening, &BackgroundTask::failed, this,
+            [this](const QString& message) { showData({.error = message}); });
+    connect(m_fit, &QPushButton::clicked, this, &DataPage::fit);
+    connect(m_advice, &Notice::actionChosen, this, &DataPage::open);
+    connect(m_check, &CheckPanel::titleChanged, this, [this] { m_tabs->setTabText(CheckTab, m_check->title()); });
+    connect(getData, &GetDataPanel::chosen, this, [this](const QString& folder) { useData({folder}); });
+    connect(document, &Document::changed, this, &DataPage::followDocument);
+    connect(document, &Document::replaced, this, [this] {
+        m_checkWhenOpen = false;
+        m_request.reset();
+    });
+    followDocument();
+}
+
+void DataPage::useData(const QStringList& paths)
+{
+    std::vector<std::filesystem::path> absolute;
+    for (const QString& path : paths)
+        absolute.emplace_back(QDir::cleanPath(QFileInfo(path).absoluteFilePath()).toStdString());
+    if (absolute.empty())
+        return;
+    m_document->edit(tr("Choose Data"), withTrainingData(m_document->experiment(), absolute));
+    m_tabs->setCurrentIndex(SamplesTab);
+    m_checkWhenOpen = true;
+    open();
+}
+
+void DataPage::showEvent(QShowEvent*)
+{
+    if (!m_isCurrent && !m_opening.isRunning())
+        open();
+}
+
+QWidget* DataPage::createHeader()
+{
+    m_title->setMinimumWidth(1);
+    m_facts->setMinimumWidth(1);
+    m_facts->setObjectName("facts");
+    m_fit->setObjectName("fitModel");
+    m_fit->setToolTip(tr("Gives the model the input, the outputs and the loss that suit this data."));
+    m_synthetic->setObjectName("synthetic");
+    m_advice->setObjectName("advice");
+    auto* progress = new ProgressRow;
+    progress->follow(&m_opening);
+    connect(progress, &ProgressRow::cancelled, this,
+            [this] { showData({.error = tr("Reading the data was cancelled.")}); });
+    // One takes the other's place, so that the page does not jump at each edit.
+    connect(&m_opening, &BackgroundTask::runningChanged, m_fit, &QWidget::setHidden);
+
+    auto* words = new QVBoxLayout;
+    words->setSpacing(0);
+    words->addWidget(m_title);
+    words->addWidget(m_facts);
+    auto* top = new QHBoxLayout;
+    top->addLayout(words, 1);
+    top->addWidget(progress);
+    top->addWidget(m_fit);
+    auto* header = new QWidget;
+    auto* layout = new QVBoxLayout(header);
+    layout->setContentsMargins(spacing::wide + 2, spacing::normal, spacing::wide, spacing::tight);
+    layout->setSpacing(spacing::tight);
+    layout->addLayout(top);
+    layout->addWidget(m_synthetic);
+    layout->addWidget(m_advice);
+    return header;
+}
+
+QWidget* DataPage::createSamplesTab()
+{
+    auto* hint = new EmptyState("data", tr("Drop a folder or a file here"),
+                                tr("A folder for each class, a CSV of paths and labels, a table of numbers, NumPy "
+                                   "arrays, IDX or CIFAR files, or NIfTI volumes."));
+    connect(hint->addButton(tr("Choose a folder…")), &QPushButton::clicked, this, [this] {
+        if (const QString folder = QFileDialog::getExistingDirectory(this, tr("Training Data")); !folder.isEmpty())
+            useData({folder});
+    });
+    connect(hint->addButton(tr("Choose files…")), &QPushButton::clicked, this,
+            [this] { useData(QFileDialog::getOpenFileNames(this, tr("Training Data"))); });
+    connect(hint->addButton(tr("Get data")), &QPushButton::clicked, this,
+            [this] { m_tabs->setCurrentIndex(GetDataTab); });
+    m_samplesOrHint->addWidget(m_samples);
+    m_samplesOrHint->addWidget(hint);
+    return m_samplesOrHint;
+}
+
+QWidget* DataPage::createAugmentationTab()
+{
+    std::vector<const Schema*> catalogue;
+    for (const Schema& schema : augmentationCatalogue())
+        catalogue.push_back(&schema);
+    m_augmentations = new SettingsList("augment", catalogue, tr("Add a step"));
+    connect(m_augmentations, &SettingsList::edited, this,
+            [this](const std::vector<Settings>& items, const QString& field) {
+                Experiment experiment = m_document->experiment();
+                experiment.data.augment = items;
+                m_document->edit(tr("Change the Augmentation"), std::move(experiment), field);
+            });
+
+    auto* steps = new QFrame;
+    steps->setProperty("role", "panel");
+    auto* column = new QVBoxLayout(steps);
+    column->setContentsMargins(spacing::wide, spacing::normal, 0, spacing::wide);
+    column->addWidget(m_augmentations);
+    column->addStretch();
+    auto* scroll = new QScrollArea;
+    scroll->setWidget(steps);
+    scroll->setWidgetResizable(true);
+    scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scroll->setFocusPolicy(Qt::NoFocus);
+    scroll->setFixedWidth(256);
+
+    auto* tab = new QWidget;
+    auto* layout = new QHBoxLayout(tab);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(scroll);
+    layout->addWidget(m_augmented, 1);
+    return tab;
+}
+
+void DataPage::followDocument()
+{
+    const Experiment& experiment = m_document->experiment();
+    const std::vector<DataProblem> problems = dataProblems(experiment.data);
+    m_title->setText(titleOf(experiment.data.train));
+    m_augmentations->setItems(experiment.data.augment, problems);
+    if (problemsUnder(problems, "augment").empty())
+        m_augmented->setAugmentations(experiment.data.augment);
+    m_synthetic->clear();
+    if (experiment.data.train.isSynthetic())
+        m_synthetic->showMessage(Notice::Kind::Warning,
+                                 tr("These samples are generated, to try the network out. Results on "
+                                    "them say nothing about real data: drop your own here."));
+
+    DataRequest request(experiment, m_document->plan());
+    if (request != m_request) {
+        // What other files gave must not stand under this one's name.
+        if (!m_request || m_request->data.train.paths != request.data.train.paths)
+            showData({});
+        m_request = std::move(request);
+        m_isCurrent = false;
+        m_opening.cancel();
+        m_typingPause.start();
+    }
+    showAdvice();
+}
+
+void DataPage::open()
+{
+    m_typingPause.stop();
+    if (!isVisible())
+        return;
+    Experiment experiment = m_document->experiment();
+    if (!experiment.data.train.isGiven()) {
+        showData({});
+        return;
+    }
+    // They have their own preview, and one that is half typed must not hide the samples.
+    experiment.data.augment.clear();
+    m_opening.start([this, experiment](const Progress& progress) {
+        return [this, opened = openData(experiment, progress)] {
+            showData(opened);
+            if (std::exchange(m_checkWhenOpen, false) && opened.dataset)
+                m_check->start();
+        };
+    });
+}
+
+void DataPage::showData(OpenData opened)
+{
+    m_opened = std::move(opened);
+    m_isCurrent = true;
+    m_facts->setText(factsOf(m_opened));
+    m_settings->setSurvey(m_opened.survey);
+    m_samples->setDataset(m_opened.dataset);
+    m_augmented->setDataset(m_opened.dataset);
+    m_classes->setCounts(m_opened);
+    showAdvice();
+}
+
+void DataPage::showAdvice()
+{
+    const Experiment& experiment = m_document->experiment();
+    const Plan& plan = m_document->plan();
+    const bool failed = !m_opened.dataset && !m_opened.error.isEmpty();
+    m_samplesOrHint->setCurrentIndex(!experiment.data.train.isGiven() || failed ? 1 : 0);
+
+    std::optional<Experiment> fitted;
+    if (m_isCurrent && m_opened.survey && !experiment.data.train.isSynthetic())
+        fitted = fittedTo(experiment, m_opened);
+    const bool canFit = fitted && *fitted != experiment;
+    const bool shouldFit =
+        canFit && m_opened.dataset && (!m_opened.error.isEmpty() || differsInKind(experiment, plan, *fitted));
+    m_fit->setEnabled(canFit);
+    setStyleProperty(m_fit, "role", shouldFit ? "primary" : "");
+    m_fit->setIcon(icon("fit", shouldFit ? &Colours::onAccent : &Colours::text));
+    if (!m_isCurrent)
+        return;
+
+    if (failed)
+        m_advice->showMessage(Notice::Kind::Error, m_opened.error, tr("Try again"));
+    else if (!m_opened.error.isEmpty())
+        m_advice->showMessage(Notice::Kind::Warning, tr("The model cannot take this data yet. %1").arg(m_opened.error));
+    else if (shouldFit)
+        m_advice->showMessage(Notice::Kind::Note,
+                              tr("The model turns %1 into %2. This data suits an input of %3 and %4 outputs.")
+                                  .arg(shapeText(plan.input), shapeText(plan.output), shapeText(fitted->model.input),
+                                       QString::number(fitted->model.layers.back().settings.integer("units"))));
+    else
+        m_advice->clear();
+}
+
+void DataPage::fit()
+{
+    m_document->edit(tr("Fit the Model"), fittedTo(m_document->experiment(), m_opened));
+    m_checkWhenOpen = true;
+    open();
+}
+
+} // namespace strata

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "dataset/BackgroundTask.h"
+#include "dataset/GetDataPanel.h"
+#include "dataset/OpenData.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QPushButton;
+class QStackedWidget;
+class QTabWidget;
+
+namespace strata {
+
+class CheckPanel;
+class ClassTable;
+class DataSettings;
+class Document;
+class Notice;
+class PlainLabel;
+class SamplePanel;
+class SettingsList;
+
+/// The document's data: its settings, its samples, its classes, its augmentations and its faults.
+/// It reads nothing while it is hidden.
+class DataPage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit DataPage(Document* document, DataShelf shelf = publicShelf(), QWidget* parent = nullptr);
+
+    /// Trains on these folders or files from now on, and checks them.
+    void useData(const QStringList& paths);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    QWidget* createHeader();
+    QWidget* createSamplesTab();
+    QWidget* createAugmentationTab();
+    void followDocument();
+    void open();
+    void showData(OpenData opened);
+    void showAdvice();
+    void fit();
+
+    Document* m_document;
+    /// What m_opened answers, or will once it has been read.
+    std::optional<DataRequest> m_request;
+    OpenData m_opened;
+    bool m_isCurrent = false;
+    bool m_checkWhenOpen = false;
+    QTimer m_typingPause;
+
+    DataSettings* m_settings;
+    PlainLabel* m_title;
+    PlainLabel* m_facts;
+    QPushButton* m_fit;
+    Notice* m_synthetic;
+    Notice* m_advice;
+    QTabWidget* m_tabs;
+    QStackedWidget* m_samplesOrHint;
+    SamplePanel* m_samples;
+    SamplePanel* m_augmented;
+    SettingsList* m_augmentations = nullptr;
+    ClassTable* m_classes;
+    CheckPanel* m_check;
+    BackgroundTask m_opening;
+};
+
+} // namespace strata

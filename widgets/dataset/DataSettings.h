@@ -1,0 +1,52 @@
+#pragma once
+
+#include "data/Survey.h"
+
+#include <QScrollArea>
+
+#include <optional>
+
+class QBoxLayout;
+
+namespace strata {
+
+class Document;
+class SettingsForm;
+class SettingsList;
+class SourceEditor;
+
+/// Edits all of the document's `data` section but its augmentations.
+class DataSettings : public QScrollArea {
+    Q_OBJECT
+
+public:
+    explicit DataSettings(Document* document, QWidget* parent = nullptr);
+
+    /// Decides which options and columns are offered.
+    void setSurvey(const std::optional<Survey>& survey);
+
+private:
+    using Change = std::function<void(Data&, const Settings&)>;
+
+    void addSource(const QString& title, Source Data::* source);
+    /// `change` writes the form's settings into the data.
+    SettingsForm* addForm(const Change& change);
+    void addHeading(const QString& title);
+    void edit(const QString& field, const std::function<void(Data&)>& change);
+    void refresh();
+
+    Document* m_document;
+    std::optional<Survey> m_survey;
+    QBoxLayout* m_layout = nullptr;
+    std::vector<std::pair<SourceEditor*, Source Data::*>> m_sources;
+    SettingsForm* m_share = nullptr;
+    SettingsForm* m_scaleType = nullptr;
+    SettingsForm* m_scale = nullptr;
+    SettingsForm* m_general = nullptr;
+    SettingsForm* m_labels = nullptr;
+    SettingsForm* m_useFolds = nullptr;
+    SettingsForm* m_folds = nullptr;
+    SettingsList* m_watch = nullptr;
+};
+
+} // namespace strata

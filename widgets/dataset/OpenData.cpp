@@ -1,0 +1,105 @@
+#include "dataset/OpenData.h"
+
+#include "core/Error.h"
+#include "model/Edits.h"
+
+#include <QList>
+
+#include <algorithm>
+
+namespace strata {
+
+namespace {
+
+std::string lossName(Loss loss)
+{
+    switch (loss) {
+    case Loss::CrossEntropy: return "cross_entropy";
+    case Loss::BinaryCrossEntropy: return "binary_cross_entropy";
+    case Loss::MeanSquaredError: return "mse";
+    case Loss::Ctc: break;
+    }
+    return "ctc";
+}
+
+/// Enough for the labels of every split, which may be more than the training source has.
+int outputsFor(const OpenData& data)
+{
+    const int surveyed = data.survey->task.output.back();
+    if (!data.dataset || data.survey->labels == LabelKind::Numbers)
+        return surveyed;
+    const Data& resolved = data.dataset->resolved();
+    if (data.survey->labels == LabelKind::Classes)
+        return std::max(surveyed, static_cast<int>(resolved.classes.size()));
+    return std::max(surveyed, 1 + static_cast<int>(QString::fromStdString(resolved.alphabet).toUcs4().size()));
+}
+
+/// Has outputs to spare, as the other splits may bring labels that the survey did not see.
+Dataset openAsSurveyed(Experiment experiment, const Survey& survey, const Progress& progress)
+{
+    Task task = survey.task;
+    if (survey.labels != LabelKind::Numbers)
+        task.output.back() = 2 * task.output.back() + 1000;
+    experiment.data.settings.set("fit", survey.fit);
+    return {experiment, task, progress};
+}
+
+} // namespace
+
+OpenData openData(const Experiment& experiment, const Progress& progress)
+{
+    OpenData data;
+    const auto attempt = [&](const std::function<void()>& step) {
+        try {
+            step();
+        } catch (const InputError& error) {
+            data.error = QString::fromUtf8(error.what());
+        }
+    };
+    attempt([&] { data.survey = surveySource(experiment.data.train, experiment.folder, progress); });
+    attempt([&] {
+        const Plan plan = analyse(experiment.model);
+        plan.requireSound();
+        data.dataset.emplace(experiment, plan, progress);
+    });
+    if (!data.dataset && data.survey)
+        attempt([&] { data.dataset = openAsSurveyed(experiment, *data.survey, progress); });
+    for (std::size_t at = 0; data.dataset && at < allSplits.size(); ++at)
+        data.classCounts[at] = data.dataset->classCounts(data.dataset->split(allSplits[at]));
+    return data;
+}
+
+DataRequest::DataRequest(const Experiment& experiment, const Plan& plan)
+    : data(experiment.data),
+      folder(experiment.folder),
+      task{.input = plan.input, .output = plan.output, .loss = experiment.training.loss()},
+      seed(experiment.training.seed())
+{
+    data.augment.clear();
+}
+
+Experiment withTrainingData(Experiment experiment, const std::vector<std::filesystem::path>& paths)
+{
+    Data data{.augment = experiment.data.augment};
+    data.settings.set("fit", experiment.data.settings.value("fit"));
+    // A mean or a window was measured on the old data.
+    if (experiment.data.scale.schema().settings.empty())
+        data.scale = experiment.data.scale;
+    for (const std::filesystem::path& path : paths) {
+        const std::filesystem::path relative = path.lexically_relative(experiment.folder);
+        data.train.paths.push_back((relative.empty() || *relative.begin() == ".." ? path : relative).string());
+    }
+    experiment.data = std::move(data);
+    return experiment;
+}
+
+Experiment fittedTo(Experiment experiment, const OpenData& data)
+{
+    const Task& task = data.survey->task;
+    experiment.model = fitModel(experiment.model, task.input, outputsFor(data), task.loss == Loss::Ctc);
+    experiment.training.settings.set("loss", lossName(task.loss));
+    experiment.data.settings.set("fit", data.survey->fit);
+    return experiment;
+}
+
+} // namespace strata

@@ -1,0 +1,169 @@
+#include "dataset/SampleGrid.h"
+
+#include "common/Controls.h"
+#include "common/Theme.h"
+
+#include <QPainter>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
+
+#include <algorithm>
+#include <cmath>
+
+namespace strata {
+
+namespace {
+
+constexpr int gap = 10;
+constexpr int captionHeight = 22;
+constexpr int usualSide = 92;
+constexpr int betweenPictures = 4;
+
+double aspectOf(const Tile& tile)
+{
+    return 1.0 * tile.pictures.front().width() * tile.slices / tile.pictures.front().height();
+}
+
+/// Such as a text line: its pictures go below each other.
+bool isWide(const Tile& tile)
+{
+    return aspectOf(tile) > 3;
+}
+
+class TileDelegate : public QStyledItemDelegate {
+public:
+    explicit TileDelegate(SampleGrid* grid) : QStyledItemDelegate(grid), m_grid(grid) {}
+
+    QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override { return m_grid->gridSize(); }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        const Tile& tile = m_grid->tiles()[index.row()];
+        const Colours& colours = Theme::colours();
+        const QRect box = option.rect.adjusted(1, 1, 1 - gap, -gap / 2 - captionHeight);
+        painter->save();
+        if (tile.pictures.empty())
+            paintText(*painter, tile, box);
+        else
+            paintPictures(*painter, tile, box);
+        const bool focused = option.state & QStyle::State_HasFocus;
+        painter->setPen(focused ? colours.accent : colours.text);
+        painter->drawText(QRect(box.left(), box.bottom() + 1, box.width(), captionHeight),
+                          Qt::AlignVCenter | Qt::TextSingleLine,
+                          option.fontMetrics.elidedText(tile.label, Qt::ElideRight, box.width()));
+        if (focused)
+            painter->drawRect(box.adjusted(-1, -1, 0, 0));
+        painter->restore();
+    }
+
+private:
+    void paintPictures(QPainter& painter, const Tile& tile, const QRect& box) const
+    {
+        const int count = static_cast<int>(tile.pictures.size());
+        const QPoint step = isWide(tile) ? QPoint(0, (box.height() + betweenPictures) / count)
+                                         : QPoint((box.width() + betweenPictures) / count, 0);
+        QRect target(box.topLeft(), box.bottomRight() - step * (count - 1));
+        for (const QImage& picture : tile.pictures) {
+            const int height = picture.height() / tile.slices;
+            QImage slice =
+                picture.copy(0, std::min(m_grid->slice(), tile.slices - 1) * height, picture.width(), height);
+            // Enlarged pixels stay square, as the network sees them.
+            const QSize size = target.size() * painter.device()->devicePixelRatioF();
+            slice = slice.scaled(size, Qt::IgnoreAspectRatio,
+                                 size.width() >= 2 * slice.width() ? Qt::FastTransformation : Qt::SmoothTransformation);
+            painter.drawImage(target, slice);
+            painter.setPen(Theme::colours().border);
+            painter.drawRect(target.adjusted(0, 0, -1, -1));
+            target.translate(step);
+        }
+    }
+
+    static void paintText(QPainter& painter, const Tile& tile, const QRect& box)
+    {
+        const Colours& colours = Theme::colours();
+        painter.fillRect(box, tile.unreadable ? blend(colours.error, colours.surface, 0.1) : colours.window);
+        QRect line = box.adjusted(8, 5, -8, -5);
+        if (tile.unreadable) {
+            painter.setPen(colours.error);
+            painter.drawText(line, Qt::AlignCenter | Qt::TextWordWrap, SampleGrid::tr("Cannot be read"));
+            return;
+        }
+        painter.setFont(Theme::numberFont());
+        const QFontMetrics metrics = painter.fontMetrics();
+        for (const QString& entry : tile.text.split('\n')) {
+            const QString value = entry.section('\t', 1);
+            const int room = line.width() - metrics.horizontalAdvance(value) - 8;
+            painter.setPen(colours.mutedText);
+            painter.drawText(line, Qt::AlignLeft, metrics.elidedText(entry.section('\t', 0, 0), Qt::ElideRight, room));
+            painter.setPen(colours.text);
+            painter.drawText(line, Qt::AlignRight, value);
+            line.setTop(line.top() + metrics.lineSpacing());
+        }
+    }
+
+    const SampleGrid* m_grid;
+};
+
+} // namespace
+
+SampleGrid::SampleGrid(QWidget* parent) : QListWidget(parent)
+{
+    setItemDelegate(new TileDelegate(this));
+    setProperty("role", "flat");
+    setViewMode(IconMode);
+    setMovement(Static);
+    setResizeMode(Adjust);
+    setVerticalScrollMode(ScrollPerPixel);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+}
+
+void SampleGrid::setTiles(std::vector<Tile> tiles)
+{
+    while (count() > std::ssize(tiles))
+        delete takeItem(count() - 1);
+    m_tiles = std::move(tiles);
+    for (int at = 0; at < std::ssize(m_tiles); ++at) {
+        const Tile& tile = m_tiles[at];
+        QListWidgetItem* shown = at < count() ? item(at) : new QListWidgetItem(this);
+        const QString words = tile.unreadable ? tile.text : tile.label + '\n' + tile.name;
+        shown->setText(tile.label);
+        shown->setData(Qt::AccessibleTextRole, words);
+        shown->setToolTip(plainToolTip(words));
+    }
+    fitGrid();
+    viewport()->update();
+}
+
+void SampleGrid::setSlice(int slice)
+{
+    m_slice = slice;
+    viewport()->update();
+}
+
+void SampleGrid::resizeEvent(QResizeEvent* event)
+{
+    fitGrid();
+    QListWidget::resizeEvent(event);
+}
+
+void SampleGrid::fitGrid()
+{
+    const int room = std::max(1, width() - verticalScrollBar()->sizeHint().width() - 4);
+    const auto widthNear = [&](double wanted) { return room / std::max(1, static_cast<int>(room / (wanted + gap))); };
+    const auto typical = std::ranges::find(m_tiles, false, &Tile::unreadable);
+    QSize cell(widthNear(150), usualSide);
+    if (typical != m_tiles.end() && typical->pictures.empty()) {
+        cell.setHeight(static_cast<int>(typical->text.count('\n') + 1) * fontMetrics().lineSpacing() + 12);
+    } else if (typical != m_tiles.end()) {
+        const double aspect = std::clamp(aspectOf(*typical), 0.4, 40.0);
+        const int pictures = static_cast<int>(typical->pictures.size());
+        const int across = isWide(*typical) ? 1 : pictures;
+        cell.setWidth(widthNear(isWide(*typical) ? 30 * aspect : usualSide * across * std::sqrt(aspect)));
+        const double height = (cell.width() - gap - betweenPictures * (across - 1)) / (across * aspect);
+        const int down = pictures / across;
+        cell.setHeight(static_cast<int>(std::lround(height)) * down + betweenPictures * (down - 1));
+    }
+    setGridSize(cell + QSize(0, captionHeight + gap / 2 + 1));
+}
+
+} // namespace strata

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "dataset/Tiles.h"
+
+#include <QListWidget>
+
+namespace strata {
+
+/// Tiles in as many columns as fit.
+class SampleGrid : public QListWidget {
+    Q_OBJECT
+
+public:
+    explicit SampleGrid(QWidget* parent = nullptr);
+
+    void setTiles(std::vector<Tile> tiles);
+    const std::vector<Tile>& tiles() const { return m_tiles; }
+    /// Which slice of volumes is shown.
+    void setSlice(int slice);
+    int slice() const { return m_slice; }
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void fitGrid();
+
+    std::vector<Tile> m_tiles;
+    int m_slice = 0;
+};
+
+} // namespace strata

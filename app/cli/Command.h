@@ -55,6 +55,8 @@ struct Command {
 };
 
 Command summaryCommand();
+Command checkCommand();
+Command samplesCommand();
 Command trainCommand();
 Command evaluateCommand();
 Command predictCommand();

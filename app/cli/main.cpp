@@ -15,8 +15,8 @@ namespace {
 std::vector<Command> allCommands()
 {
     return {
-        summaryCommand(), //
-        trainCommand(),   evaluateCommand(), predictCommand(), exportCommand(), devicesCommand(),
+        summaryCommand(),  checkCommand(),   samplesCommand(), trainCommand(),
+        evaluateCommand(), predictCommand(), exportCommand(),  devicesCommand(),
     };
 }
 

@@ -147,7 +147,7 @@ void TrainingReport::conclude(const std::optional<RunRecord>& record)
         fmt::format("{} after {} in {}.", record->state == RunState::Finished ? "Finished" : "Stopped and saved",
                     counted(record->steps, "step"), formatDuration(record->seconds));
     if (const std::string metric = record->best.decidingMetric(); !metric.empty())
-        text += fmt::format(" The best validation {} was at step {}.",
+        text += fmt::format(" The best checkpoint has validation {}, at step {}.",
                             formatScore(metric.substr(metric.find('/') + 1), *record->best.find(metric)),
                             formatCount(record->best.step));
     say(Level::Note, text);

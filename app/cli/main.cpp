@@ -5,6 +5,7 @@
 #include "runs/Failure.h"
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cstdio>
@@ -41,8 +42,10 @@ void declare(CLI::App& parser, const Option& option)
         declared->expected(1, -1)->allow_extra_args(positional)->take_all();
     if (option.takes == Option::Takes::Count)
         declared->check(checkCount);
-    if (!option.choices.empty())
-        declared->check(CLI::IsMember(option.choices))->default_str(option.choices.front());
+    if (!option.choices.empty()) {
+        declared->check(CLI::IsMember(option.choices).description(""))->default_str(option.choices.front());
+        declared->type_name(fmt::format("{{{}}}", fmt::join(option.choices, ",")));
+    }
 }
 
 Arguments argumentsOf(const CLI::App& parser, const Command& command)
@@ -83,6 +86,8 @@ int parseAndRun(int argc, char** argv)
     const std::vector<Command> commands = allCommands();
     CLI::App program("Strata builds, trains and uses neural networks.", "strata-cli");
     program.set_version_flag("--version", "strata-cli " STRATA_VERSION);
+    program.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    program.get_formatter()->label("Positionals", "Arguments");
     program.require_subcommand(0, 1);
     for (const Command& command : commands) {
         CLI::App* parser = program.add_subcommand(command.name, command.help)->group("Commands");

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace strata {
 namespace {
 
@@ -27,13 +29,26 @@ std::string outputsThatAreOn(const Data& data, const Prediction& prediction)
     return fmt::format("{}", fmt::join(names, ";"));
 }
 
+/// Classes were learnt as one output at 1 and the others at 0, or by a single output as 0 or 1.
+std::string nearestClass(const Data& data, const std::vector<float>& outputs)
+{
+    if (outputs.size() == 1)
+        return className(data, outputs.front() > 0.5F ? 1 : 0);
+    return className(data, static_cast<int>(std::ranges::max_element(outputs) - outputs.begin()));
+}
+
 Answer interpret(const Experiment& experiment, const std::string& input, const Prediction& prediction)
 {
     Answer answer{.input = input, .confidence = prediction.confidence};
     switch (experiment.training.loss()) {
     case Loss::CrossEntropy: answer.label = className(experiment.data, prediction.labels.front()); break;
     case Loss::BinaryCrossEntropy: answer.label = outputsThatAreOn(experiment.data, prediction); break;
-    case Loss::MeanSquaredError: answer.numbers = prediction.outputs; break;
+    case Loss::MeanSquaredError:
+        if (experiment.data.classes.empty())
+            answer.numbers = prediction.outputs;
+        else
+            answer.label = nearestClass(experiment.data, prediction.outputs);
+        break;
     case Loss::Ctc: answer.label = spell(experiment.data, prediction.labels); break;
     }
     return answer;

@@ -19,7 +19,7 @@ struct Answer {
     std::string input;
     /// The class or the text; for binary_cross_entropy, the outputs that are on, parted by semicolons.
     std::string label;
-    /// In place of a label, for mse.
+    /// In place of a label, for mse on data without classes.
     std::vector<float> numbers;
     std::optional<double> confidence;
 };

@@ -1,0 +1,8 @@
+find_package(Qt6 REQUIRED COMPONENTS Gui)
+
+# Tests that run the real program link to this.
+strata_library(program SOURCES Program.cpp PUBLIC strata::support)
+target_compile_definitions(strata-program PRIVATE STRATA_CLI="$<TARGET_FILE:strata-cli>")
+add_dependencies(strata-program strata-cli)
+
+strata_test(CliTest LINKS strata::exchange strata::program Qt6::Gui)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "support/Support.h"
+
+#include <QJsonObject>
+#include <QProcess>
+
+namespace strata::test {
+
+struct Outcome {
+    /// -1 if it crashed or hung.
+    int status = -1;
+    std::string output;
+    std::string errors;
+
+    QJsonObject json() const;
+};
+
+/// The real strata-cli, started in a scratch folder that is also its XDG_DATA_HOME.
+class Program {
+public:
+    Program(const Scratch& folder, const QStringList& arguments);
+
+    void sendSignal(int signal);
+    Outcome wait();
+
+private:
+    QProcess m_process;
+};
+
+inline Outcome runCli(const Scratch& folder, const QStringList& arguments)
+{
+    return Program(folder, arguments).wait();
+}
+
+} // namespace strata::test
+
+#define VERIFY_STATUS(outcome, expected)                                                                               \
+    do {                                                                                                               \
+        const strata::test::Outcome& ended = (outcome);                                                                \
+        QVERIFY2(ended.status == (expected), (std::to_string(ended.status) + ": " + ended.errors).c_str());            \
+    } while (false)

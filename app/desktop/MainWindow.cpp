@@ -1,6 +1,7 @@
 #include "desktop/MainWindow.h"
 
 #include "common/Controls.h"
+#include "dataset/DataPage.h"
 #include "desktop/FileCommands.h"
 #include "desktop/Preferences.h"
 #include "desktop/RunCommands.h"
@@ -54,6 +55,7 @@ MainWindow::MainWindow(const std::filesystem::path& runsFolder, QWidget* parent)
       m_runs(new RunCommands(m_document, m_session, this)),
       m_runList(new RunList(m_session)),
       m_modelPage(new ModelPage(m_document)),
+      m_dataPage(new DataPage(m_document)),
       m_trainPage(new TrainPage(m_document, m_session)),
       m_pages(new QTabWidget),
       m_stack(new QStackedWidget),
@@ -82,6 +84,7 @@ void MainWindow::layOut()
 {
     m_pages->setObjectName("pages");
     m_pages->addTab(m_modelPage, tr("Model"));
+    m_pages->addTab(m_dataPage, tr("Data"));
     m_pages->addTab(m_trainPage, tr("Train"));
     m_stack->addWidget(m_pages);
     m_notice->setObjectName("windowNotice");
@@ -196,6 +199,7 @@ void MainWindow::openPaths(const QStringList& paths)
     if (experiments.size() > 1)
         m_notice->showMessage(Notice::Kind::Note,
                               tr("A window holds one experiment, so only %1 was opened.").arg(experiments.front()));
+    QStringList dataPaths;
     for (const QString& other : others) {
         const QFileInfo file(other);
         const std::filesystem::path path = other.toStdString();
@@ -208,8 +212,10 @@ void MainWindow::openPaths(const QStringList& paths)
         else if (file.suffix() == "safetensors")
             startFromWeights(path);
         else
-            openData(other);
+            dataPaths << other;
     }
+    if (!dataPaths.isEmpty())
+        openData(dataPaths);
 }
 
 void MainWindow::openRun(const std::filesystem::path& folder)
@@ -220,9 +226,10 @@ void MainWindow::openRun(const std::filesystem::path& folder)
     showPage(m_trainPage);
 }
 
-void MainWindow::openData(const QString& path)
+void MainWindow::openData(const QStringList& paths)
 {
-    showProblem(tr("%1 is neither an experiment nor a run.").arg(path));
+    showPage(m_dataPage);
+    m_dataPage->useData(paths);
 }
 
 void MainWindow::startFromWeights(const std::filesystem::path& source)

@@ -8,6 +8,7 @@ class QStackedWidget;
 
 namespace strata {
 
+class DataPage;
 class Document;
 class FileCommands;
 class ModelPage;
@@ -56,7 +57,7 @@ private:
     void showGallery();
     void showProblem(const QString& message);
     void openRun(const std::filesystem::path& folder);
-    void openData(const QString& path);
+    void openData(const QStringList& paths);
     void startFromWeights(const std::filesystem::path& source);
 
     Document* m_document;
@@ -65,6 +66,7 @@ private:
     RunCommands* m_runs;
     RunList* m_runList;
     ModelPage* m_modelPage;
+    DataPage* m_dataPage;
     TrainPage* m_trainPage;
     QTabWidget* m_pages;
     /// Made when it is first needed, as it analyses every template.

@@ -249,10 +249,10 @@ private slots:
     {
         QSemaphore stopped;
         QStringList delivered;
-        BackgroundTask task;
+        ProgressTask task;
         ProgressRow row;
         row.follow(&task);
-        const auto endless = [&](const Progress& progress) -> BackgroundTask::Delivery {
+        const auto endless = [&](const Progress& progress) -> ProgressTask::Delivery {
             const QSemaphoreReleaser releaser(stopped);
             for (;;)
                 progress("Waiting", 1, 2);

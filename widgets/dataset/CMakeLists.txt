@@ -2,7 +2,6 @@ find_package(Qt6 REQUIRED GLOBAL COMPONENTS Network)
 
 strata_library(dataset
     SOURCES
-        BackgroundTask.cpp
         CheckPanel.cpp
         ClassTable.cpp
         DataPage.cpp
@@ -11,10 +10,11 @@ strata_library(dataset
         GetDataPanel.cpp
         OpenData.cpp
         ProgressRow.cpp
+        ProgressTask.cpp
         SampleGrid.cpp
         SamplePanel.cpp
         SettingsList.cpp
         SourceEditor.cpp
         Tiles.cpp
     PUBLIC strata::data strata::session
-    PRIVATE Qt6::Concurrent Qt6::Network)
+    PRIVATE Qt6::Network)

@@ -67,8 +67,8 @@ CheckPanel::CheckPanel(const Document* document, QWidget* parent)
     layout->addWidget(m_findings, 1);
 
     connect(m_start, &QPushButton::clicked, this, &CheckPanel::start);
-    connect(&m_task, &BackgroundTask::runningChanged, this, &CheckPanel::showState);
-    connect(&m_task, &BackgroundTask::failed, this, [this](const QString& message) {
+    connect(&m_task, &ProgressTask::runningChanged, this, &CheckPanel::showState);
+    connect(&m_task, &ProgressTask::failed, this, [this](const QString& message) {
         showReport(CheckReport{.findings = {{Severity::Error, message.toStdString()}}});
     });
     connect(document, &Document::changed, this, &CheckPanel::showState);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/Check.h"
-#include "dataset/BackgroundTask.h"
+#include "dataset/ProgressTask.h"
 
 #include <QWidget>
 
@@ -42,7 +42,7 @@ private:
     PlainLabel* m_summary;
     QPushButton* m_start;
     QScrollArea* m_findings;
-    BackgroundTask m_task;
+    ProgressTask m_task;
 };
 
 } // namespace strata

@@ -117,8 +117,7 @@ DataPage::DataPage(Document* document, DataShelf shelf, QWidget* parent)
     m_typingPause.setSingleShot(true);
     m_typingPause.setInterval(typingPauseMilliseconds);
     connect(&m_typingPause, &QTimer::timeout, this, &DataPage::open);
-    connect(&m_opening, &BackgroundTask::failed, this,
-            [this](const QString& message) { showData({.error = message}); });
+    connect(&m_opening, &ProgressTask::failed, this, [this](const QString& message) { showData({.error = message}); });
     connect(m_fit, &QPushButton::clicked, this, &DataPage::fit);
     connect(m_advice, &Notice::actionChosen, this, &DataPage::open);
     connect(m_check, &CheckPanel::titleChanged, this, [this] { m_tabs->setTabText(CheckTab, m_check->title()); });
@@ -164,7 +163,7 @@ QWidget* DataPage::createHeader()
     connect(progress, &ProgressRow::cancelled, this,
             [this] { showData({.error = tr("Reading the data was cancelled.")}); });
     // One takes the other's place, so that the page does not jump at each edit.
-    connect(&m_opening, &BackgroundTask::runningChanged, m_fit, &QWidget::setHidden);
+    connect(&m_opening, &ProgressTask::runningChanged, m_fit, &QWidget::setHidden);
 
     auto* words = new QVBoxLayout;
     words->setSpacing(0);

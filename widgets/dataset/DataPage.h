@@ -1,8 +1,8 @@
 #pragma once
 
-#include "dataset/BackgroundTask.h"
 #include "dataset/GetDataPanel.h"
 #include "dataset/OpenData.h"
+#include "dataset/ProgressTask.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -67,7 +67,7 @@ private:
     SettingsList* m_augmentations = nullptr;
     ClassTable* m_classes;
     CheckPanel* m_check;
-    BackgroundTask m_opening;
+    ProgressTask m_opening;
 };
 
 } // namespace strata

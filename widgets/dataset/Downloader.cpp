@@ -17,8 +17,8 @@ constexpr int silenceLimitMilliseconds = 30'000;
 
 Downloader::Downloader(QObject* parent) : QObject(parent)
 {
-    connect(&m_installing, &BackgroundTask::progressed, this, &Downloader::progressed);
-    connect(&m_installing, &BackgroundTask::failed, this, &Downloader::tryNextAddress);
+    connect(&m_installing, &ProgressTask::progressed, this, &Downloader::progressed);
+    connect(&m_installing, &ProgressTask::failed, this, &Downloader::tryNextAddress);
 }
 
 Downloader::~Downloader()

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/Downloads.h"
-#include "dataset/BackgroundTask.h"
+#include "dataset/ProgressTask.h"
 
 #include <QObject>
 
@@ -27,7 +27,7 @@ public:
     void cancel();
 
 signals:
-    /// As BackgroundTask's.
+    /// As ProgressTask's.
     void progressed(const QString& text, double share);
     void finished();
     void failed(const QString& message);
@@ -48,7 +48,7 @@ private:
     QNetworkAccessManager* m_network = nullptr;
     QNetworkReply* m_reply = nullptr;
     std::unique_ptr<QTemporaryFile> m_received;
-    BackgroundTask m_installing;
+    ProgressTask m_installing;
 };
 
 } // namespace strata

@@ -2,7 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Theme.h"
-#include "dataset/BackgroundTask.h"
+#include "dataset/ProgressTask.h"
 
 #include <QBoxLayout>
 #include <QProgressBar>
@@ -28,14 +28,14 @@ ProgressRow::ProgressRow(QWidget* parent)
     hide();
 }
 
-void ProgressRow::follow(BackgroundTask* task)
+void ProgressRow::follow(ProgressTask* task)
 {
-    connect(task, &BackgroundTask::runningChanged, this, [this](bool running) {
+    connect(task, &ProgressTask::runningChanged, this, [this](bool running) {
         setProgress(tr("Starting"), -1);
         setVisible(running);
     });
-    connect(task, &BackgroundTask::progressed, this, &ProgressRow::setProgress);
-    connect(this, &ProgressRow::cancelled, task, &BackgroundTask::cancel);
+    connect(task, &ProgressTask::progressed, this, &ProgressRow::setProgress);
+    connect(this, &ProgressRow::cancelled, task, &ProgressTask::cancel);
 }
 
 void ProgressRow::setProgress(const QString& text, double share)

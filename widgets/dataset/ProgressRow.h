@@ -6,7 +6,7 @@ class QProgressBar;
 
 namespace strata {
 
-class BackgroundTask;
+class ProgressTask;
 class PlainLabel;
 
 /// What is being done, how far it is, and a button that cancels it.
@@ -18,7 +18,7 @@ public:
     explicit ProgressRow(QWidget* parent = nullptr);
 
     /// From now on it is shown while the task runs, and its button cancels the task.
-    void follow(BackgroundTask* task);
+    void follow(ProgressTask* task);
     /// A negative `share` is not known.
     void setProgress(const QString& text, double share);
 

@@ -65,7 +65,7 @@ SamplePanel::SamplePanel(Mode mode, QWidget* parent)
         m_grid->setSlice(slice - 1);
         m_sliceLabel->setText(tr("Slice %1").arg(slice));
     });
-    connect(&m_reading, &BackgroundTask::failed, this,
+    connect(&m_reading, &ProgressTask::failed, this,
             [this](const QString& message) { m_notice->showMessage(Notice::Kind::Error, message); });
     setDataset({});
 }

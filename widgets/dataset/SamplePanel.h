@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dataset/BackgroundTask.h"
+#include "dataset/ProgressTask.h"
 #include "dataset/Tiles.h"
 
 #include <QWidget>
@@ -44,7 +44,7 @@ private:
     PlainLabel* m_sliceLabel;
     Notice* m_notice;
     SampleGrid* m_grid;
-    BackgroundTask m_reading;
+    ProgressTask m_reading;
 };
 
 } // namespace strata

@@ -15,4 +15,4 @@ strata_library(editor
         TemplateGallery.cpp
         TotalsBar.cpp
     PUBLIC strata::session strata::network
-    PRIVATE Qt6::Concurrent Qt6::Svg strata::runs)
+    PRIVATE Qt6::Svg strata::runs)

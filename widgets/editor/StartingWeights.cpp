@@ -3,15 +3,13 @@
 #include "runs/Weights.h"
 #include "session/Document.h"
 
-#include <QtConcurrentRun>
-
 namespace strata {
 
 StartingWeights::StartingWeights(const Document* document, QObject* parent) : QObject(parent), m_document(document)
 {
     connect(document, &Document::changed, this, &StartingWeights::follow);
-    connect(&m_reading, &QFutureWatcherBase::finished, this, [this] {
-        m_stored = m_reading.result();
+    connect(&m_reading, &BackgroundTask::failed, this, [this](const QString& message) {
+        m_stored = {.source = m_requested, .error = message};
         emit arrived();
     });
     follow();
@@ -42,15 +40,14 @@ void StartingWeights::follow()
     if (std::exchange(m_requested, wanted) == wanted)
         return;
     m_stored = {};
+    m_reading.cancel();
     if (wanted.empty())
         return;
-    m_reading.setFuture(QtConcurrent::run([wanted] {
-        try {
-            return Stored{.source = wanted, .shapes = startingWeightShapes(wanted)};
-        } catch (const std::exception& error) {
-            return Stored{.source = wanted, .error = QString::fromUtf8(error.what())};
-        }
-    }));
+    m_reading.run([wanted](const std::stop_token&) { return Stored{wanted, startingWeightShapes(wanted)}; },
+                  [this](Stored stored) {
+                      m_stored = std::move(stored);
+                      emit arrived();
+                  });
 }
 
 } // namespace strata

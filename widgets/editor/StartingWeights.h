@@ -1,8 +1,7 @@
 #pragma once
 
 #include "network/Parameters.h"
-
-#include <QFutureWatcher>
+#include "session/BackgroundTask.h"
 
 #include <filesystem>
 #include <optional>
@@ -42,7 +41,7 @@ private:
     const Document* m_document;
     std::filesystem::path m_requested;
     Stored m_stored;
-    QFutureWatcher<Stored> m_reading;
+    BackgroundTask m_reading;
 };
 
 } // namespace strata

@@ -1,28 +1,23 @@
 #pragma once
 
 #include "data/Progress.h"
-
-#include <QFutureWatcher>
-#include <QThreadPool>
-
-#include <functional>
+#include "session/BackgroundTask.h"
 
 namespace strata {
 
-/// Runs one piece of work at a time off the window's thread. Only the latest counts: starting anew cancels the last.
-class BackgroundTask : public QObject {
+/// A BackgroundTask for the data library's functions, which report and are cancelled through a Progress.
+class ProgressTask : public QObject {
     Q_OBJECT
 
 public:
     /// Runs on the window's thread, unless the work was cancelled.
     using Delivery = std::function<void()>;
-    /// Runs on another thread, so it must own all that it reads. It is cancelled through its Progress.
+    /// Runs on another thread, so it must own all that it reads.
     using Work = std::function<Delivery(const Progress&)>;
 
-    explicit BackgroundTask(QObject* parent = nullptr);
-    /// Cancels the work and waits for it.
-    ~BackgroundTask() override;
+    explicit ProgressTask(QObject* parent = nullptr);
 
+    /// Cancels earlier work.
     void start(Work work);
     void cancel();
     bool isRunning() const { return m_running; }
@@ -35,10 +30,10 @@ signals:
     void failed(const QString& message);
 
 private:
+    Progress progressFor(const std::stop_token& stop);
     void setRunning(bool running);
 
-    QThreadPool m_threads;
-    QFutureWatcher<Delivery> m_watcher;
+    BackgroundTask m_task;
     bool m_running = false;
 };
 

@@ -41,7 +41,7 @@ void MainWindow::addMenus()
 {
     QToolBar* tools = addToolBar(tr("Commands"));
     tools->setMovable(false);
-    tools->setIconSize({18, 18});
+    tools->setIconSize({24, 18});
     tools->toggleViewAction()->setVisible(false);
 
     addFileMenu(tools);

@@ -23,9 +23,10 @@ StartPage::StartPage(QWidget* parent) : QWidget(parent), m_gallery(new TemplateG
     layout->addWidget(
         new PlainLabel(tr("Every template trains at once, with nothing to download."), PlainLabel::Role::Muted), 1, 0);
     layout->addWidget(cancel, 0, 1, 2, 1);
-    layout->addWidget(m_gallery, 2, 0, 1, 2);
+    layout->addWidget(m_gallery, 3, 0, 1, 2);
     layout->setColumnStretch(0, 1);
-    layout->setRowStretch(2, 1);
+    layout->setRowMinimumHeight(2, spacing::normal);
+    layout->setRowStretch(3, 1);
 }
 
 } // namespace strata

@@ -56,6 +56,7 @@ RunHeader::RunHeader(QWidget* parent)
     setProperty("role", "card");
     m_name->setMinimumWidth(1);
     m_state->setObjectName("runState");
+    m_state->setProperty("state", "running");
     m_facts->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_facts->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_bar->setAccessibleName(tr("Progress of the run"));
@@ -103,7 +104,7 @@ void RunHeader::showRun(const RunData& run)
     if (record.syntheticData)
         facts << tr("Synthetic data");
     if (!record.device.empty())
-        facts << QString::fromStdString(counted(record.parameters, "parameter"))
+        facts << QString::fromStdString(counted(record.trainable, "trainable parameter"))
               << QString::fromStdString(record.device).toUpper();
     m_facts->setText(facts.join(" · "));
     m_facts->setToolTip(plainToolTip(QString::fromStdString(record.deviceDescription)));

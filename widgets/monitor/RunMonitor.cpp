@@ -10,7 +10,6 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QGridLayout>
 #include <QSlider>
 
 #include <array>
@@ -20,7 +19,7 @@ namespace {
 
 /// Roughly how many steps the smoothed curve averages over, for each stop of the slider.
 constexpr std::array smoothingSpans{1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000};
-constexpr int initialSmoothing = 4;
+constexpr int initialSmoothing = 3;
 
 } // namespace
 
@@ -33,23 +32,20 @@ RunMonitor::RunMonitor(QWidget* parent)
 {
     m_failure->setObjectName("runFailure");
 
-    auto* grid = new QGridLayout;
-    grid->setSpacing(spacing::normal);
-    grid->addWidget(m_charts->lossCard(), 0, 0);
-    grid->addWidget(m_charts->measureCard(), 0, 1);
-    grid->addWidget(m_charts->rateCard(), 1, 0);
-    grid->addWidget(m_messages, 1, 1);
-    grid->setRowStretch(0, 3);
-    grid->setRowStretch(1, 2);
-    grid->setColumnStretch(0, 1);
-    grid->setColumnStretch(1, 1);
+    auto* upper = new QHBoxLayout;
+    upper->addWidget(m_charts->lossCard(), 1);
+    upper->addWidget(m_charts->measureCard(), 1);
+    auto* lower = new QHBoxLayout;
+    lower->addWidget(m_charts->rateCard(), 1);
+    lower->addWidget(m_messages, 1);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(spacing::normal);
     layout->addWidget(m_header);
     layout->addWidget(m_failure);
-    layout->addLayout(grid, 1);
+    layout->addLayout(upper, 3);
+    layout->addLayout(lower, 2);
     layout->addLayout(createControls());
 }
 
@@ -101,6 +97,7 @@ void RunMonitor::catchUp()
     m_header->showRun(*m_run);
     m_charts->catchUp();
     m_messages->catchUp(m_run->messages);
+    m_messages->setVisible(!m_run->messages.empty());
     if (!m_run->record.failure.empty())
         m_failure->showMessage(Notice::Kind::Error, QString::fromStdString(m_run->record.failure));
 }

@@ -27,3 +27,11 @@ function(strata_test name)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 600)
 endfunction()
+
+# strata_benchmark(NAME LINKS library...) builds the program in NAME.cpp. CTest never runs it.
+function(strata_benchmark name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINKS")
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE strata::support ${arg_LINKS})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
+endfunction()

@@ -126,8 +126,9 @@ void MainWindow::connectPages()
     connect(m_runList, &RunList::weightsRequested, this, &MainWindow::startFromWeights);
     connect(m_session, &RunSession::failed, this, [this] { showPage(m_trainPage); });
     connect(m_session->runner(), &Runner::inspected, m_modelPage, &ModelPage::setStatistics);
-    connect(m_session->list(), &RunListModel::rowsInserted, this,
-            [this] { preferences::setOutsideRuns(m_session->list()->outsiders()); });
+    const auto rememberRuns = [this] { preferences::setOutsideRuns(m_session->list()->outsiders()); };
+    connect(m_session->list(), &RunListModel::rowsInserted, this, rememberRuns);
+    connect(m_session->list(), &RunListModel::modelReset, this, rememberRuns);
 }
 
 void MainWindow::addStatusLine()
@@ -247,7 +248,6 @@ void MainWindow::closeEvent(QCloseEvent* event)
     Runner* runner = m_session->runner();
     if (runner->state() == Runner::State::Idle) {
         preferences::setGeometry(saveGeometry());
-        preferences::setOutsideRuns(m_session->list()->outsiders());
         event->accept();
     } else if (!std::exchange(m_closing, true)) {
         // Saving can take a while. The window goes on drawing meanwhile, but takes no edit that would be lost.

@@ -54,10 +54,10 @@ public:
 
     // Layers. In each, x is the input, y the output, and dx and dy are their gradients.
 
-    /// The bias and its gradient are optional.
+    /// The bias is optional.
     virtual void convolve(const Convolution& shape, View x, View weight, View bias, View y) = 0;
     virtual void convolutionGradient(const Convolution& shape, View weight, View dy, View dx) = 0;
-    virtual void convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight, View dBias) = 0;
+    virtual void convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight) = 0;
 
     /// `winners`, optional and as large as y, is for maxPoolGradient(). The first of equal values wins.
     virtual void maxPool(const Pooling& shape, View x, View y, View winners) = 0;

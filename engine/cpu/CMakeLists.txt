@@ -12,6 +12,7 @@ function(cpu_module instruction_set)
     set(target strata-cpu-${instruction_set})
     strata_module(cpu-${instruction_set}
         SOURCES Activations.cpp Arithmetic.cpp CpuBackend.cpp Losses.cpp Lstm.cpp Normalisation.cpp Pooling.cpp
+            SmallProduct.cpp Winograd.cpp
         LINKS strata-onednn Eigen3::Eigen OpenMP::OpenMP_CXX)
     target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE)
     # Nothing reads errno or the exception flags, and keeping them right would stop loops from being vectorised.

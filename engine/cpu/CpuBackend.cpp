@@ -100,19 +100,25 @@ void CpuBackend::multiplyMatrices(MatrixProduct product, View left, View right, 
     OneDnn::multiply(product, at(left), at(right), at(result));
 }
 
+Convolver& CpuBackend::convolverFor(const Convolution& shape)
+{
+    Convolver* special = winogradFor(shape);
+    return special ? *special : m_oneDnn;
+}
+
 void CpuBackend::convolve(const Convolution& shape, View x, View weight, View bias, View y)
 {
-    m_oneDnn.convolve(shape, at(x), at(weight), at(bias), at(y));
+    convolverFor(shape).convolve(shape, at(x), at(weight), at(bias), at(y));
 }
 
 void CpuBackend::convolutionGradient(const Convolution& shape, View weight, View dy, View dx)
 {
-    m_oneDnn.inputGradient(shape, at(weight), at(dy), at(dx));
+    convolverFor(shape).inputGradient(shape, at(weight), at(dy), at(dx));
 }
 
-void CpuBackend::convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight, View dBias)
+void CpuBackend::convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight)
 {
-    m_oneDnn.weightGradient(shape, at(x), at(dy), at(dWeight), at(dBias));
+    convolverFor(shape).weightGradient(shape, at(x), at(dy), at(dWeight));
 }
 
 } // namespace strata::cpu

@@ -30,7 +30,7 @@ public:
     void multiplyMatrices(MatrixProduct product, View left, View right, View result) override;
     void convolve(const Convolution& shape, View x, View weight, View bias, View y) override;
     void convolutionGradient(const Convolution& shape, View weight, View dy, View dx) override;
-    void convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight, View dBias) override;
+    void convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight) override;
     void maxPool(const Pooling& shape, View x, View y, View winners) override;
     void maxPoolGradient(const Pooling& shape, View winners, View dy, View dx) override;
     void averagePool(const Pooling& shape, View x, View y) override;
@@ -58,6 +58,8 @@ public:
     void update(const Update& update, View gradient, View mean, View square, View weights) override;
 
 private:
+    Convolver& convolverFor(const Convolution& shape);
+
     std::string m_description;
     OneDnn m_oneDnn;
 };

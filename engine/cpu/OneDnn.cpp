@@ -161,17 +161,13 @@ private:
                          engine),
                     reorder(is.weight, arranged, {}), floatsIn(arranged)};
         }
-        const auto chosen =
-            choose<dnnl::convolution_backward_weights>(engine, forward, direct, is.input, is.anyWeight, is.bias,
-                                                       is.output, is.strides, is.gaps, is.before, is.after);
+        const auto chosen = choose<dnnl::convolution_backward_weights>(
+            engine, forward, direct, is.input, is.anyWeight, is.output, is.strides, is.gaps, is.before, is.after);
         const memory::desc arranged = chosen.diff_weights_desc();
         dnnl::post_ops adding;
         adding.append_sum();
         return {Call(dnnl::convolution_backward_weights(chosen),
-                     {{DNNL_ARG_SRC, is.input},
-                      {DNNL_ARG_DIFF_WEIGHTS, arranged},
-                      {DNNL_ARG_DIFF_BIAS, is.bias},
-                      {DNNL_ARG_DIFF_DST, is.output}},
+                     {{DNNL_ARG_SRC, is.input}, {DNNL_ARG_DIFF_WEIGHTS, arranged}, {DNNL_ARG_DIFF_DST, is.output}},
                      engine),
                 reorder(arranged, is.weight, adding), floatsIn(arranged)};
     }
@@ -223,17 +219,12 @@ void OneDnn::inputGradient(const Convolution& shape, float* weight, float* dy, f
                     {{DNNL_ARG_DIFF_SRC, dx}, {DNNL_ARG_WEIGHTS, arranged}, {DNNL_ARG_DIFF_DST, dy}});
 }
 
-void OneDnn::weightGradient(const Convolution& shape, float* x, float* dy, float* dWeight, float* dBias)
+void OneDnn::weightGradient(const Convolution& shape, float* x, float* dy, float* dWeight)
 {
-    const Kernel& kernel = m_kernels->find(Pass::WeightGradient, shape, dBias != nullptr);
-    float* arranged = m_kernels->scratch(kernel.arrangedSize + aligned(shape.outputChannels));
-    float* bias = dBias ? arranged + kernel.arrangedSize : nullptr;
-    kernel.convolve(
-        m_kernels->stream,
-        {{DNNL_ARG_SRC, x}, {DNNL_ARG_DIFF_WEIGHTS, arranged}, {DNNL_ARG_DIFF_BIAS, bias}, {DNNL_ARG_DIFF_DST, dy}});
+    const Kernel& kernel = m_kernels->find(Pass::WeightGradient, shape, false);
+    float* arranged = m_kernels->scratch(kernel.arrangedSize);
+    kernel.convolve(m_kernels->stream, {{DNNL_ARG_SRC, x}, {DNNL_ARG_DIFF_WEIGHTS, arranged}, {DNNL_ARG_DIFF_DST, dy}});
     kernel.rearrange(m_kernels->stream, {{DNNL_ARG_FROM, arranged}, {DNNL_ARG_TO, dWeight}});
-    if (dBias)
-        std::transform(bias, bias + shape.outputChannels, dBias, dBias, std::plus<>());
 }
 
 } // namespace strata::cpu

@@ -58,15 +58,18 @@ void forEachValue(Index count, Work work)
     inShares(count, 1, [&](Index begin, Index end) { vectorised(begin, end, work); });
 }
 
-/// Memory of the calling thread that lasts until it next asks under the same `Use`. It only ever grows, so after
-/// the first step nothing is allocated.
+/// Memory of the calling thread, on a cache line, that lasts until it next asks under the same `Use`. It only ever
+/// grows, so after the first step nothing is allocated. What has never been written is 0.
 template <typename Use, typename Item>
 std::span<Item> scratch(Index count)
 {
-    thread_local std::vector<Item> items;
-    if (std::ssize(items) < count)
-        items.resize(count);
-    return std::span(items).first(count);
+    struct alignas(64) Line {
+        std::array<Item, 64 / sizeof(Item)> items;
+    };
+    thread_local std::vector<Line> lines;
+    if (const auto needed = ceilDivide<std::size_t>(count * sizeof(Item), sizeof(Line)); lines.size() < needed)
+        lines = std::vector<Line>(needed);
+    return {reinterpret_cast<Item*>(lines.data()), static_cast<std::size_t>(count)};
 }
 
 /// Walks a [rows, channels] matrix several rows at a time, so that even three channels fill whole vectors.

@@ -244,6 +244,20 @@ private slots:
         QCOMPARE(disagreement(*openBackend("cpu", 3), experiment, 7, 1), "");
     }
 
+    void convolutionsLargeEnoughForWinograd()
+    {
+        const std::unique_ptr<Backend> backend = openBackend("cpu", 2); // The choice of kernel goes by the threads too.
+        for (const auto& [input, channels, conv] : std::vector<std::tuple<std::string, int, std::string>>{
+                 {"[23, 24, 1]", 16, R"("filters": 32, "kernel": 3)"},
+                 {"[24, 22, 1]", 24, R"("filters": 16, "kernel": 3, "padding": [[3, 1], [0, 4]], "bias": false)"},
+                 {"[15, 14, 1]", 8, R"("filters": 40, "kernel": 5, "padding": [[0, 1], 3])"},
+                 {"[8, 12, 11, 1]", 8, R"("filters": 24, "kernel": 3)"}}) {
+            const std::string layers =
+                fmt::format(R"({{"type": "dense", "units": {}}}, {{"type": "conv", {}}})", channels, conv);
+            QCOMPARE(disagreement(*backend, experimentOf(input, layers, R"("loss": "mse")"), 3, 1), "");
+        }
+    }
+
     void randomStacks()
     {
         for (std::uint64_t seed = 0; seed < 60; ++seed) {

@@ -245,13 +245,17 @@ private slots:
     {
         Desk desk;
         desk.trainToTheEnd();
-        QSet<QWidget*> visited;
+        desk.find<QWidget>("runs").setFocus();
+        QWidgetList visited;
         for (int presses = 0; presses < 100; ++presses) {
             QTest::keyClick(desk.window().focusWidget(), Qt::Key_Tab);
             visited << desk.window().focusWidget();
         }
-        for (const char* name : {"runs", "epochs", "optimizer", "init", "lossChart", "measure", "across"})
-            QVERIFY2(visited.contains(&desk.find<QWidget>(name)), name);
+        qsizetype previous = -1;
+        for (const char* name : {"epochs", "optimizer", "beta1", "init", "lossChart", "measure", "across", "runs"}) {
+            const qsizetype place = visited.indexOf(&desk.find<QWidget>(name));
+            QVERIFY2(place > std::exchange(previous, place), name);
+        }
         for (QWidget* control : visited) {
             const QAccessibleInterface* spoken = QAccessible::queryAccessibleInterface(control);
             QVERIFY2(!spoken->text(QAccessible::Name).isEmpty(), control->metaObject()->className());

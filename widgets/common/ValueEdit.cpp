@@ -226,9 +226,9 @@ void ValueEdit::add(QWidget* widget, int stretch)
 {
     static_cast<QHBoxLayout*>(layout())->addWidget(widget, stretch);
     widget->installEventFilter(this);
-    if (focusProxy())
+    if (m_control)
         return;
-    setFocusProxy(widget);
+    m_control = widget;
     widget->setObjectName(QString::fromStdString(m_setting->key));
     widget->setAccessibleName(QString::fromStdString(m_setting->label));
     widget->setAccessibleDescription(QString::fromStdString(m_setting->help));

@@ -18,7 +18,7 @@ public:
 
     const Setting& setting() const { return *m_setting; }
     /// The part that takes the focus.
-    QWidget* control() const { return focusProxy(); }
+    QWidget* control() const { return m_control; }
 
     /// Leaves alone a text that is being typed, as long as the value is the one that it last gave.
     void setValue(const Value& value);
@@ -56,6 +56,8 @@ private:
     bool step(int by);
 
     const Setting* m_setting;
+    /// Not a focus proxy: that would make this a second tab stop, which leads back to the control.
+    QWidget* m_control = nullptr;
     Value m_value;
     QString m_error;
     std::filesystem::path m_folder;

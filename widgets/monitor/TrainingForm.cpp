@@ -75,7 +75,6 @@ TrainingForm::TrainingForm(Document* document, QWidget* parent) : QScrollArea(pa
     setMinimumWidth(296);
 
     connect(document, &Document::changed, this, &TrainingForm::follow);
-    follow();
 }
 
 void TrainingForm::addHeading(const QString& title, QWidget* control)
@@ -106,6 +105,8 @@ void TrainingForm::addForm(Group group)
                                  QString::fromStdString("training." + prefix + key));
             });
     m_groups.push_back(std::move(group));
+    // Making its fields before the next group's puts them in their place in the tab order.
+    follow();
 }
 
 void TrainingForm::addGroup(const QString& title, std::vector<std::string> keys)

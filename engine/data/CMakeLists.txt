@@ -28,6 +28,10 @@ foreach(part IN ITEMS core imgcodecs imgproc)
     find_library(OPENCV_${part}_LIBRARY opencv_${part} REQUIRED)
     list(APPEND opencv_libraries ${OPENCV_${part}_LIBRARY})
 endforeach()
-strata_module(codecs SOURCES codecs/Codecs.cpp LINKS strata::core ${opencv_libraries})
+find_package(JPEG REQUIRED)
+find_package(TIFF REQUIRED COMPONENTS CXX)
+strata_module(codecs
+    SOURCES codecs/Codecs.cpp codecs/Decoders.cpp
+    LINKS strata::core ${opencv_libraries} JPEG::JPEG TIFF::CXX TIFF::TIFF)
 target_include_directories(strata-codecs SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 add_dependencies(strata-data strata-codecs)

@@ -124,8 +124,9 @@ private:
             m_handlers.onUnreadable(message);
         for (const Part& part : parts.value_or(std::vector<Part>{})) {
             const std::string split = part.split && !part.table ? fmt::format("{}:", splitName(*part.split)) : "";
+            const auto* files = dynamic_cast<const FileStore*>(part.store.get());
             for (const std::uint32_t position : part.positions) {
-                add(fmt::format("{}[{}{}]", file.string(), split, position),
+                add(files ? files->pathOf(position) : fmt::format("{}[{}{}]", file.string(), split, position),
                     [&] { return part.store->read(position, m_pipeline.enoughSide()); });
             }
         }

@@ -9,7 +9,8 @@ namespace strata {
 
 /// What readInputs() tells its caller.
 struct InputHandlers {
-    /// `names` has one for each sample: its path as it was given, then "[3]" for a row of an array or a table.
+    /// `names` has one for each sample: its path as it was given or listed, then "[3]" for a row of an array or a
+    /// table.
     std::function<void(const std::vector<std::string>& names, const Batch& batch)> onBatch;
     /// The message names the input. The others are still read.
     std::function<void(const std::string& message)> onUnreadable;

@@ -30,7 +30,7 @@ std::vector<Shape> someShapes(const Part& part, const Progress& progress)
         try {
             const Sample sample = part.store->read(part.positions[at], 0);
             Shape shape = sample.shape;
-            const bool isImage = shape.size() == 2 && sample.white > 1;
+            const bool isImage = shape.size() == 2 && (sample.white > 1 || shape[0] == shape[1]);
             if (shape.empty() || (!sample.endsInChannels && (isImage || (shape.size() == 3 && shape.back() > 4))))
                 shape.push_back(1);
             if (shapes.empty() || shape.size() == shapes.front().size())
@@ -101,6 +101,26 @@ void suggestForLines(Survey& survey, const std::vector<Shape>& shapes, const std
     survey.fit = "pad";
 }
 
+void suggestForNumbers(Survey& survey, const Part& part)
+{
+    const std::vector<float>& targets = part.labels->targets;
+    const std::int64_t count = std::max<std::int64_t>(part.labels->targetCount, 1);
+    const bool areFlags =
+        !targets.empty() && std::ranges::all_of(targets, [](float target) { return target == 0 || target == 1; });
+    survey.task.output = {static_cast<int>(count)};
+    survey.task.loss = areFlags ? Loss::BinaryCrossEntropy : Loss::MeanSquaredError;
+
+    const auto isOneHot = [&](std::uint32_t position) {
+        return std::ranges::count(std::span(targets).subspan(position * count, count), 1) == 1;
+    };
+    if (areFlags && !part.table && std::ranges::all_of(part.positions, isOneHot)) {
+        survey.labels = LabelKind::Classes;
+        survey.task.loss = Loss::CrossEntropy;
+        for (std::int64_t number = 0; number < count; ++number)
+            survey.classes.push_back(std::to_string(number));
+    }
+}
+
 /// Files of many sizes get a square or a cube that trains in fair time on a processor.
 Shape suggestInput(const Survey& survey)
 {
@@ -153,14 +173,8 @@ Survey surveySource(const Source& source, const std::filesystem::path& folder, c
     survey.classes.erase(std::unique(survey.classes.begin(), survey.classes.end()), survey.classes.end());
     survey.labels = kindOf(survey, first);
     survey.task = {.input = suggestInput(survey), .output = {static_cast<int>(survey.classes.size())}};
-    if (survey.labels == LabelKind::Numbers) {
-        const auto isFlag = [](float target) { return target == 0 || target == 1; };
-        const Labels& labels = *first.labels;
-        survey.task.output = {static_cast<int>(std::max<std::int64_t>(labels.targetCount, 1))};
-        survey.task.loss = labels.targetCount > 0 && std::ranges::all_of(labels.targets, isFlag)
-                               ? Loss::BinaryCrossEntropy
-                               : Loss::MeanSquaredError;
-    }
+    if (survey.labels == LabelKind::Numbers)
+        suggestForNumbers(survey, first);
     if (survey.labels == LabelKind::Texts)
         suggestForLines(survey, shapes, texts);
     if (survey.labels != LabelKind::Classes)

@@ -1,5 +1,7 @@
 #include "data/codecs/Codecs.h"
 
+#include "data/codecs/Decoders.h"
+
 #include <opencv2/core.hpp>
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
@@ -7,7 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <mutex>
 
 namespace strata::data {
@@ -29,15 +30,6 @@ float whiteOf(const cv::Mat& image)
     return image.depth() == CV_16U ? 65535 : 1;
 }
 
-/// A JPEG can be decoded at a half, a quarter or an eighth of its size, in a fraction of the time.
-int readingFlags(const ImageHeader& header, int shrink)
-{
-    if (header.format != ImageFormat::Jpeg || shrink < 2)
-        return cv::IMREAD_UNCHANGED;
-    const auto reduction = static_cast<int>(std::bit_floor(std::min<unsigned>(shrink, 8)));
-    return cv::IMREAD_REDUCED_GRAYSCALE_2 * (reduction / 2) | cv::IMREAD_ANYCOLOR | cv::IMREAD_IGNORE_ORIENTATION;
-}
-
 cv::Mat laidOnWhite(const cv::Mat& image, const ImageHeader& header)
 {
     const float white = whiteOf(image);
@@ -48,7 +40,7 @@ cv::Mat laidOnWhite(const cv::Mat& image, const ImageHeader& header)
 
     // libtiff multiplies 8-bit colours by their alpha as it reads them.
     const bool isPremultiplied =
-        header.isPremultiplied || (header.format == ImageFormat::Tiff && image.depth() == CV_8U);
+        header.isPremultiplied || (header.format == ImageFormat::Tiff && image.type() == CV_8UC4);
     std::vector<cv::Mat> planes;
     cv::split(image, planes);
     cv::Mat alpha;
@@ -75,6 +67,18 @@ cv::Mat upright(cv::Mat image, int orientation)
     return image;
 }
 
+/// In OpenCV's order of colours, and upright.
+cv::Mat decode(std::string_view bytes, const ImageHeader& header, int shrink)
+{
+    if (header.format == ImageFormat::Jpeg)
+        return upright(decodeJpeg(bytes, shrink), header.orientation);
+    if (header.isGreyTiffWithAlpha)
+        return upright(decodeGreyTiffWithAlpha(bytes, header), header.orientation);
+    const cv::_InputArray encoded(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size()));
+    const cv::Mat image = cv::imdecode(encoded, cv::IMREAD_UNCHANGED);
+    return header.format == ImageFormat::Tiff ? image : upright(image, header.orientation); // It turns a TIFF itself.
+}
+
 void store(const cv::Mat& image, Sample& sample)
 {
     sample = {.shape = {image.rows, image.cols, image.channels()}, .white = whiteOf(image), .endsInChannels = true};
@@ -90,8 +94,7 @@ void store(const cv::Mat& image, Sample& sample)
 bool strataDecodeImage(std::string_view bytes, const ImageHeader& header, int shrink, Sample& sample)
 try {
     configureOnce();
-    const cv::_InputArray encoded(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size()));
-    cv::Mat image = cv::imdecode(encoded, readingFlags(header, shrink));
+    cv::Mat image = decode(bytes, header, shrink);
     if (image.empty())
         return false;
     if (image.depth() != CV_8U && image.depth() != CV_16U)
@@ -103,8 +106,7 @@ try {
             static_cast<double>(std::max(header.width, header.height)) / shrink / std::max(image.cols, image.rows);
         cv::resize(image, image, {}, factor, factor, cv::INTER_AREA);
     }
-    // OpenCV turns a TIFF itself.
-    store(header.format == ImageFormat::Tiff ? image : upright(image, header.orientation), sample);
+    store(image, sample);
     return true;
 } catch (const cv::Exception&) {
     return false;

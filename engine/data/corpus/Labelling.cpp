@@ -6,8 +6,6 @@
 #include "data/formats/Numbers.h"
 #include "data/formats/Unicode.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -80,15 +78,6 @@ std::vector<const Label*> labelsInUse(const Corpus& corpus)
     return used;
 }
 
-std::string someOf(const std::vector<std::string>& names)
-{
-    constexpr std::size_t shown = 12;
-    std::vector<std::string> quoted;
-    for (const std::string& name : std::span(names).first(std::min(names.size(), shown)))
-        quoted.push_back(inQuotes(name));
-    return fmt::format("{}{}", fmt::join(quoted, ", "), names.size() > shown ? ", …" : "");
-}
-
 void compareWithOutputs(const Corpus& corpus, Remarks& remarks)
 {
     const std::vector<std::string>& classes = corpus.resolved.classes;
@@ -98,11 +87,12 @@ void compareWithOutputs(const Corpus& corpus, Remarks& remarks)
                                           counted(std::ssize(classes), "class", "classes"), counted(outputs, "output"));
     if (std::ssize(classes) > room) {
         const auto isFraction = [](const std::string& name) { return looksNumeric(name) && !isWholeNumber(name); };
-        remarks.add(Severity::Error, fmt::format("{}. {} The classes are {}.", facts,
-                                                 std::ranges::any_of(classes, isFraction)
-                                                     ? "To predict numbers, choose the mse loss and an output for each."
-                                                     : "Give its last layer one for each class.",
-                                                 someOf(classes)));
+        const char* advice = "Give its last layer one for each class.";
+        if (std::ranges::any_of(classes, isFraction))
+            advice = "To predict numbers, choose the mse loss and an output for each.";
+        else if (corpus.task.loss == Loss::MeanSquaredError && outputs == 1)
+            advice = "To be targets for mse, the labels must be plain numbers.";
+        remarks.add(Severity::Error, fmt::format("{}. {} The classes are {}.", facts, advice, someOf(classes)));
     } else if (std::ssize(classes) < outputs && !corpus.resolved.train.isSynthetic()) {
         remarks.add(Severity::Warning, facts + ". The spare outputs never have a sample.");
     }
@@ -149,10 +139,6 @@ std::map<char32_t, int> resolveAlphabet(Corpus& corpus)
 
 void resolveTexts(Corpus& corpus, Remarks& remarks)
 {
-    leaveOutRows(corpus, remarks, "Texts with a line break, where a quote may be open,", [&](std::uint32_t row) {
-        const std::string& text = corpus.labelOf(row).text;
-        return text.find_first_of("\r\n") != std::string::npos ? Fault(inQuotes(text)) : std::nullopt;
-    });
     const std::map<char32_t, int> numbers = resolveAlphabet(corpus);
     for (Label& label : corpus.labels) {
         for (const char32_t point : codePoints(label.text))
@@ -225,8 +211,7 @@ void gatherRows(Corpus& corpus, Remarks& remarks)
         std::vector<std::uint32_t> codes;
         for (const std::string& text : corpus.task.loss == Loss::Ctc ? written : classNames(written)) {
             const std::string& original = written[codes.size()];
-            if (trimmed(original) != original && std::ranges::find(written, text) != written.end() &&
-                text != original && !text.empty()) {
+            if (trimmed(original) != original && text != original && !text.empty() && part.labels->book.has(text)) {
                 remarks.list(Severity::Warning, "Labels that differ only in the spacing around them are taken as one",
                              fmt::format("{}: {} and {}", part.name, inQuotes(original), inQuotes(text)));
             }
@@ -247,6 +232,10 @@ void resolveLabels(Corpus& corpus, Remarks& remarks)
         corpus, remarks, "Samples whose label is blank, NaN or not of the others' kind", [&](std::uint32_t row) {
             return corpus.labelOf(row).text.empty() && corpus.targetsOf(row).empty() ? Fault("") : std::nullopt;
         });
+    leaveOutRows(corpus, remarks, "Labels with a line break, where a quote may be open,", [&](std::uint32_t row) {
+        const std::string& text = corpus.labelOf(row).text;
+        return text.find_first_of("\r\n") != std::string::npos ? Fault(inQuotes(text)) : std::nullopt;
+    });
     switch (corpus.labelKind) {
     case LabelKind::Classes: resolveClasses(corpus, remarks); break;
     case LabelKind::Texts: resolveTexts(corpus, remarks); break;

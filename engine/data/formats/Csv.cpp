@@ -118,12 +118,13 @@ private:
     std::size_t closingQuote(std::size_t open, char escape, bool isLast) const
     {
         for (std::size_t at = open + 1; at < m_text.size() && at - open <= maxLineBytes; ++at) {
-            if (m_text[at] == escape && m_text[at + 1] == '"')
+            if (m_text[at] == escape && m_text[at + 1] == '"') {
                 ++at;
-            else if (m_text[at] == '"')
-                return endsLine(pastSpaces(at + 1)) || (!isLast && (endsField(at + 1) || endsField(pastSpaces(at + 1))))
-                           ? at
-                           : 0;
+            } else if (m_text[at] == '"') {
+                const std::size_t next = pastSpaces(at + 1);
+                const bool endsThere = isLast ? endsLine(next) : endsField(at + 1) || endsField(next);
+                return endsThere ? at : 0;
+            }
         }
         return 0;
     }
@@ -221,11 +222,26 @@ bool spacesFollowDelimiters(const Csv& csv)
     return true;
 }
 
+/// The number of rows if there is none.
+std::size_t firstRowWithPath(const Csv& csv)
+{
+    std::size_t row = 0;
+    while (row < csv.rows() && !namesSample(csv, row))
+        ++row;
+    return row;
+}
+
+/// Whether lines that were parted at spaces are really paths alone, such as "scans/a 7.png".
+bool holdsOnlyPaths(const Csv& csv)
+{
+    const std::size_t row = firstRowWithPath(csv);
+    return row < csv.rows() && hasSampleEnding(csv.cell(row, csv.width(row) - 1)) &&
+           csv.cell(row, 0).find_first_of("/\\") != std::string_view::npos;
+}
+
 bool isPathAndRest(const Csv& csv, bool endsInText)
 {
-    std::size_t first = 0;
-    while (first < csv.rows() && !namesSample(csv, first))
-        ++first;
+    const std::size_t first = firstRowWithPath(csv);
     if (first == csv.rows())
         return false;
     if (first == 0 && (endsInText || !hasSampleEnding(csv.cell(0, 0))))
@@ -249,8 +265,9 @@ Dialect detectDialect(std::string_view text, char delimiter, bool endsInText)
     std::size_t best = 0;
     // On a tie the earlier one wins, as commas and spaces are the likelier to lie within fields.
     for (const char candidate : std::string_view(delimiter ? "" : "\t;|, ")) {
-        const std::size_t rows = support(trial(candidate));
-        if (rows > best + (candidate == ' ' ? best / 2 : 0)) {
+        const Csv csv = trial(candidate);
+        const std::size_t rows = support(csv);
+        if (candidate == ' ' ? rows > best + best / 2 && !holdsOnlyPaths(csv) : rows > best) {
             best = rows;
             dialect.delimiter = candidate;
         }

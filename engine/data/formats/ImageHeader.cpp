@@ -28,7 +28,7 @@ struct Fields {
     }
 };
 
-enum TiffTag { Width = 256, Height = 257, Orientation = 274, ExtraSamples = 338 };
+enum TiffTag { Width = 256, Height = 257, Orientation = 274, SamplesPerPixel = 277, ExtraSamples = 338 };
 
 /// The whole numbers in the first directory of a TIFF file or of an EXIF block, which has the same form.
 std::map<std::int64_t, std::int64_t> tiffTags(std::string_view bytes)
@@ -65,6 +65,7 @@ void readTiff(std::string_view bytes, ImageHeader& header)
     header.height = tags[Height];
     header.orientation = orientationIn(bytes);
     header.isPremultiplied = tags[ExtraSamples] == 1;
+    header.isGreyTiffWithAlpha = tags[SamplesPerPixel] == 2 && tags[ExtraSamples] != 0;
 }
 
 void readPng(const Fields& fields, ImageHeader& header)
@@ -77,6 +78,8 @@ void readPng(const Fields& fields, ImageHeader& header)
     for (std::int64_t chunk = 8; header.isTruncated && chunk + 12 <= fields.size(); chunk += fields.at(chunk, 4) + 12) {
         const std::string_view type = fields.part(chunk + 4, 4);
         header.isTruncated = type != "IEND";
+        if (type == "iCCP")
+            header.profile = {chunk, fields.at(chunk, 4) + 12};
         if (type == "eXIf")
             header.orientation = orientationIn(fields.part(chunk + 8, fields.at(chunk, 4)));
         if (type == "tRNS" && isGrey && bits >= 1)

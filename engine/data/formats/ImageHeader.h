@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace strata::data {
 
@@ -16,12 +17,15 @@ struct ImageHeader {
     std::int64_t height = 0;
     /// EXIF's, from 1 to 8.
     int orientation = 1;
-    /// A decoder fills what a truncated JPEG lacks with grey, and reports nothing.
     bool isTruncated = false;
     /// The level that a grey PNG marks as transparent, on the scale of its decoded values.
     std::optional<int> transparentGrey;
+    /// The offset and size of a PNG's colour profile. It is not applied, and libpng complains aloud of common ones.
+    std::pair<std::int64_t, std::int64_t> profile;
     /// Whether a TIFF's colours are stored already multiplied by their alpha.
     bool isPremultiplied = false;
+    /// OpenCV drops the alpha of a grey TIFF.
+    bool isGreyTiffWithAlpha = false;
 };
 
 std::optional<ImageFormat> imageFormatOf(std::string_view head);

@@ -19,7 +19,7 @@ Sample readImage(const Bytes& file, int enoughSide)
     const std::string& name = file.name();
     if (file.size() > maxImageFileBytes)
         throw InputError("{}: the image is past the limit of {} for a file.", name, formatBytes(maxImageFileBytes));
-    const std::string bytes = file.read(0, file.size());
+    std::string bytes = file.read(0, file.size());
     const ImageHeader header = readImageHeader(bytes).value_or(ImageHeader{});
     if (std::max(header.width, header.height) > maxImageSide || header.width * header.height > maxImagePixels) {
         throw InputError("{}: an image of {}×{} is past the limit of {} pixels, and {} on a side.", name, header.width,
@@ -27,6 +27,7 @@ Sample readImage(const Bytes& file, int enoughSide)
     }
     if (header.isTruncated)
         throw InputError("{}: the image is truncated.", name);
+    bytes.erase(header.profile.first, header.profile.second);
 
     static auto* const decode = moduleFunction<decltype(strataDecodeImage)>(codecsModule, "strataDecodeImage");
     const std::int64_t shrink = enoughSide > 0 ? std::min(header.width, header.height) / enoughSide : 1;

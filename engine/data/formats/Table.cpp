@@ -93,7 +93,8 @@ Start findStartOfTable(const Csv& csv)
         ++row;
     const auto numbers = [&](std::size_t at) { return numbersIn(csv, at); };
     const std::size_t usual = typical(csv, row + 1, numbers);
-    while (usual > 0 && numbers(row + 1) == 0 && csv.filledWidth(row + 1) >= width)
+    // A title may fill two columns. Under a wider header, more words are rather a row of units.
+    while (width == 2 && usual > 0 && numbers(row + 1) == 0 && csv.filledWidth(row + 1) == width)
         ++row;
 
     std::size_t words = 0;

@@ -221,6 +221,15 @@ std::string inQuotes(std::string_view text)
     return '"' + printable(toUtf8(points)) + '"';
 }
 
+std::string someOf(const std::vector<std::string>& texts)
+{
+    constexpr std::size_t shown = 12;
+    std::string list;
+    for (std::size_t at = 0; at < std::min(texts.size(), shown); ++at)
+        list += (at > 0 ? ", " : "") + inQuotes(texts[at]);
+    return texts.size() > shown ? list + ", …" : list;
+}
+
 std::string_view trimmed(std::string_view text)
 {
     constexpr std::array spaces{" "sv, "\t"sv, "\u00A0"sv, "\u200B"sv, "\u3000"sv, byteOrderMark};

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// Text is UTF-8 everywhere past decodeText().
 namespace strata::data {
@@ -29,6 +30,8 @@ std::string toUtf8(std::u32string_view points);
 std::string printable(std::string_view text);
 /// In quotes and on one line, cut short if it is long.
 std::string inQuotes(std::string_view text);
+/// The first dozen in quotes, with commas between them.
+std::string someOf(const std::vector<std::string>& texts);
 
 /// Without spaces, tabs, no-break spaces and zero-width spaces at either end.
 std::string_view trimmed(std::string_view text);

@@ -94,7 +94,7 @@ std::vector<int> spareColumns(const Table& table, const Request& request, const 
 
 bool isNumericColumn(const Table& table, int column)
 {
-    return table.share(column, looksNumeric) > 0.5;
+    return table.share(column, looksNumeric) >= 0.5;
 }
 
 Labels readLabels(const Table& table, const std::vector<int>& columns, std::size_t firstRow, std::size_t count,

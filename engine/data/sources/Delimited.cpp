@@ -1,4 +1,5 @@
 #include "core/Error.h"
+#include "core/Text.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Unicode.h"
 #include "data/sources/Columns.h"
@@ -68,7 +69,7 @@ std::vector<int> guessLabelColumns(const Table& table, std::optional<int> paths,
 
     const auto first = paths ? spare.begin() : spare.end() - count;
     if (count < std::ssize(spare)) {
-        request.remarks.add(paths ? Severity::Warning : Severity::Note,
+        request.remarks.add(Severity::Warning,
                             fmt::format(R"({}: the labels are taken from column {}{}. To choose, give "{}".)",
                                         table.name(), inQuotes(table.columns()[*first]), count > 1 ? " onward" : "",
                                         count > 1 ? "target_columns" : "label_column"));
@@ -152,6 +153,12 @@ Part readFeatures(const Table& table, const Request& request)
     for (const int column : columns) {
         const std::string& name = table.columns()[column];
         part.features.push_back(table.find(name) == column ? name : std::to_string(column + 1));
+    }
+    if (request.task && std::ssize(columns) != elementCount(request.task->input)) {
+        throw InputError(
+            R"({}: it has {}, but the model's input is {}. They are {}. To choose, give "feature_columns".)",
+            table.name(), counted(std::ssize(columns), "feature column"), formatShape(request.task->input),
+            someOf(part.features));
     }
     std::erase_if(part.positions, [&](std::uint32_t row) {
         const auto values = store->values(row);

@@ -12,6 +12,7 @@ public:
 
     /// Looks whether the file exists, and returns that.
     bool add(std::string path, int line = 0);
+    const std::string& pathOf(std::uint32_t position) const { return m_files[position].path; }
     void removeLast() { m_files.pop_back(); }
 
     std::uint32_t size() const override { return m_files.size(); }

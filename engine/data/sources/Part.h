@@ -30,6 +30,7 @@ public:
 class Codebook {
 public:
     std::uint32_t codeOf(std::string_view text);
+    bool has(const std::string& text) const { return m_codes.contains(text); }
     const std::vector<std::string>& texts() const { return m_texts; }
 
 private:
@@ -46,7 +47,6 @@ struct Labels {
     std::int64_t targetCount = 0;
 
     void add(std::string_view text) { codes.push_back(book.codeOf(text)); }
-    bool empty() const { return codes.empty() && targets.empty(); }
 };
 
 /// The samples of one file or folder, or of one of its own splits.

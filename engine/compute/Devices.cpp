@@ -71,6 +71,10 @@ std::unique_ptr<Backend> openBackend(const std::string& device, int threads)
 {
     if (device != "cpu")
         throw InputError("There is no device \"{}\". This version of Strata computes on \"cpu\" alone.", device);
+    constexpr int mostThreads = 1024; // OpenMP crashes when it cannot start as many as it is asked for.
+    if (threads > mostThreads)
+        throw InputError("{} are more than the limit of {}. This machine has {}.", counted(threads, "thread"),
+                         formatCount(mostThreads), counted(usableCores(), "core"));
     const auto open = moduleFunction<BackendFactory>("cpu-" + chosenInstructionSet().module, "openStrataBackend");
     return std::unique_ptr<Backend>(open(threads > 0 ? threads : usableCores(), describeCpu(threads).c_str()));
 }

@@ -79,7 +79,7 @@ void checkNames(const Data& data, std::vector<DataProblem>& problems)
         if (!classes.insert(name).second)
             problems.push_back({"classes", fmt::format(R"("{}" is listed twice.)", name)});
     }
-    std::set<std::string> taken{"train", "validation", "test", "speed", "learning_rate"};
+    std::set<std::string> taken{"train", "validation", "validation_average", "test", "speed", "learning_rate"};
     for (std::size_t at = 0; at < data.watch.size(); ++at) {
         const std::string& name = data.watch[at].text("name");
         const std::string place = fmt::format("watch[{}].name", at);

@@ -36,7 +36,7 @@ std::string formatSpeed(double samplesPerSecond)
 std::vector<std::string> describe(const RunProgress& progress)
 {
     if (progress.phase == RunPhase::Preparing)
-        return {"preparing"};
+        return {progress.task.empty() ? "Preparing" : printable(progress.task)};
     std::vector<std::string> parts{
         fmt::format("epoch {}/{}", formatCount(progress.epoch()), formatCount(progress.epochs()))};
     if (progress.phase != RunPhase::Training)
@@ -61,7 +61,8 @@ std::string barLine(const RunProgress& progress, int columns)
         bar += cell < static_cast<int>(done * cells) ? "█" : "░";
 
     std::vector<std::string> parts = describe(progress);
-    parts.insert(parts.begin(), bar);
+    if (progress.phase != RunPhase::Preparing)
+        parts.insert(parts.begin(), bar);
     std::string line;
     for (const std::string& part : parts) {
         const std::string longer = line.empty() ? part : fmt::format("{}  {}", line, part);
@@ -112,7 +113,7 @@ void TrainingReport::progressed(const RunProgress& progress)
         writeError(fmt::format("\r{}{}", barLine(progress, *columns), eraseToEnd));
         m_barVisible = true;
         m_shown = Clock::now();
-    } else if (sinceShown >= logInterval && progress.phase == RunPhase::Training) {
+    } else if (sinceShown >= logInterval && !newPhase) {
         say(Level::Note, fmt::format("{}", fmt::join(describe(progress), "  ")));
         m_shown = Clock::now();
     }

@@ -3,6 +3,7 @@
 #include <exception>
 #include <new>
 #include <string>
+#include <system_error>
 
 namespace strata {
 
@@ -11,7 +12,8 @@ inline std::string describeFailure(const std::exception& error)
 {
     if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
         return "Memory ran out. Close other programs, or make the batch or the model smaller.";
-    return error.what();
+    const bool isSentence = dynamic_cast<const std::system_error*>(&error) == nullptr;
+    return std::string(error.what()) + (isSentence ? "" : ".");
 }
 
 } // namespace strata

@@ -65,10 +65,10 @@ std::vector<RunMessage> describe(const WeightMatch& match, const std::string& so
 
 } // namespace
 
-Preparation::Preparation(const RunRequest& request, const std::function<void()>& poll)
+Preparation::Preparation(const RunRequest& request, const Progress& progress)
     : m_plan(soundPlan(request.experiment)),
       m_backend(openBackend(request.device, request.threads)),
-      m_dataset(request.experiment, m_plan, [&](std::string_view, std::int64_t, std::int64_t) { poll(); }),
+      m_dataset(request.experiment, m_plan, progress),
       m_experiment(asItRuns(request.experiment, m_dataset)),
       m_length(runLength(m_experiment.training, m_dataset.split(Split::Train).size())),
       m_trainer(*m_backend, m_plan, m_experiment.training, m_length)
@@ -81,7 +81,6 @@ Preparation::Preparation(const RunRequest& request, const std::function<void()>&
         m_messages.push_back({.text = "training.precision is mixed, but on this device Strata computes in fp32."});
     if (m_experiment.training.settings.has("init"))
         applyStartingWeights();
-    poll();
 
     m_record = {.name = m_experiment.name,
                 .started = std::time(nullptr),

@@ -10,8 +10,8 @@ namespace strata {
 /// All that a run trains with, made before anything is written. It belongs to the thread that made it.
 class Preparation {
 public:
-    /// Throws InputError for whatever would keep the run from starting. It calls `poll` often, which may throw.
-    Preparation(const RunRequest& request, const std::function<void()>& poll);
+    /// Throws InputError for whatever would keep the run from starting. `progress` may throw, to cancel.
+    explicit Preparation(const RunRequest& request, const Progress& progress = {});
 
     /// With absolute paths, and with the classes, alphabet and scaling that the data gave.
     const Experiment& experiment() const { return m_experiment; }

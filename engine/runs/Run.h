@@ -28,6 +28,8 @@ struct RunProgress {
     RunPhase phase = RunPhase::Preparing;
     /// True once the run has really come to rest, in whichever phase.
     bool paused = false;
+    /// While Preparing, what is being done to the data and how far that is. May be empty.
+    std::string task;
     /// Known when Preparing is over.
     RunLength length;
     /// Steps done.

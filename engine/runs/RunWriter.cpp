@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Files.h"
+#include "runs/Failure.h"
 #include "runs/RunFolder.h"
 #include "runs/RunJson.h"
 
@@ -52,7 +53,7 @@ try
     writeFileAtomically(m_folder / RunFolder::experimentFile, formatExperiment(experiment, Defaults::SpelledOut));
     write(record); // Last, since it makes the folder count as a run.
 } catch (const std::system_error& error) {
-    throw InputError("{}.", error.what());
+    throw InputError("{}", describeFailure(error));
 }
 
 void RunWriter::flush()

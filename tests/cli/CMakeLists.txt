@@ -5,4 +5,4 @@ strata_library(program SOURCES Program.cpp PUBLIC strata::support)
 target_compile_definitions(strata-program PRIVATE STRATA_CLI="$<TARGET_FILE:strata-cli>")
 add_dependencies(strata-program strata-cli)
 
-strata_test(CliTest LINKS strata::exchange strata::program Qt6::Gui)
+strata_test(CliTest LINKS strata::exchange strata::program strata::runs Qt6::Gui)

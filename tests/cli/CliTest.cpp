@@ -2,6 +2,7 @@
 #include "core/Files.h"
 #include "exchange/Safetensors.h"
 #include "runs/Points.h"
+#include "runs/RunFolder.h"
 
 #include <QImage>
 #include <QJsonArray>
@@ -123,6 +124,7 @@ private slots:
         row("foreign weights", "points.json --init points.csv", "points.csv is not a safetensors file");
         row("no such device", "points.json --device cuda:7", "cuda:7");
         row("no threads", "points.json --threads 0", "--threads");
+        row("too many threads", "points.json --threads 100000", "100,000 threads");
         row("mistyped option", "points.json --thread 2", R"(Did you mean "--threads"?)");
     }
 
@@ -180,6 +182,22 @@ private slots:
             VERIFY_CONTAINS(record, R"("state": "stopped")");
             VERIFY_CONTAINS(record, fmt::format(R"("steps": {},)", step));
         }
+    }
+
+    void aKilledRunKeepsWholeCheckpoints()
+    {
+        Program program(m_scratch, {"train", "points.json", "--out", "killed", "--set", "training.epochs=10000000",
+                                    "--set", "training.checkpoint_every=1"});
+        QTRY_VERIFY_WITH_TIMEOUT(checkpointFiles(m_scratch / "killed/checkpoints").size() >= 3, 60'000);
+        QCOMPARE(RunFolder(m_scratch / "killed").record().state, RunState::Running);
+        program.sendSignal(SIGKILL);
+        program.wait();
+
+        const RunFolder run(m_scratch / "killed");
+        QCOMPARE(run.record().state, RunState::Failed);
+        QVERIFY(run.curves().at("train/loss").back().step >= run.checkpoint("last").position.step);
+        VERIFY_STATUS(cli("evaluate killed --checkpoint best"), 0);
+        VERIFY_STATUS(cli("evaluate killed --checkpoint last"), 0);
     }
 
     void evaluateScoresValidationWithoutATestSplit()

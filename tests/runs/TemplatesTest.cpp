@@ -60,7 +60,7 @@ private slots:
     void trainsAStep()
     {
         QFETCH(QString, name);
-        Preparation preparation({.experiment = loadExperiment(templateFile(name), {"training.batch_size=2"})}, [] {});
+        Preparation preparation({.experiment = loadExperiment(templateFile(name), {"training.batch_size=2"})});
         Loader loader(preparation.dataset(), preparation.experiment().training);
         const double loss = preparation.trainer().step(*loader.next()).loss;
         QVERIFY(std::isfinite(loss));

@@ -73,8 +73,8 @@ def difference(cli: str, path: Path) -> str | None:
 
 
 def main(cli: str, folders: list[str]) -> int:
-    found = (path for folder in folders for path in Path(folder).rglob("*"))
-    paths = sorted(path for path in found if path.name.lower().endswith(ENDINGS))
+    files = (path for folder in folders for path in Path(folder).rglob("*"))
+    paths = sorted(path for path in files if path.name.lower().endswith(ENDINGS))
     failures = 0
     for path in paths:
         if found := difference(cli, path):

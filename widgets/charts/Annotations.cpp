@@ -19,11 +19,14 @@ void paintSwatch(QPainter& painter, const QRect& row, LineStyle::Kind kind, cons
     const QPointF centre(row.left() + swatchWidth / 2.0, QRectF(row).center().y());
     const QPointF half(swatchWidth / 2.0, 0);
     painter.setPen(QPen(colour, 2, kind == LineStyle::Kind::Dashed ? Qt::DotLine : Qt::SolidLine));
-    painter.drawLine(centre - half, centre + half);
-    if (kind == LineStyle::Kind::Dotted) {
-        painter.setBrush(colour);
-        painter.drawEllipse(centre, 2, 2);
+    painter.setBrush(colour);
+    if (kind == LineStyle::Kind::Points) {
+        painter.drawEllipse(centre, 3, 3);
+        return;
     }
+    painter.drawLine(centre - half, centre + half);
+    if (kind == LineStyle::Kind::Dotted)
+        painter.drawEllipse(centre, 2, 2);
 }
 
 void paintCursor(QPainter& painter, const Readout& readout, const Plot& plot)
@@ -42,18 +45,26 @@ void paintCursor(QPainter& painter, const Readout& readout, const Plot& plot)
     }
 }
 
-} // namespace
+using LegendLines = std::vector<const ChartLine*>;
 
-std::vector<QRect> legendLayout(const Chart& chart, int width)
+LegendLines legendLines(const Chart& chart, bool hiddenToo)
+{
+    LegendLines lines;
+    for (const ChartLine& line : chart.lines) {
+        if (line.visible || hiddenToo)
+            lines.push_back(&line);
+    }
+    return lines;
+}
+
+std::vector<QRect> layOut(const LegendLines& lines, int width)
 {
     std::vector<QRect> layout;
-    if (chart.lines.size() < 2)
-        return layout;
     const QFontMetrics metrics(chartFont());
     QRect entry(0, 0, 0, metrics.height() + spacing::tight);
-    for (const ChartLine& line : chart.lines) {
+    for (const ChartLine* line : lines) {
         entry.moveLeft(layout.empty() ? spacing::normal : entry.right() + spacing::wide);
-        entry.setWidth(labelIndent + metrics.horizontalAdvance(line.style.label) + 2);
+        entry.setWidth(labelIndent + metrics.horizontalAdvance(line->style.label) + 2);
         if (entry.right() > width && !layout.empty())
             entry.moveTo(spacing::normal, entry.bottom() + 1);
         layout.push_back(entry);
@@ -61,12 +72,20 @@ std::vector<QRect> legendLayout(const Chart& chart, int width)
     return layout;
 }
 
-void paintLegend(QPainter& painter, const Chart& chart, const std::vector<QRect>& layout)
+/// Drops the rows that reach below `height`, and one more to say so in.
+std::vector<QRect> cutTo(int height, std::vector<QRect> layout)
+{
+    if (!layout.empty() && layout.back().bottom() > height)
+        std::erase_if(layout, [&](const QRect& box) { return box.top() > 0 && box.bottom() + box.height() > height; });
+    return layout;
+}
+
+void paintLegend(QPainter& painter, const LegendLines& lines, const std::vector<QRect>& layout)
 {
     const Colours& colours = Theme::colours();
     painter.setRenderHint(QPainter::Antialiasing);
     for (std::size_t index = 0; index < layout.size(); ++index) {
-        const ChartLine& line = chart.lines[index];
+        const ChartLine& line = *lines[index];
         paintSwatch(painter, layout[index], line.style.kind,
                     line.visible ? Theme::seriesColour(line.style.colour) : colours.border);
         QFont font = chartFont();
@@ -75,6 +94,45 @@ void paintLegend(QPainter& painter, const Chart& chart, const std::vector<QRect>
         painter.setPen(line.visible ? colours.text : colours.mutedText);
         painter.drawText(layout[index].adjusted(labelIndent, 0, 0, 0), Qt::AlignVCenter, line.style.label);
     }
+}
+
+void paintAll(const Chart& chart, const LegendLines& lines, const std::vector<QRect>& layout, Plot& plot,
+              QPaintDevice& device, QSize size)
+{
+    const QRect whole({0, 0}, size);
+    const bool cut = !layout.empty() && layout.size() < lines.size();
+    const QRect lastRow = layout.empty() ? QRect() : layout.back().translated(0, cut ? layout.back().height() : 0);
+    plot.draw(chart, device, whole.adjusted(0, std::max(lastRow.bottom(), 0), 0, 0), [&](QPainter& painter) {
+        painter.fillRect(whole, Theme::colours().surface);
+        paintLegend(painter, lines, layout);
+        if (cut) {
+            painter.setFont(chartFont());
+            painter.setPen(Theme::colours().mutedText);
+            painter.drawText(QRect(spacing::normal, lastRow.top(), size.width(), lastRow.height()), Qt::AlignVCenter,
+                             QCoreApplication::translate("Legend", "and %1 more").arg(lines.size() - layout.size()));
+        }
+    });
+}
+
+} // namespace
+
+std::vector<QRect> legendLayout(const Chart& chart, int width)
+{
+    return chart.lines.size() < 2 ? std::vector<QRect>() : layOut(legendLines(chart, true), width);
+}
+
+std::vector<QRect> paintChart(const Chart& chart, Plot& plot, QPaintDevice& device, QSize size)
+{
+    std::vector<QRect> layout = cutTo(size.height() * 3 / 10, legendLayout(chart, size.width()));
+    paintAll(chart, legendLines(chart, true), layout, plot, device, size);
+    return layout;
+}
+
+void paintChartAsFigure(const Chart& chart, QPaintDevice& device, QSize size)
+{
+    const LegendLines lines = legendLines(chart, false);
+    Plot plot;
+    paintAll(chart, lines, cutTo(size.height() * 3 / 5, layOut(lines, size.width())), plot, device, size);
 }
 
 Readout readoutAt(const Chart& chart, double x)
@@ -98,6 +156,8 @@ Readout readoutAt(const Chart& chart, double x)
             row.remark = QCoreApplication::translate("Readout", "at %1").arg(chart.xAxis.text(row.point.x));
         else if (!line.smoothed.empty() && std::isfinite(row.point.y))
             row.remark = QCoreApplication::translate("Readout", "smoothed %1").arg(chart.yAxis.text(row.point.y));
+        else if (!line.bandHigh.empty())
+            row.remark = "± " + chart.yAxis.text(line.bandHigh.points()[index].y - row.point.y, 2);
         readout.rows.push_back(row);
     }
     return readout;
@@ -124,6 +184,7 @@ void paintReadout(QPainter& painter, const Readout& readout, const Plot& plot, c
     const int rowHeight = metrics.height() + 2;
     QRect box(0, plot.area().top(), labelIndent + labels + values + remarks + 2 * spacing::normal,
               rowHeight * static_cast<int>(readout.rows.size() + 1) + spacing::wide);
+    box.moveTop(std::max(std::min(box.top(), bounds.bottom() - box.height()), bounds.top()));
     const int cursor = qRound(std::clamp<double>(plot.pixelOf({readout.x, 1}).x(), bounds.left(), bounds.right()));
     const int left = cursor > bounds.center().x() ? cursor - spacing::wide - box.width() : cursor + spacing::wide;
     box.moveLeft(std::max(std::min(left, bounds.right() - box.width()), bounds.left()));

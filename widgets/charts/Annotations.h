@@ -4,6 +4,7 @@
 
 #include <QRect>
 
+class QPaintDevice;
 class QPainter;
 
 /// What is painted around and over a plot: its legend and the readout under the pointer.
@@ -13,7 +14,11 @@ class Plot;
 
 /// Where each line's entry stands, in rows from the top of a chart of this width. A lone line needs no legend.
 std::vector<QRect> legendLayout(const Chart& chart, int width);
-void paintLegend(QPainter& painter, const Chart& chart, const std::vector<QRect>& layout);
+
+/// Paints a whole chart, with as much of its legend as leaves room for the plot. Returns the layout of that much.
+std::vector<QRect> paintChart(const Chart& chart, Plot& plot, QPaintDevice& device, QSize size);
+/// The same for a file: the legend has the lines that are drawn, even a lone one, and no others.
+void paintChartAsFigure(const Chart& chart, QPaintDevice& device, QSize size);
 
 /// The values of all visible lines at one place.
 struct Readout {

@@ -54,6 +54,8 @@ Interval Chart::xRange() const
         if (line.visible && !line.raw.empty()) {
             span.add(line.raw.points().front().x);
             span.add(line.raw.points().back().x);
+            for (const Series& member : line.members)
+                span.add(member.empty() ? 0 : member.points().back().x);
         }
     }
     for (const ChartMarker& marker : markers)
@@ -68,13 +70,22 @@ Interval Chart::yRange() const
     const Interval across = xRange();
     Extremes values;
     for (const ChartLine& line : lines) {
-        if (line.visible)
-            values.add(line.raw.extremes(across));
+        if (!line.visible)
+            continue;
+        for (const Series* series : {&line.raw, &line.bandLow, &line.bandHigh})
+            values.add(series->extremes(across));
+        for (const Series& member : line.members)
+            values.add(member.extremes(across));
     }
     for (const ChartMarker& marker : markers) {
         if (marker.y && across.contains(marker.x))
             values.add(*marker.y);
     }
+    return fittingRange(values, logarithmic);
+}
+
+Interval fittingRange(const Extremes& values, bool logarithmic)
+{
     return logarithmic ? logarithmicRange(values) : linearRange(values);
 }
 

@@ -25,6 +25,8 @@ struct LineStyle {
         Dotted,
         Plain,
         Dashed,
+        /// Dots alone.
+        Points,
     };
 
     QString label;
@@ -39,7 +41,15 @@ struct ChartLine {
     Series raw;
     /// Point for point with `raw`, or empty where the line is not smoothed.
     Series smoothed;
-    Smoother smoother;
+    Smoother smoother{0};
+
+    /// Where the line is a mean: what it is the mean of, to draw faintly, and the edges of the band around it, which
+    /// go point for point with `raw`.
+    std::vector<Series> members;
+    Series bandLow;
+    Series bandHigh;
+    /// Gets a ring.
+    std::optional<ChartPoint> best;
 
     /// What the full-strength line goes through.
     const Series& shown() const { return smoothed.empty() ? raw : smoothed; }
@@ -64,6 +74,8 @@ struct Chart {
     std::vector<ChartMarker> markers;
 
     bool logarithmic = false;
+    /// Needs chosenX.
+    bool logarithmicX = false;
     /// Set by zooming and panning. An axis without one fits the data.
     std::optional<Interval> chosenX;
     std::optional<Interval> chosenY;
@@ -75,5 +87,8 @@ struct Chart {
     /// Fits what is within xRange(), spikes included.
     Interval yRange() const;
 };
+
+/// An axis that holds all of the values, with some room at either end.
+Interval fittingRange(const Extremes& values, bool logarithmic);
 
 } // namespace strata

@@ -34,6 +34,7 @@ ChartCard::ChartCard(QWidget* heading, QWidget* parent) : QFrame(parent), m_char
     header->addStretch();
     header->addWidget(logarithmic);
     header->addWidget(reset);
+    header->addWidget(exportButton(m_chart, m_chart));
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(spacing::tight, spacing::tight, spacing::tight, spacing::tight);

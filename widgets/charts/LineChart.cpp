@@ -57,6 +57,17 @@ void LineChart::append(int line, ChartPoint point)
         invalidate();
 }
 
+void LineChart::setLines(std::vector<ChartLine> lines)
+{
+    for (ChartLine& line : lines) {
+        const ChartLine* before = m_chart.find(line.style.label);
+        line.visible = before == nullptr || before->visible || lines.size() == 1;
+    }
+    m_chart.lines = std::move(lines);
+    m_legend.clear();
+    invalidate();
+}
+
 void LineChart::setMarkers(std::vector<ChartMarker> markers)
 {
     if (markers == m_chart.markers)
@@ -118,11 +129,38 @@ void LineChart::redraw()
     if (m_picture.size() != pixels)
         m_picture = QPixmap(pixels);
     m_picture.setDevicePixelRatio(devicePixelRatioF());
-    m_picture.fill(Theme::colours().surface);
-    m_legend = legendLayout(m_chart, width());
-    m_plot.draw(m_chart, m_picture, rect().adjusted(0, m_legend.empty() ? 0 : m_legend.back().bottom(), 0, 0));
-    QPainter painter(&m_picture);
-    paintLegend(painter, m_chart, m_legend);
+    m_legend = paintChart(m_chart, m_plot, m_picture, size());
+}
+
+void LineChart::paintFigure(QPaintDevice& device, QSize size) const
+{
+    paintChartAsFigure(m_chart, device, size);
+}
+
+FigureData LineChart::figureData() const
+{
+    const bool smoothed = std::ranges::any_of(m_chart.lines, [](const auto& line) { return !line.smoothed.empty(); });
+    const bool banded = std::ranges::any_of(m_chart.lines, [](const auto& line) { return !line.bandHigh.empty(); });
+    FigureData table{.header = {tr("Line"), m_chart.xAxis.title, m_chart.yAxis.title}};
+    if (smoothed)
+        table.header << tr("Smoothed");
+    if (banded)
+        table.header << tr("Deviation");
+    for (const ChartLine& line : m_chart.lines) {
+        if (!line.visible)
+            continue;
+        std::vector<double>& numbers = table.rows.emplace_back(FigureData::Rows{{line.style.label}}).numbers;
+        numbers.reserve(line.raw.points().size() * (table.header.size() - 1));
+        for (std::size_t at = 0; at < line.raw.points().size(); ++at) {
+            const double shown = line.shown().points()[at].y;
+            numbers.insert(numbers.end(), {line.raw.points()[at].x, line.raw.points()[at].y});
+            if (smoothed)
+                numbers.push_back(shown);
+            if (banded)
+                numbers.push_back(line.bandHigh.empty() ? 0 : line.bandHigh.points()[at].y - shown);
+        }
+    }
+    return table;
 }
 
 void LineChart::paintEvent(QPaintEvent*)

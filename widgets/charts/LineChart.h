@@ -1,6 +1,7 @@
 #pragma once
 
 #include "charts/Chart.h"
+#include "charts/FigureExport.h"
 #include "charts/Plot.h"
 
 #include <QPixmap>
@@ -10,7 +11,7 @@ namespace strata {
 
 /// Lines over a common x axis, to zoom, pan and read off with the mouse or the keyboard.
 /// Changes cost almost nothing until the chart is painted, and a hidden chart is never painted.
-class LineChart : public QWidget {
+class LineChart : public QWidget, public Figure {
     Q_OBJECT
 
 public:
@@ -22,6 +23,8 @@ public:
     /// Returns the line's number, for append().
     int addLine(const LineStyle& style);
     void append(int line, ChartPoint point);
+    /// Replaces the lines with ones that are ready, smoothing included. The view stays, and so do hidden labels.
+    void setLines(std::vector<ChartLine> lines);
     void setMarkers(std::vector<ChartMarker> markers);
     /// Removes the lines and markers, and resets the view.
     void clear();
@@ -32,6 +35,10 @@ public:
     void resetView();
     /// Switch this off inside a page that scrolls.
     void setWheelZooms(bool zooms) { m_wheelZooms = zooms; }
+
+    void paintFigure(QPaintDevice& device, QSize size) const override;
+    /// Every point of the lines that are not hidden, whatever part of them is in view.
+    FigureData figureData() const override;
 
     QSize sizeHint() const override { return {360, 220}; }
     QSize minimumSizeHint() const override { return {180, 110}; }

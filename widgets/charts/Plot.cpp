@@ -10,6 +10,18 @@ namespace strata {
 namespace {
 
 constexpr double lineWidth = 1.6;
+/// Qt draws a hairline many times as fast as a wider one, so with more long lines than this, all become hairlines.
+constexpr std::size_t mostWideLines = 6;
+
+std::size_t denseSeries(const Chart& chart)
+{
+    std::size_t count = 0;
+    for (const ChartLine& line : chart.lines) {
+        if (line.visible && line.raw.points().size() > 300)
+            count += std::max<std::size_t>(line.members.size(), 1);
+    }
+    return count;
+}
 
 /// Ticks at round values, written like every other number in the window.
 class Ticker : public QCPAxisTicker {
@@ -84,18 +96,21 @@ public:
         axisRect()->setMinimumMargins({spacing::normal, spacing::normal, spacing::wide, spacing::tight});
     }
 
-    void load(const Chart& chart, const QRect& bounds)
+    void load(const Chart& chart, const QRect& bounds, bool forScreen)
     {
+        m_crowded = forScreen && denseSeries(chart) > mostWideLines;
         setViewport(bounds);
         loadAxes(chart);
         clearGraphs();
         clearItems();
         // All faint lines first, so that none covers another line's smoothed curve.
         for (const ChartLine& line : chart.lines) {
-            if (line.visible && !line.smoothed.empty()) {
-                const QColor faint = blend(Theme::seriesColour(line.style.colour), Theme::colours().surface, 0.3);
-                addSeries(line.raw, viewport().width(), QPen(faint, 1))->setAntialiased(false);
-            }
+            if (line.visible)
+                addFaintLines(line);
+        }
+        for (const ChartLine& line : chart.lines) {
+            if (line.visible && !line.bandLow.empty())
+                addBand(line);
         }
         for (const ChartLine& line : chart.lines) {
             if (line.visible)
@@ -112,8 +127,9 @@ private:
     {
         styleAxis(*xAxis, chart.xAxis.title);
         styleAxis(*yAxis, chart.yAxis.title);
-        xAxis->setTicker(QSharedPointer<Ticker>::create(chart.xAxis, false, viewport().width() / 90));
+        xAxis->setTicker(QSharedPointer<Ticker>::create(chart.xAxis, chart.logarithmicX, viewport().width() / 90));
         yAxis->setTicker(QSharedPointer<Ticker>::create(chart.yAxis, chart.logarithmic, viewport().height() / 55));
+        xAxis->setScaleType(chart.logarithmicX ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
         yAxis->setScaleType(chart.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
         const Interval across = chart.xRange();
         const Interval upward = chart.yRange();
@@ -136,17 +152,51 @@ private:
         return added;
     }
 
+    void addFaintLines(const ChartLine& line)
+    {
+        const QColor faint = blend(Theme::seriesColour(line.style.colour), Theme::colours().surface, 0.3);
+        const auto add = [&](const Series& series) {
+            const int columns = std::max(viewport().width() / (m_crowded ? 3 : 1), 1);
+            QCPGraph* added = addSeries(series, columns, QPen(faint, m_crowded ? 0 : 1));
+            added->setAntialiased(added->dataCount() * 4 < viewport().width());
+        };
+        std::ranges::for_each(line.members, add);
+        if (line.members.empty() && !line.smoothed.empty())
+            add(line.raw);
+    }
+
+    void addBand(const ChartLine& line)
+    {
+        const int columns = std::max(viewport().width() / 4, 1);
+        QColor colour = Theme::seriesColour(line.style.colour);
+        colour.setAlphaF(0.18F);
+        QCPGraph* low = addSeries(line.bandLow, columns, Qt::NoPen);
+        QCPGraph* high = addSeries(line.bandHigh, columns, Qt::NoPen);
+        high->setBrush(colour);
+        high->setChannelFillGraph(low);
+        high->setAntialiasedFill(!m_crowded);
+    }
+
     void addLine(const ChartLine& line)
     {
         const QColor colour = Theme::seriesColour(line.style.colour);
         const bool dashed = line.style.kind == LineStyle::Kind::Dashed;
-        const QPen pen(colour, lineWidth, dashed ? Qt::DashLine : Qt::SolidLine, Qt::SquareCap);
+        const QPen pen(colour, m_crowded ? 0 : lineWidth, dashed ? Qt::DashLine : Qt::SolidLine, Qt::SquareCap);
         QCPGraph* drawn = addSeries(line.shown(), std::max(viewport().width() / 2, 1), pen);
 
         const bool roomForDots = drawn->dataCount() * 10 < viewport().width();
         if (drawn->dataCount() == 1 || (line.style.kind == LineStyle::Kind::Dotted && roomForDots))
             drawn->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Theme::colours().surface), colour, 7});
+        if (line.style.kind == LineStyle::Kind::Points) {
+            drawn->setLineStyle(QCPGraph::lsNone);
+            drawn->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Theme::colours().surface), colour, 10});
+        }
         crossGaps(*drawn);
+        if (line.best) {
+            QCPGraph* ring = addGraph();
+            ring->setScatterStyle({QCPScatterStyle::ssCircle, QPen(colour, 1.4), Qt::NoBrush, 13});
+            ring->addData(line.best->x, line.best->y);
+        }
     }
 
     /// Puts a cross along the top wherever a value is not finite.
@@ -198,6 +248,8 @@ private:
         label->setPositionAlignment(Qt::AlignTop |
                                     (marker.x > xAxis->range().center() ? Qt::AlignRight : Qt::AlignLeft));
     }
+
+    bool m_crowded = false;
 };
 
 QFont chartFont()
@@ -211,10 +263,17 @@ Plot::Plot() : m_canvas(std::make_unique<Canvas>()) {}
 
 Plot::~Plot() = default;
 
-void Plot::draw(const Chart& chart, QPaintDevice& device, const QRect& bounds)
+void Plot::draw(const Chart& chart, QPaintDevice& device, const QRect& bounds,
+                const std::function<void(QPainter&)>& paintGround)
 {
-    m_canvas->load(chart, bounds);
+    const bool forScreen = device.devType() == QInternal::Pixmap;
+    m_canvas->load(chart, bounds, forScreen);
     QCPPainter painter(&device);
+    painter.setMode(QCPPainter::pmNonCosmetic, !forScreen);
+    painter.setMode(QCPPainter::pmVectorized, !forScreen && device.devType() != QInternal::Image);
+    painter.save();
+    paintGround(painter);
+    painter.restore();
     m_canvas->draw(&painter);
 }
 

@@ -5,9 +5,11 @@
 #include <QFont>
 #include <QRect>
 
+#include <functional>
 #include <memory>
 
 class QPaintDevice;
+class QPainter;
 
 namespace strata {
 
@@ -20,8 +22,9 @@ public:
     Plot();
     ~Plot();
 
-    /// Draws into the `bounds` of a device, in the theme's colours.
-    void draw(const Chart& chart, QPaintDevice& device, const QRect& bounds);
+    /// Draws into the `bounds` of a device, in the theme's colours, over what `paintGround` has painted.
+    void draw(const Chart& chart, QPaintDevice& device, const QRect& bounds,
+              const std::function<void(QPainter&)>& paintGround);
 
     /// As of the last draw(): the part between the axes, and the map between values and pixels.
     QRect area() const;

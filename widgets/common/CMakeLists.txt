@@ -4,10 +4,11 @@ strata_library(common
         Icons.cpp
         Numbers.cpp
         SettingsForm.cpp
+        TableCopy.cpp
         Theme.cpp
         ValueEdit.cpp
     PUBLIC Qt6::Widgets strata::model
-    PRIVATE Qt6::Svg)
+    PRIVATE Qt6::Svg strata::exchange)
 
 set(folder ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB files CONFIGURE_DEPENDS ${folder}/icons/*.svg ${folder}/templates/*.json ${folder}/theme/*)

@@ -46,6 +46,17 @@ class Theme : public QObject {
 public:
     enum class Mode { Light, Dark };
 
+    /// While one lives, whatever is painted gets the light colours. No widget is told.
+    class LightScope {
+    public:
+        LightScope() : m_before(std::exchange(instance().m_mode, Mode::Light)) {}
+        ~LightScope() { instance().m_mode = m_before; }
+        Q_DISABLE_COPY_MOVE(LightScope)
+
+    private:
+        Mode m_before;
+    };
+
     static Theme& instance();
 
     /// Styles the application. Until the first call, the colours are the light ones.

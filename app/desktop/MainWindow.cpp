@@ -9,12 +9,12 @@
 #include "editor/ModelPage.h"
 #include "editor/TemplateGallery.h"
 #include "monitor/RunList.h"
-#include "monitor/RunText.h"
 #include "monitor/TrainPage.h"
 #include "runs/RunFolder.h"
 #include "session/Document.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
+#include "session/RunText.h"
 #include "session/Runner.h"
 
 #include <QAction>

@@ -5,7 +5,6 @@ strata_library(monitor
         RunHeader.cpp
         RunList.cpp
         RunMonitor.cpp
-        RunText.cpp
         SchedulePreview.cpp
         TrainPage.cpp
         TrainingForm.cpp

@@ -2,7 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
-#include "monitor/RunText.h"
+#include "session/RunText.h"
 
 #include <QBoxLayout>
 #include <QListWidget>

@@ -4,8 +4,8 @@
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "common/Numbers.h"
-#include "monitor/RunText.h"
 #include "monitor/SchedulePreview.h"
+#include "session/RunText.h"
 
 #include <QComboBox>
 #include <QTimer>

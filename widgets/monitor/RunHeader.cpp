@@ -3,7 +3,7 @@
 #include "common/Controls.h"
 #include "common/Numbers.h"
 #include "core/Text.h"
-#include "monitor/RunText.h"
+#include "session/RunText.h"
 
 #include <QBoxLayout>
 #include <QProgressBar>

@@ -2,9 +2,9 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
-#include "monitor/RunText.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
+#include "session/RunText.h"
 #include "session/Runner.h"
 
 #include <QAction>

@@ -4,6 +4,7 @@ strata_library(session
         Document.cpp
         RunListModel.cpp
         RunSession.cpp
+        RunText.cpp
         Runner.cpp
         SampleCounter.cpp
     PUBLIC strata::common strata::runs)

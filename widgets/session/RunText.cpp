@@ -1,4 +1,4 @@
-#include "monitor/RunText.h"
+#include "session/RunText.h"
 
 #include "common/Numbers.h"
 #include "core/Text.h"

@@ -2,11 +2,11 @@ find_package(CLI11 REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 add_executable(strata-cli
-    main.cpp PlanTables.cpp Table.cpp TaskProgress.cpp Terminal.cpp TrainingReport.cpp
-    Check.cpp Devices.cpp Evaluate.cpp Export.cpp Predict.cpp Samples.cpp Summary.cpp Train.cpp)
+    main.cpp PlanTables.cpp Signals.cpp Table.cpp TaskProgress.cpp Terminal.cpp TrainingReport.cpp
+    Check.cpp Devices.cpp Evaluate.cpp Export.cpp Predict.cpp Samples.cpp Summary.cpp Sweep.cpp Train.cpp)
 target_include_directories(strata-cli PRIVATE ..)
 target_link_libraries(strata-cli
-    PRIVATE strata::exchange strata::runs CLI11::CLI11 nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
+    PRIVATE strata::exchange strata::sweeps CLI11::CLI11 nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
 # Parsing a command line takes no time however it is compiled, but optimising CLI11 takes long.
 set_source_files_properties(main.cpp PROPERTIES
     COMPILE_DEFINITIONS STRATA_VERSION="${PROJECT_VERSION}"

@@ -58,6 +58,7 @@ Command summaryCommand();
 Command checkCommand();
 Command samplesCommand();
 Command trainCommand();
+Command sweepCommand();
 Command evaluateCommand();
 Command predictCommand();
 Command exportCommand();

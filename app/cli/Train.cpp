@@ -1,33 +1,12 @@
 #include "cli/Options.h"
+#include "cli/Signals.h"
 #include "cli/TrainingReport.h"
 #include "runs/RunFolder.h"
-
-#include <csignal>
 
 namespace strata::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-RunControl control;
-std::atomic<int> stoppingSignal = 0;
-
-extern "C" void stopOnSignal(int signal)
-{
-    stoppingSignal = signal;
-    control.stop();
-}
-
-/// A repeated signal changes nothing: `timeout`, for one, sends its signal twice, and saving is quick.
-void saveOnSignals()
-{
-    std::signal(SIGINT, stopOnSignal);
-    std::signal(SIGTERM, stopOnSignal);
-    if (std::signal(SIGHUP, stopOnSignal) == SIG_IGN) // Under nohup, the run is meant to outlive its terminal.
-        std::signal(SIGHUP, SIG_IGN);
-    std::signal(SIGPIPE, SIG_IGN); // Ctrl-C also ends a `tee` that reads the log.
-    std::signal(SIGXFSZ, SIG_IGN); // So that a limit on file sizes is reported, as a full disk is.
-}
 
 RunRequest requestFrom(const Arguments& arguments)
 {
@@ -45,13 +24,13 @@ RunRequest requestFrom(const Arguments& arguments)
 int trainModel(const Arguments& arguments)
 {
     const RunRequest request = requestFrom(arguments);
-    saveOnSignals();
+    const RunControl& control = saveOnSignals();
     TrainingReport report(request.folder);
     const std::optional<RunRecord> record = train(request, report, control);
     report.conclude(record);
     switch (record ? record->state : RunState::Stopped) {
     case RunState::Finished: return Done;
-    case RunState::Stopped: return Signalled + stoppingSignal;
+    case RunState::Stopped: return signalledExit();
     case RunState::Diverged: return Diverged;
     default: return FailedWhileRunning;
     }

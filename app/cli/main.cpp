@@ -16,7 +16,7 @@ namespace {
 std::vector<Command> allCommands()
 {
     return {
-        summaryCommand(),  checkCommand(),   samplesCommand(), trainCommand(),
+        summaryCommand(),  checkCommand(),   samplesCommand(), trainCommand(),   sweepCommand(),
         evaluateCommand(), predictCommand(), exportCommand(),  devicesCommand(),
     };
 }

@@ -8,7 +8,15 @@
 namespace strata {
 
 /// What random numbers are drawn for. The values decide stored runs' results: add to them, never renumber.
-enum class Purpose : std::uint64_t { Weights = 1, Order = 2, Augmentation = 3, Dropout = 4, Split = 5, Synthesis = 6 };
+enum class Purpose : std::uint64_t {
+    Weights = 1,
+    Order = 2,
+    Augmentation = 3,
+    Dropout = 4,
+    Split = 5,
+    Synthesis = 6,
+    Sweep = 7
+};
 
 /// A stream that is a pure function of its four arguments, on every platform. So there is no generator state to
 /// save, and the number of threads cannot change a result.

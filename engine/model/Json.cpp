@@ -157,6 +157,13 @@ void JsonNode::fail(const std::string& cause) const
     failAt(m_source, m_place, cause);
 }
 
+void JsonNode::requireFormat(int newest) const
+{
+    const JsonNode format = at("format");
+    if (const std::int64_t version = format.integer({.low = 1}); version > newest)
+        format.fail(fmt::format("this is format {}, from a newer Strata. This one reads up to {}.", version, newest));
+}
+
 JsonNode JsonNode::child(const Json& json, const std::string& step) const
 {
     JsonNode node(json, m_source);

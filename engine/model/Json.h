@@ -38,6 +38,8 @@ public:
     /// Fails on any other key, and names the nearest of these.
     void allowOnly(const std::vector<std::string>& keys) const;
     std::vector<JsonNode> items() const;
+    /// Of a stored file's root: fails unless its "format" is one from 1 to `newest`.
+    void requireFormat(int newest) const;
 
     bool flag() const;
     double number(const Range& range = {}) const;

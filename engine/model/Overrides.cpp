@@ -53,7 +53,9 @@ void spellOut(Json& value, const std::string& key)
         throw InputError("\"{}\" is a single value, with no keys inside.", key);
 }
 
-void assign(Json& experiment, const std::string& dottedKey, const std::string& text)
+} // namespace
+
+void setDotted(Json& experiment, const std::string& dottedKey, const std::string& text)
 {
     if (std::ranges::count(dottedKey, '.') >= maxJsonDepth)
         throw InputError("The key is more than {} steps deep, which is the limit.", maxJsonDepth);
@@ -71,15 +73,13 @@ void assign(Json& experiment, const std::string& dottedKey, const std::string& t
         parent->erase(target - &parent->front());
 }
 
-} // namespace
-
 void applyOverride(Json& experiment, const std::string& assignment)
 {
     try {
         const std::size_t equals = assignment.find('=');
         if (equals == std::string::npos || equals == 0)
             throw InputError("It takes the form dotted.key=VALUE, such as training.epochs=5.");
-        assign(experiment, assignment.substr(0, equals), assignment.substr(equals + 1));
+        setDotted(experiment, assignment.substr(0, equals), assignment.substr(equals + 1));
     } catch (const InputError& error) {
         throw InputError("--set {}: {}", assignment, error.what());
     }

@@ -20,7 +20,7 @@ std::optional<RunRecord> train(const RunRequest& request, RunObserver& observer,
         Preparation preparation(request, showTask);
         showTask({}, 0, 0);
         RunWriter writer(request.folder, preparation.experiment(), preparation.record());
-        return TrainingLoop(preparation, writer, pacer, observer).run();
+        return TrainingLoop(preparation, writer, pacer, observer).run(request.hurdles);
     } catch (const StopRequested&) {
         return std::nullopt;
     }

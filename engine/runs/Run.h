@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/Experiment.h"
+#include "runs/Hurdles.h"
 #include "runs/MetricsFile.h"
 #include "runs/RunControl.h"
 #include "runs/RunMessage.h"
@@ -20,6 +21,8 @@ struct RunRequest {
     std::string device = "cpu";
     /// 0 takes every core.
     int threads = 0;
+    /// At the first that it misses, the run stops and says why.
+    Hurdles hurdles;
 };
 
 enum class RunPhase { Preparing, Training, Validating, Saving };

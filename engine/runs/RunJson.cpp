@@ -30,14 +30,6 @@ int indexOf(const JsonNode& node, const std::vector<std::string>& names)
     return static_cast<int>(std::ranges::find(names, node.choice(names)) - names.begin());
 }
 
-void requireKnownFormat(const JsonNode& root)
-{
-    const JsonNode format = root.at("format");
-    if (const std::int64_t version = format.integer({.low = 1}); version > runFormat)
-        format.fail(
-            fmt::format("this is format {}, from a newer Strata. This one reads up to {}.", version, runFormat));
-}
-
 RunState readState(const JsonNode& node)
 {
     std::vector<std::string> names(states.size());
@@ -119,7 +111,7 @@ RunRecord parseRunRecord(std::string_view text, const std::string& source)
 {
     const Json json = parseJson(text, source);
     const JsonNode root(json, source);
-    requireKnownFormat(root);
+    root.requireFormat(runFormat);
 
     RunRecord record;
     record.state = readState(root.at("state"));
@@ -177,7 +169,7 @@ std::pair<RunPosition, Scores> parseCheckpointNote(std::string_view text, const 
 {
     const Json json = parseJson(text, source);
     const JsonNode root(json, source);
-    requireKnownFormat(root);
+    root.requireFormat(runFormat);
     const RunPosition position{.step = root.at("step").integer(fromZero),
                                .seconds = root.at("seconds").number(fromZero),
                                .epochsClosed = root.at("epochs_closed").integer(fromZero),

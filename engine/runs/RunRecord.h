@@ -16,6 +16,12 @@ enum class RunState { Running, Finished, Stopped, Diverged, Failed };
 /// As run.json has it: "finished".
 std::string_view stateName(RunState state);
 
+/// True for accuracies and AUC, with or without the part before the slash. Losses and errors fall as a run improves.
+inline bool higherIsBetter(std::string_view metric)
+{
+    return metric.ends_with("accuracy") || metric.ends_with("auc");
+}
+
 /// Metrics as they stood at one step, by their names in metrics.csv: "validation/accuracy".
 struct Scores {
     std::int64_t step = 0;

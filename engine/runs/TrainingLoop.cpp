@@ -39,13 +39,13 @@ TrainingLoop::TrainingLoop(Preparation& preparation, RunWriter& writer, Pacer& p
 {
 }
 
-RunRecord TrainingLoop::run()
+RunRecord TrainingLoop::run(const Hurdles& hurdles)
 {
     RunState state = RunState::Finished;
     std::string failure;
     try {
         try {
-            trainToTheEnd();
+            trainToTheEnd(hurdles);
         } catch (const StopRequested&) {
             state = RunState::Stopped;
             logSpeed();
@@ -63,7 +63,7 @@ RunRecord TrainingLoop::run()
     return m_record;
 }
 
-void TrainingLoop::trainToTheEnd()
+void TrainingLoop::trainToTheEnd(const Hurdles& hurdles)
 {
     const RunLength& length = m_preparation.length();
     m_observer.recorded(m_record);
@@ -90,6 +90,8 @@ void TrainingLoop::trainToTheEnd()
             closeEpoch(scores);
         if (runEnds || scores.beats(m_record.best) || checkpointIsDue(epochEnds))
             save(scores);
+        if (!runEnds)
+            stopIfBehind(hurdles);
         if (!runEnds && m_pacer.progress().phase != RunPhase::Training)
             m_pacer.enter(RunPhase::Training);
     }
@@ -198,6 +200,17 @@ void TrainingLoop::closeEpoch(const Scores& scores)
     ++m_position.epochsClosed;
     m_position.lossSum = 0;
     m_position.lossSamples = 0;
+}
+
+void TrainingLoop::stopIfBehind(const Hurdles& hurdles)
+{
+    if (!missedHurdle(hurdles, m_record))
+        return;
+    const Hurdle& hurdle = hurdles.at(m_position.epochsClosed);
+    say(Level::Note, fmt::format("Stopped early: after {} the best {} is {:.4g}, and going on needed {:.4g}.",
+                                 counted(m_position.epochsClosed, "epoch"), hurdle.metric,
+                                 *m_record.best.find(hurdle.metric), hurdle.value));
+    throw StopRequested{};
 }
 
 bool TrainingLoop::checkpointIsDue(bool epochEnds) const

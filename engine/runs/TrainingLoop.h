@@ -15,10 +15,10 @@ public:
     TrainingLoop(Preparation& preparation, RunWriter& writer, Pacer& pacer, RunObserver& observer);
 
     /// Never throws: however it ends, the record says so.
-    RunRecord run();
+    RunRecord run(const Hurdles& hurdles);
 
 private:
-    void trainToTheEnd();
+    void trainToTheEnd(const Hurdles& hurdles);
     void step(Loader& loader);
     const Batch& nextBatch(Loader& loader);
     void showProgress(const StepSums& step);
@@ -27,6 +27,7 @@ private:
 
     Scores validate(Validation& validation);
     void closeEpoch(const Scores& scores);
+    void stopIfBehind(const Hurdles& hurdles);
     bool checkpointIsDue(bool epochEnds) const;
     void save(const Scores& scores = {});
     void close(RunState state, const std::string& failure);

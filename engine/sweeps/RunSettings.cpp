@@ -1,0 +1,166 @@
+#include "sweeps/RunSettings.h"
+
+#include "core/Random.h"
+#include "core/Text.h"
+#include "model/DataJson.h"
+#include "model/SettingsJson.h"
+#include "model/TrainingJson.h"
+#include "sweeps/Axis.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+namespace strata {
+namespace {
+
+using Values = std::map<std::string, std::string>;
+
+constexpr std::string_view layersPrefix = "model.layers.";
+
+void flatten(const Json& json, const std::string& key, Values& values)
+{
+    const bool listsObjects = json.is_array() && !json.empty() && json.front().is_object();
+    if (!json.is_object() && !listsObjects) {
+        values[key] = textOfValue(json);
+        return;
+    }
+    for (const auto& item : json.items())
+        flatten(item.value(), fmt::format("{}.{}", key, item.key()), values);
+}
+
+/// Returns how many layers there are, and adds each one's place and type to `outline`.
+int flatten(const Layers& layers, const std::string& key, Values& values, std::string& outline)
+{
+    int count = 0;
+    for (const Layer& layer : layers) {
+        const std::string place = fmt::format("{}.{}", key, layer.name);
+        outline += fmt::format("{} {}\n", place, layer.type());
+        flatten(writeSettings(layer.settings, Defaults::SpelledOut), place, values);
+        for (std::size_t list = 0; list < layer.lists.size(); ++list) {
+            const std::string inner = layer.type() == "block" ? "layers" : fmt::format("branches.{}", list);
+            count += flatten(layer.lists[list], fmt::format("{}.{}", place, inner), values, outline);
+        }
+        count += layer.lists.empty() ? 1 : 0;
+    }
+    return count;
+}
+
+/// A run stores these as it found them in its own training split.
+bool isMeasuredKey(const std::string& key)
+{
+    return key == "data.scale.mean" || key == "data.scale.std";
+}
+
+/// The runs among which a key's values can be compared at all have equal results here.
+std::uint64_t scopeOf(const std::string& key, const RunSettings& run)
+{
+    if (key.starts_with(layersPrefix))
+        return run.outline;
+    if (isMeasuredKey(key))
+        return run.seedAndFold.first * 10'007 + run.seedAndFold.second;
+    const auto type = run.values.find(key.substr(0, key.rfind('.')) + ".type");
+    return type == run.values.end() || type->first == key ? 0 : stableHash(type->second);
+}
+
+bool differs(const std::string& key, std::span<const RunSettings* const> runs)
+{
+    std::map<std::uint64_t, std::string_view> firstInScope;
+    for (const RunSettings* run : runs) {
+        const auto found = run->values.find(key);
+        const std::string_view value = found == run->values.end() ? std::string_view() : found->second;
+        if (firstInScope.try_emplace(scopeOf(key, *run), value).first->second != value)
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
+RunSettings::RunSettings(const Experiment& experiment)
+    : seedAndFold(experiment.training.seed(), experiment.data.folds ? experiment.data.folds->integer("index") : 0),
+      macs(analyse(experiment.model).totals.macs)
+{
+    std::string layers;
+    const int count = flatten(experiment.model.layers, "model.layers", values, layers);
+    outline = stableHash(layers);
+    values[outlineKey] = fmt::format("{} #{:04x}", counted(count, "layer"), outline & 0xFFFF);
+    values["model.input"] = textOfValue(experiment.model.input);
+    flatten(writeData(experiment.data, Defaults::SpelledOut), "data", values);
+    flatten(writeTraining(experiment.training, Defaults::SpelledOut), "training", values);
+
+    std::string shared = layers;
+    for (const auto& [key, value] : values) {
+        if (!isRepeatKey(key) && !isMeasuredKey(key))
+            shared.append(key).append("=").append(value).append("\n");
+    }
+    kin = stableHash(shared);
+}
+
+bool isRepeatKey(const std::string& key)
+{
+    return key == "training.seed" || key == "data.folds.index";
+}
+
+std::vector<std::string> differingKeys(std::span<const RunSettings* const> runs)
+{
+    // Most keys are the same in every run. One pass against the first run of each model finds the few that may not be.
+    std::set<std::string> suspects;
+    std::map<std::uint64_t, const RunSettings*> firstOfModel;
+    for (const RunSettings* run : runs) {
+        const auto [first, isNew] = firstOfModel.try_emplace(run->outline, run);
+        std::vector<std::pair<std::string, std::string>> unlike;
+        std::ranges::set_symmetric_difference((isNew ? runs.front() : first->second)->values, run->values,
+                                              std::back_inserter(unlike));
+        for (auto& [key, value] : unlike) {
+            if (!isNew || !key.starts_with(layersPrefix))
+                suspects.insert(std::move(key));
+        }
+    }
+
+    std::vector<std::string> keys;
+    std::ranges::copy_if(suspects, std::back_inserter(keys), [&](const auto& key) { return differs(key, runs); });
+    std::ranges::stable_sort(keys, {}, [](const std::string& key) {
+        return isRepeatKey(key) ? 3 : key.starts_with("data") ? 2 : key.starts_with("training") ? 1 : 0;
+    });
+    return keys;
+}
+
+std::vector<std::vector<std::size_t>> groupRepeats(std::span<const RunSettings* const> runs)
+{
+    std::vector<std::vector<std::size_t>> groups;
+    std::map<std::pair<std::uint64_t, std::pair<std::uint64_t, std::int64_t>>, int> copies;
+    std::map<std::pair<std::uint64_t, int>, std::size_t> groupOf;
+    for (std::size_t at = 0; at < runs.size(); ++at) {
+        const int copy = copies[{runs[at]->kin, runs[at]->seedAndFold}]++;
+        const auto [group, isNew] = groupOf.try_emplace({runs[at]->kin, copy}, groups.size());
+        if (isNew)
+            groups.emplace_back();
+        groups[group->second].push_back(at);
+    }
+    return groups;
+}
+
+std::string shortKey(std::string key)
+{
+    if (key == "data.folds.index")
+        return "fold";
+    for (const std::string_view prefix : {layersPrefix.data(), "model.", "training.", "data."}) {
+        if (key.starts_with(prefix)) {
+            key.erase(0, prefix.size());
+            break;
+        }
+    }
+    for (const std::string_view filler : {".layers.", ".branches."}) {
+        for (std::size_t at = key.find(filler); at != std::string::npos; at = key.find(filler))
+            key.replace(at, filler.size(), ".");
+    }
+    if (key == "learning_rate.type")
+        return "schedule";
+    if (key.ends_with(".type") || key.ends_with(".path") || key == "learning_rate.value")
+        key.erase(key.rfind('.'));
+    return key;
+}
+
+} // namespace strata

@@ -21,6 +21,7 @@ void readGroups(Corpus& corpus)
 {
     const std::string& name = corpus.resolved.settings.text("group");
     std::vector<std::optional<Part::Column>> columns;
+    columns.reserve(corpus.parts.size());
     for (const Part& part : corpus.parts)
         columns.push_back(part.split == Split::Train ? part.requireColumn(name, "data.group") : part.findColumn(name));
 
@@ -50,6 +51,7 @@ Bins dealRows(const Corpus& corpus, const Rows& rows, const std::vector<double>&
 Bins readFolds(const Corpus& corpus, const Rows& rows, const std::string& name, std::int64_t count)
 {
     std::vector<Part::Column> columns;
+    columns.reserve(corpus.parts.size());
     for (const Part& part : corpus.parts)
         columns.push_back(part.requireColumn(name, "data.folds.column"));
     Labels values;

@@ -102,7 +102,7 @@ Sample readNifti(const std::filesystem::path& file)
 
     constexpr std::int64_t mostExtensionBytes = 1 << 28;
     const double start = header->field(layout.offsetAt, layout.offsetType);
-    if (!(start >= 0 && start <= mostExtensionBytes))
+    if (std::isnan(start) || start < 0 || start > mostExtensionBytes)
         throw InputError("{}: the NIfTI header is damaged: its voxels start at byte {}.", name, start);
     const auto offset = std::max<std::int64_t>(static_cast<std::int64_t>(start), layout.headerBytes + 4);
     const std::int64_t end = offset + elementCount(shape) * type.size;

@@ -57,8 +57,8 @@ std::vector<Taps> tapsFor(int from, int to)
     for (int at = 0; at < to; ++at) {
         const double centre = (at + 0.5) * scale;
         auto& [first, weights] = all[at];
-        first = std::max(static_cast<int>(centre - reach + 0.5), 0);
-        for (int cell = first; cell < std::min(static_cast<int>(centre + reach + 0.5), from); ++cell)
+        first = std::max(static_cast<int>(std::lround(centre - reach)), 0);
+        for (int cell = first; cell < std::min(static_cast<int>(std::lround(centre + reach)), from); ++cell)
             weights.push_back(static_cast<float>(std::max(1 - std::abs(cell + 0.5 - centre) / reach, 0.0)));
         const float sum = std::accumulate(weights.begin(), weights.end(), 0.0F);
         for (float& weight : weights)

@@ -123,6 +123,7 @@ std::vector<int> featureColumns(const Table& table, const std::vector<int>& labe
     const bool isBare = !request.needsLabels && table.columns().size() == names.size() &&
                         (!table.hasHeader() || isWholeNumber(names.front()));
     std::vector<int> columns;
+    columns.reserve(names.size());
     for (const std::string& name : names)
         columns.push_back(isBare ? static_cast<int>(columns.size()) : table.require(name, "feature_columns"));
     if (!columns.empty())

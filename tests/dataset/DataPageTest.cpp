@@ -143,7 +143,8 @@ private slots:
         browser.page.useData({browser.writePhotos()});
         QCOMPARE(browser.document.experiment().data.train.paths, std::vector<std::string>{"photos"});
         QTRY_COMPARE(browser.samples->count(), 27);
-        QCOMPARE(browser.samples->tiles().back().label, "cat");
+        QCOMPARE(std::ranges::count(browser.samples->tiles(), "cat", &Tile::label), 9);
+        QVERIFY(browser.samples->tiles()[0].label != browser.samples->tiles()[1].label);
         QCOMPARE(browser.samples->tiles().back().pictures.front().pixel(0, 0), qRgb(255, 0, 0));
         QCOMPARE((QStringList{browser.count(0, 1), browser.count(2, 0), browser.count(2, 1), browser.count(2, 2)}),
                  (QStringList{"27", "bee", "9", "1"}));

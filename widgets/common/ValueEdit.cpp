@@ -153,7 +153,8 @@ protected:
     void display() override
     {
         m_line->setText(textOf(value()));
-        if (!m_line->hasFocus())
+        // A path is best told by its end.
+        if (!m_line->hasFocus() && setting().kind != SettingKind::Path)
             m_line->setCursorPosition(0);
     }
 

@@ -70,6 +70,13 @@ bool differsInKind(const Experiment& now, const Plan& plan, const Experiment& fi
            plan.input.back() != fitted.model.input.back() || output.empty() || plan.output.back() != output.back();
 }
 
+QString describeNeeds(const Experiment& fitted)
+{
+    return DataPage::tr("The data suits an input of %1, %2 outputs and the %3 loss.")
+        .arg(shapeText(fitted.model.input), QString::number(fitted.model.layers.back().settings.integer("units")),
+             QString::fromStdString(fitted.training.settings.text("loss")));
+}
+
 } // namespace
 
 DataPage::DataPage(Document* document, DataShelf shelf, QWidget* parent)
@@ -289,7 +296,7 @@ void DataPage::showData(OpenData opened)
     m_opened = std::move(opened);
     m_isCurrent = true;
     m_facts->setText(factsOf(m_opened));
-    m_settings->setSurvey(m_opened.survey);
+    m_settings->setOpened(m_opened);
     m_samples->setDataset(m_opened.dataset);
     m_augmented->setDataset(m_opened.dataset);
     m_classes->setCounts(m_opened);
@@ -307,23 +314,26 @@ void DataPage::showAdvice()
     if (m_isCurrent && m_opened.survey && !experiment.data.train.isSynthetic())
         fitted = fittedTo(experiment, m_opened);
     const bool canFit = fitted && *fitted != experiment;
-    const bool shouldFit =
-        canFit && m_opened.dataset && (!m_opened.error.isEmpty() || differsInKind(experiment, plan, *fitted));
+    const bool mismatch = canFit && plan.problems.empty() && differsInKind(experiment, plan, *fitted);
+    const bool shouldFit = canFit && m_opened.dataset && (mismatch || !m_opened.error.isEmpty());
     m_fit->setEnabled(canFit);
     setStyleProperty(m_fit, "role", shouldFit ? "primary" : "");
     m_fit->setIcon(icon("fit", shouldFit ? &Colours::onAccent : &Colours::text));
     if (!m_isCurrent)
         return;
 
+    const bool refused = !m_opened.error.isEmpty();
+    m_advice->setToolTip(plainToolTip(m_opened.error));
     if (failed)
         m_advice->showMessage(Notice::Kind::Error, m_opened.error, tr("Try again"));
-    else if (!m_opened.error.isEmpty())
-        m_advice->showMessage(Notice::Kind::Warning, tr("The model cannot take this data yet. %1").arg(m_opened.error));
-    else if (shouldFit)
+    else if (refused)
+        m_advice->showMessage(
+            Notice::Kind::Warning,
+            tr("The model cannot take this data yet. %1").arg(mismatch ? describeNeeds(*fitted) : m_opened.error));
+    else if (mismatch)
         m_advice->showMessage(Notice::Kind::Note,
-                              tr("The model turns %1 into %2. This data suits an input of %3 and %4 outputs.")
-                                  .arg(shapeText(plan.input), shapeText(plan.output), shapeText(fitted->model.input),
-                                       QString::number(fitted->model.layers.back().settings.integer("units"))));
+                              tr("The model turns %1 into %2. %3")
+                                  .arg(shapeText(plan.input), shapeText(plan.output), describeNeeds(*fitted)));
     else
         m_advice->clear();
 }

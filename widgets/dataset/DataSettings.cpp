@@ -3,6 +3,8 @@
 #include "common/Controls.h"
 #include "common/SettingsForm.h"
 #include "common/Theme.h"
+#include "core/Text.h"
+#include "dataset/OpenData.h"
 #include "dataset/SettingsList.h"
 #include "dataset/SourceEditor.h"
 #include "model/SettingKinds.h"
@@ -101,9 +103,14 @@ DataSettings::DataSettings(Document* document, QWidget* parent) : QScrollArea(pa
     refresh();
 }
 
-void DataSettings::setSurvey(const std::optional<Survey>& survey)
+void DataSettings::setOpened(const OpenData& opened)
 {
-    m_survey = survey;
+    m_survey = opened.survey;
+    for (std::size_t at = 0; at < allSplits.size(); ++at) {
+        const std::int64_t size = opened.dataset ? opened.dataset->split(allSplits[at]).size() : 0;
+        m_sources[at].first->setNote(size > 0 ? tr("%1 samples").arg(QString::fromStdString(formatCount(size)))
+                                              : QString());
+    }
     refresh();
 }
 

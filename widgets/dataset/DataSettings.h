@@ -14,6 +14,7 @@ class Document;
 class SettingsForm;
 class SettingsList;
 class SourceEditor;
+struct OpenData;
 
 /// Edits all of the document's `data` section but its augmentations.
 class DataSettings : public QScrollArea {
@@ -22,8 +23,8 @@ class DataSettings : public QScrollArea {
 public:
     explicit DataSettings(Document* document, QWidget* parent = nullptr);
 
-    /// Decides which options and columns are offered.
-    void setSurvey(const std::optional<Survey>& survey);
+    /// Gives the splits their sizes, and decides which options and columns are offered.
+    void setOpened(const OpenData& opened);
 
 private:
     using Change = std::function<void(Data&, const Settings&)>;
@@ -38,6 +39,7 @@ private:
     Document* m_document;
     std::optional<Survey> m_survey;
     QBoxLayout* m_layout = nullptr;
+    /// In the order of allSplits.
     std::vector<std::pair<SourceEditor*, Source Data::*>> m_sources;
     SettingsForm* m_share = nullptr;
     SettingsForm* m_scaleType = nullptr;

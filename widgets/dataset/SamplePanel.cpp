@@ -10,6 +10,8 @@
 #include <QPushButton>
 #include <QSlider>
 
+#include <algorithm>
+
 namespace strata {
 
 SamplePanel::SamplePanel(Mode mode, QWidget* parent)
@@ -19,6 +21,7 @@ SamplePanel::SamplePanel(Mode mode, QWidget* parent)
       m_class(new QComboBox),
       m_slice(new QSlider(Qt::Horizontal)),
       m_sliceLabel(new PlainLabel({}, PlainLabel::Role::Muted)),
+      m_caption(new PlainLabel({}, PlainLabel::Role::Muted)),
       m_notice(new Notice),
       m_grid(new SampleGrid)
 {
@@ -36,12 +39,12 @@ SamplePanel::SamplePanel(Mode mode, QWidget* parent)
     m_slice->setAccessibleName(tr("Slice"));
     m_slice->setMaximumWidth(140);
     m_sliceLabel->setFont(Theme::numberFont());
-    auto* caption = new PlainLabel(tr("Before and after"), PlainLabel::Role::Muted);
+    m_caption->setMinimumWidth(1);
     auto* more = new QPushButton(plain ? tr("Other samples") : tr("Draw again"));
 
     auto* tools = new QHBoxLayout;
     tools->setContentsMargins(0, 0, spacing::wide, 0);
-    for (QWidget* widget : std::initializer_list<QWidget*>{caption, m_split, m_class, m_slice, m_sliceLabel})
+    for (QWidget* widget : std::initializer_list<QWidget*>{m_split, m_class, m_caption, m_slice, m_sliceLabel})
         tools->addWidget(widget);
     tools->addStretch();
     tools->addWidget(more);
@@ -51,7 +54,6 @@ SamplePanel::SamplePanel(Mode mode, QWidget* parent)
     layout->addLayout(tools);
     layout->addWidget(m_notice);
     layout->addWidget(m_grid, 1);
-    caption->setVisible(!plain);
     m_split->setVisible(plain);
 
     connect(m_split, &QComboBox::activated, this, &SamplePanel::reload);
@@ -126,9 +128,11 @@ void SamplePanel::reload()
 
 void SamplePanel::showTiles(std::vector<Tile> tiles)
 {
-    int slices = 1;
-    for (const Tile& tile : tiles)
-        slices = std::max(slices, tile.slices);
+    const auto typical = std::ranges::find(tiles, false, &Tile::unreadable);
+    const int slices = typical == tiles.end() ? 1 : typical->slices;
+    m_caption->setText(m_request.augment ? tr("Before and after") : QString());
+    if (typical != tiles.end() && !typical->pictures.empty() && !m_request.augment)
+        m_caption->setText(tr("Shown at %1").arg(QString::fromStdString(formatShape(typical->shape))));
     if (slices != m_slice->maximum()) {
         m_slice->setRange(1, slices);
         m_slice->setValue(slices / 2 + 1);

@@ -42,6 +42,7 @@ private:
     QComboBox* m_class;
     QSlider* m_slice;
     PlainLabel* m_sliceLabel;
+    PlainLabel* m_caption;
     Notice* m_notice;
     SampleGrid* m_grid;
     ProgressTask m_reading;

@@ -45,7 +45,11 @@ std::vector<std::string> optionKeys(const Source& source, const std::string& det
 } // namespace
 
 SourceEditor::SourceEditor(const QString& title, QWidget* parent)
-    : QWidget(parent), m_toggle(new QToolButton), m_path(new SettingsForm), m_options(new SettingsForm)
+    : QWidget(parent),
+      m_note(new PlainLabel({}, PlainLabel::Role::Muted)),
+      m_toggle(new QToolButton),
+      m_path(new SettingsForm),
+      m_options(new SettingsForm)
 {
     m_toggle->setText(tr("Options"));
     m_toggle->setAccessibleName(tr("Options of: %1").arg(title));
@@ -53,7 +57,9 @@ SourceEditor::SourceEditor(const QString& title, QWidget* parent)
     m_toggle->setIconSize({12, 12});
     m_toggle->setCheckable(true);
     auto* head = new QHBoxLayout;
-    head->addWidget(new PlainLabel(title, PlainLabel::Role::Heading), 1);
+    head->addWidget(new PlainLabel(title, PlainLabel::Role::Heading));
+    head->addWidget(m_note, 1);
+    head->setSpacing(spacing::normal);
     head->addWidget(m_toggle);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -90,6 +96,11 @@ void SourceEditor::setSource(const Source& source, const std::string& detected, 
     m_options->setSettings(source.options, optionKeys(source, detected));
     if (source.isSynthetic())
         m_toggle->setChecked(true);
+}
+
+void SourceEditor::setNote(const QString& note)
+{
+    m_note->setText(note);
 }
 
 void SourceEditor::showOptions()

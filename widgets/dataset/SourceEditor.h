@@ -10,6 +10,7 @@ class QToolButton;
 
 namespace strata {
 
+class PlainLabel;
 class SettingsForm;
 
 /// One split's path under a heading, and on request the options of its format.
@@ -22,6 +23,9 @@ public:
     /// `detected` is the format that the source is taken to have if it states none. It may be empty.
     void setSource(const Source& source, const std::string& detected, const std::filesystem::path& folder);
 
+    /// Beside the heading, such as how many samples the split has.
+    void setNote(const QString& note);
+
 signals:
     void edited(const strata::Source& source, const QString& key);
 
@@ -29,6 +33,7 @@ private:
     void showOptions();
 
     Source m_source;
+    PlainLabel* m_note;
     QToolButton* m_toggle;
     SettingsForm* m_path;
     SettingsForm* m_options;

@@ -66,6 +66,7 @@ Tile readTile(const Dataset& dataset, std::int64_t index, const TileRequest& req
     const Shape& shape = preview.plain.shape;
     Tile tile{.label = QString::fromStdString(preview.label),
               .name = QString::fromStdString(preview.name),
+              .shape = shape,
               .slices = shape.size() == 4 ? shape.front() : 1};
     if (shape.size() == 1) {
         tile.text = valuesOf(preview.plain, dataset.resolved().train.options.texts("feature_columns"));
@@ -91,10 +92,15 @@ std::vector<Tile> readTiles(const Dataset& dataset, const TileRequest& request, 
 
     const std::int64_t size = std::ssize(candidates);
     const std::int64_t count = std::min<std::int64_t>(request.count, size);
+    // A source is often sorted by class. So one sample comes from each of `count` equal stretches, and the stretches
+    // are visited in strides that put far ones side by side.
+    std::int64_t stride = count * 5 / 8;
+    while (std::gcd(stride, count) > 1)
+        ++stride;
     std::vector<Tile> tiles;
-    for (std::int64_t at = 0; at < count; ++at) {
-        report(progress, "Reading samples", at, count);
-        // One from each of `count` equal stretches, as a source is often sorted by class.
+    for (std::int64_t done = 0; done < count; ++done) {
+        report(progress, "Reading samples", done, count);
+        const std::int64_t at = done * stride % count;
         const std::int64_t first = at * size / count;
         const std::int64_t length = (at + 1) * size / count - first;
         try {

@@ -10,6 +10,7 @@ namespace strata {
 struct Tile {
     QString label;
     QString name;
+    Shape shape;
     /// As it is and, where that is wanted, augmented. A volume's slices lie below each other.
     std::vector<QImage> pictures;
     int slices = 1;

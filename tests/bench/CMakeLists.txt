@@ -5,3 +5,5 @@ add_dependencies(WindowBench strata-cli)
 strata_benchmark(DataBench LINKS strata-data-fixtures)
 target_compile_definitions(DataBench PRIVATE STRATA_CLI="$<TARGET_FILE:strata-cli>")
 add_dependencies(DataBench strata-cli)
+
+strata_benchmark(EditorBench LINKS strata::editor)

@@ -166,6 +166,27 @@ private slots:
         QCOMPARE(editor.outline(), "");
     }
 
+    void undoesFromTheSearchField()
+    {
+        Editor editor("");
+        editor.press("Ctrl+L");
+        editor.type("tanh");
+        editor.press("Return");
+        QCOMPARE(editor.outline(), "tanh");
+        editor.press("Ctrl+Z");
+        QCOMPARE(editor.outline(), "");
+    }
+
+    void aFoldedBlockShowsTheProblemInside()
+    {
+        Editor editor("resnet164");
+        editor.click("stage1");
+        for (const char* keys : {"Alt+Up", "Down", "Return"})
+            editor.press(keys);
+        QCOMPARE(editor.stack->currentRow().name, "unit");
+        VERIFY_CONTAINS(editor.page.findChild<SettingsForm*>()->message("merge").toStdString(), "32×32×16");
+    }
+
     void addsAndRemovesBranches()
     {
         Editor editor("");

@@ -130,7 +130,7 @@ ClassTable::ClassTable(QWidget* parent) : QTreeView(parent), m_counts(new Counts
     setItemDelegate(new BarDelegate(this));
     setAccessibleName(tr("Samples by class and split"));
     setProperty("role", "flat");
-    setStyleSheet("QTreeView::item { padding: 3px 5px; }");
+    setStyleSheet("QTreeView { margin: 0 6px; } QTreeView::item { border: none; padding: 4px 5px; }");
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     header()->setSectionResizeMode(QHeaderView::Stretch);

@@ -146,6 +146,8 @@ void DataPage::useData(const QStringList& paths)
         return;
     m_document->edit(tr("Choose Data"), withTrainingData(m_document->experiment(), absolute));
     m_tabs->setCurrentIndex(SamplesTab);
+    // Even the same path may hold something else by now.
+    m_surveyed = {};
     m_checkWhenOpen = true;
     open();
 }
@@ -282,8 +284,10 @@ void DataPage::open()
     }
     // They have their own preview, and one that is half typed must not hide the samples.
     experiment.data.augment.clear();
-    m_opening.start([this, experiment](const Progress& progress) {
-        return [this, opened = openData(experiment, progress)] {
+    const auto survey = m_opened.dataset && m_surveyed == experiment.data.train ? m_opened.survey : std::nullopt;
+    m_opening.start([this, experiment, survey](const Progress& progress) {
+        return [this, source = experiment.data.train, opened = openData(experiment, survey, progress)] {
+            m_surveyed = source;
             showData(opened);
             if (std::exchange(m_checkWhenOpen, false) && opened.dataset)
                 m_check->start();

@@ -50,6 +50,8 @@ private:
     /// What m_opened answers, or will once it has been read.
     std::optional<DataRequest> m_request;
     OpenData m_opened;
+    /// The source that m_opened has the survey of.
+    Source m_surveyed;
     bool m_isCurrent = false;
     bool m_checkWhenOpen = false;
     QTimer m_typingPause;

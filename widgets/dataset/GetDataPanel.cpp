@@ -26,7 +26,7 @@ GetDataPanel::GetDataPanel(DataShelf shelf, QWidget* parent)
       m_progress(new ProgressRow),
       m_notice(new Notice)
 {
-    auto* place = new PlainLabel(tr("Downloads come from the data sets' makers, are verified, and are kept in %1.")
+    auto* place = new PlainLabel(tr("Downloads come from their makers or a mirror, are verified, and are kept in %1.")
                                      .arg(QString::fromStdString(m_shelf.folder.string())),
                                  PlainLabel::Role::Muted);
     place->setWordWrap(true);

@@ -46,9 +46,9 @@ Dataset openAsSurveyed(Experiment experiment, const Survey& survey, const Progre
 
 } // namespace
 
-OpenData openData(const Experiment& experiment, const Progress& progress)
+OpenData openData(const Experiment& experiment, const std::optional<Survey>& survey, const Progress& progress)
 {
-    OpenData data;
+    OpenData data{.survey = survey};
     const auto attempt = [&](const std::function<void()>& step) {
         try {
             step();
@@ -56,7 +56,8 @@ OpenData openData(const Experiment& experiment, const Progress& progress)
             data.error = QString::fromUtf8(error.what());
         }
     };
-    attempt([&] { data.survey = surveySource(experiment.data.train, experiment.folder, progress); });
+    if (!survey)
+        attempt([&] { data.survey = surveySource(experiment.data.train, experiment.folder, progress); });
     attempt([&] {
         const Plan plan = analyse(experiment.model);
         plan.requireSound();

@@ -22,8 +22,8 @@ struct OpenData {
     QString error;
 };
 
-/// Slow. Bad input ends up in OpenData::error.
-OpenData openData(const Experiment& experiment, const Progress& progress);
+/// Slow, and less so given an earlier `survey` of the same source. Bad input ends up in OpenData::error.
+OpenData openData(const Experiment& experiment, const std::optional<Survey>& survey, const Progress& progress);
 
 /// All that openData() depends on: while this stays equal, its result stands.
 struct DataRequest {

@@ -54,7 +54,6 @@ SamplePanel::SamplePanel(Mode mode, QWidget* parent)
     layout->addLayout(tools);
     layout->addWidget(m_notice);
     layout->addWidget(m_grid, 1);
-    m_split->setVisible(plain);
 
     connect(m_split, &QComboBox::activated, this, &SamplePanel::reload);
     connect(m_class, &QComboBox::activated, this, &SamplePanel::reload);
@@ -91,6 +90,7 @@ void SamplePanel::setDataset(const std::optional<Dataset>& dataset)
     m_split->setCurrentIndex(std::max(0, m_split->findData(split)));
     m_class->setCurrentIndex(std::max(0, m_class->findText(chosenClass)));
     m_class->setVisible(classes.size() > 1 && !m_request.augment);
+    m_split->setVisible(dataset && !m_request.augment);
     setEnabled(dataset.has_value());
     if (!dataset || !isVisible())
         showTiles({});

@@ -192,6 +192,9 @@ void Inspector::refresh()
 {
     const Diagram::Row& row = m_stack->currentRow();
     m_address = row.isLayer() ? row.address : LayerAddress();
+    // It may be that of a layer inside a folded container.
+    if (row.problem)
+        m_address = row.problem->address;
     if (row.kind == Diagram::Kind::Empty)
         m_address.assign(row.address.begin(), row.address.end() - 2);
 

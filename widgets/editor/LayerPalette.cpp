@@ -184,6 +184,11 @@ void LayerPalette::chooseCurrent()
 
 bool LayerPalette::eventFilter(QObject* watched, QEvent* event)
 {
+    // With nothing typed, Undo is meant for the layer that was just added.
+    if (event->type() == QEvent::ShortcutOverride && m_search->text().isEmpty()) {
+        const auto* key = static_cast<QKeyEvent*>(event);
+        return key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo);
+    }
     if (event->type() != QEvent::KeyPress)
         return QWidget::eventFilter(watched, event);
     switch (static_cast<QKeyEvent*>(event)->key()) {

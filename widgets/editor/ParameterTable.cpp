@@ -79,7 +79,7 @@ ParameterTable::ParameterTable(const Document* document, const StartingWeights* 
     m_view->setModel(m_sorted);
     m_view->setAccessibleName(tr("Tensors"));
     m_view->setProperty("role", "flat");
-    m_view->setStyleSheet("QTreeView::item { padding: 3px 5px; }");
+    m_view->setStyleSheet("QTreeView { margin: 0 6px; } QTreeView::item { border: none; padding: 4px 5px; }");
     m_view->setRootIsDecorated(false);
     m_view->setUniformRowHeights(true);
     m_view->setAllColumnsShowFocus(true);
@@ -178,7 +178,7 @@ void ParameterTable::fitColumns()
                         fontMetrics().horizontalAdvance(title)) +
                22;
     };
-    int rest = m_view->width() - style()->pixelMetric(QStyle::PM_ScrollBarExtent);
+    int rest = m_view->contentsRect().width() - style()->pixelMetric(QStyle::PM_ScrollBarExtent);
     for (int column = ParameterModel::Dimensions; column < ParameterModel::ColumnCount; ++column) {
         if (!m_view->isColumnHidden(column))
             m_view->setColumnWidth(column, needed(column));

@@ -4,16 +4,16 @@ find_package(dnnl CONFIG REQUIRED)
 find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-# oneDNN chooses its own instructions at run time.
-add_library(strata-onednn OBJECT OneDnn.cpp)
-target_link_libraries(strata-onednn PUBLIC strata::core DNNL::dnnl)
+# What is the same for every instruction set. oneDNN chooses its own at run time.
+add_library(strata-cpu-common OBJECT HostBuffer.cpp OneDnn.cpp)
+target_link_libraries(strata-cpu-common PUBLIC strata::core DNNL::dnnl)
 
 function(cpu_module instruction_set)
     set(target strata-cpu-${instruction_set})
     strata_module(cpu-${instruction_set}
         SOURCES Activations.cpp Arithmetic.cpp CpuBackend.cpp Losses.cpp Lstm.cpp Normalisation.cpp Pooling.cpp
             SmallProduct.cpp Winograd.cpp
-        LINKS strata-onednn Eigen3::Eigen OpenMP::OpenMP_CXX)
+        LINKS strata-cpu-common Eigen3::Eigen OpenMP::OpenMP_CXX)
     target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE)
     # Nothing reads errno or the exception flags, and keeping them right would stop loops from being vectorised.
     target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast ${ARGN})

@@ -8,17 +8,13 @@ namespace strata::cpu {
 
 class HostBuffer final : public Buffer {
 public:
-    explicit HostBuffer(std::int64_t size)
-        : Buffer(size), m_values(static_cast<float*>(::operator new(size * sizeof(float), alignment)))
-    {
-    }
-    ~HostBuffer() override { ::operator delete(m_values, alignment); }
+    explicit HostBuffer(std::int64_t size);
+    ~HostBuffer() override;
 
     float* values() const { return m_values; }
 
 private:
-    static constexpr std::align_val_t alignment{64};
-
+    std::align_val_t m_alignment;
     float* m_values;
 };
 

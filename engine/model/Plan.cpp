@@ -33,7 +33,7 @@ bool flagOr(const Settings& settings, std::string_view key, bool absent)
 struct Flow {
     /// Empty after a problem, so that the layers that follow report nothing that is not their fault.
     Shape shape;
-    /// Already counted as kept for the backward pass.
+    /// The backward pass can have them at no further cost: they are counted already, or are worked out again.
     bool kept = false;
     /// A ReLU that follows a batch norm runs as part of it, and keeps nothing of its own.
     bool fromBatchNorm = false;
@@ -42,12 +42,14 @@ struct Flow {
 /// Moves the flow past a layer, and returns how many more values the layer keeps of its input or output.
 std::int64_t passThrough(const LayerType& type, const LayerRule& rule, Flow& flow)
 {
-    const Keeps keeps = flow.fromBatchNorm && type.schema.type == "relu" ? Keeps::Nothing : type.keeps;
+    if (type.schema.type == "relu" && std::exchange(flow.fromBatchNorm, false))
+        return 0;
     const Flow before = std::exchange(flow, {.shape = rule.output, .fromBatchNorm = type.schema.type == "batch_norm"});
-    flow.kept = keeps == Keeps::Output || (type.family == LayerFamily::Reshape && before.kept);
-    if (keeps == Keeps::Input)
+    flow.kept =
+        type.keeps == Keeps::Output || flow.fromBatchNorm || (type.family == LayerFamily::Reshape && before.kept);
+    if (type.keeps == Keeps::Input)
         return before.kept ? 0 : elementCount(before.shape);
-    return keeps == Keeps::Output ? elementCount(rule.output) : 0;
+    return type.keeps == Keeps::Output ? elementCount(rule.output) : 0;
 }
 
 /// What a list of layers inherits from the containers around it.

@@ -10,8 +10,12 @@ struct Variable {
     Slot value;
     /// -1 where nothing trainable comes before it, so that it needs no gradient.
     int node = -1;
+    /// Set for a value that is cheaper to work out again than to keep. Adds the instructions, and returns the copy.
+    std::function<Slot()> remake;
 
     bool needsGradient() const { return node >= 0; }
+    /// The value, for a backward pass that reads it.
+    Slot again() const { return remake ? remake() : value; }
 };
 
 /// A Program for one batch size, as the layers write it. Each adds its forward pass at once and leaves a function

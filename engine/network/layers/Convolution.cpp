@@ -15,7 +15,7 @@ Variable convolution(Tape& tape, const PlannedLayer& layer, const Variable& x)
 
     return tape.output(layer, {x}, y, [=, &tape, &layer](Slot dy) {
         if (const Slot dWeight = tape.gradient(layer, "weight"))
-            tape.add(&Backend::convolutionWeightGradient, shape, x.value, dy, dWeight);
+            tape.add(&Backend::convolutionWeightGradient, shape, x.again(), dy, dWeight);
         if (const Slot dBias = tape.gradient(layer, "bias"))
             tape.add(&Backend::addColumnSums, dy, dBias);
         if (!x.needsGradient())

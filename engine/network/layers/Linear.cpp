@@ -53,8 +53,9 @@ Variable dense(Tape& tape, const PlannedLayer& layer, const Variable& x)
     const Slot y = tape.batchOf(layer.output);
     linear.apply(tape, x.value, y);
 
-    return tape.output(layer, {x}, y, [=, &tape](Slot dy) {
-        linear.weightGradient(tape, x.value, dy);
+    return tape.output(layer, {x}, y, [=, &tape, &layer](Slot dy) {
+        if (tape.gradient(layer, "weight"))
+            linear.weightGradient(tape, x.again(), dy);
         if (!x.needsGradient())
             return;
         const Slot dx = tape.array(x.value.size());

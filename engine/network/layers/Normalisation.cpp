@@ -20,12 +20,15 @@ Variable batchNorm(Tape& tape, const PlannedLayer& layer, const Variable& x, Rec
     }
 
     const Slot table = tape.array(NormalisationRows * channels);
-    const Slot y = tape.inPlaceOf(x.value);
     tape.add(&Backend::tabulateNormalisation, layer.settings.number("epsilon"), mean, variance,
              tape.tensor(layer, "weight"), tape.tensor(layer, "bias"), table);
-    tape.add(&Backend::normalise, rectify, table, x.value, y);
+    const auto normalised = [=, &tape, input = x.value] {
+        const Slot output = tape.inPlaceOf(input);
+        tape.add(&Backend::normalise, rectify, table, input, output);
+        return output;
+    };
 
-    return tape.output(layer, {x}, y, [=, &tape, &layer](Slot dy) {
+    Variable y = tape.output(layer, {x}, normalised(), [=, &tape, &layer](Slot dy) {
         const Slot sums = tape.array(2 * channels);
         const Slot dShift = tape.gradient(layer, "bias");
         const Slot dScale = tape.gradient(layer, "weight");
@@ -41,6 +44,8 @@ Variable batchNorm(Tape& tape, const PlannedLayer& layer, const Variable& x, Rec
         tape.add(&Backend::normalisationGradient, rectify, table, learns ? sums : Slot(), x.value, dy, dx);
         tape.passBack(x, dx);
     });
+    y.remake = normalised; // The input is kept anyway, so this halves what a normalised network keeps.
+    return y;
 }
 
 Variable sampleNorm(Tape& tape, const PlannedLayer& layer, const Variable& x)

@@ -73,14 +73,8 @@ def difference(cli: str, path: Path) -> str | None:
 
 
 def main(cli: str, folders: list[str]) -> int:
-<<<<<<< Updated upstream
     files = (path for folder in folders for path in Path(folder).rglob("*"))
     paths = sorted(path for path in files if path.name.lower().endswith(ENDINGS))
-=======
-    paths = sorted(
-        path for folder in folders for path in Path(folder).rglob("*") if path.name.lower().endswith(ENDINGS)
-    )
->>>>>>> Stashed changes
     failures = 0
     for path in paths:
         if found := difference(cli, path):

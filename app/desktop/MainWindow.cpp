@@ -34,6 +34,7 @@ namespace {
 
 constexpr auto defaultExample = ":/templates/fashion-cnn.json";
 constexpr int runListWidth = 190;
+constexpr QSize roomForFrame(16, 48);
 
 QStringList localPaths(const QMimeData& dropped)
 {
@@ -68,7 +69,7 @@ MainWindow::MainWindow(const std::filesystem::path& runsFolder, QWidget* parent)
     followDocument();
     setAcceptDrops(true);
     if (!restoreGeometry(preferences::geometry()))
-        resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
+        resize(QSize(1440, 860).boundedTo(screen()->availableSize() - roomForFrame));
 
     m_document->reset(loadTemplate(defaultExample));
     m_session->list()->refresh(preferences::outsideRuns());

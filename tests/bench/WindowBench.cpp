@@ -22,6 +22,7 @@
 #include <fmt/format.h>
 #include <zip.h>
 
+#include <ctime>
 #include <random>
 
 using namespace strata;
@@ -95,9 +96,18 @@ double trainInTerminal(const std::filesystem::path& file, const std::filesystem:
 struct WindowTimes {
     double step = 0;
     qint64 longestStall = 0;
+    /// The share of one core that the window's thread took. Other programs disturb this less than the step time.
+    double load = 0;
 };
 
-/// The charts are in front, except for the last quarter of the run, when the parameter table shows its statistics.
+double threadSeconds()
+{
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+/// The charts are in front, except for the last quarter of the run, when the Model page is.
 WindowTimes trainInWindow(const std::filesystem::path& file, const std::filesystem::path& runs)
 {
     MainWindow window(runs);
@@ -124,9 +134,12 @@ WindowTimes trainInWindow(const std::filesystem::path& file, const std::filesyst
             QTimer::singleShot(100, &loop, &QEventLoop::quit);
     });
     sinceBeat.start();
+    const QElapsedTimer sinceStart = sinceBeat;
+    const double busyBefore = threadSeconds();
     heartbeat.start(heartbeatMilliseconds);
     window.findChild<QAction*>("train")->trigger();
     loop.exec();
+    times.load = 1000 * (threadSeconds() - busyBefore) / static_cast<double>(sinceStart.elapsed());
 
     if (!runner->run())
         throw std::runtime_error("The window refused to train.");
@@ -150,8 +163,10 @@ void compare(const QString& name, std::int64_t steps, int rounds)
     for (int round = 1; round <= rounds; ++round) {
         const double terminal = trainInTerminal(file, scratch / fmt::format("terminal-{}", round));
         const WindowTimes window = trainInWindow(file, scratch / "runs");
-        fmt::print("{}, round {}: a step takes {:.2f} ms in strata-cli and {:.2f} ms in the window\n",
-                   name.toStdString(), round, 1000 * terminal, 1000 * window.step);
+        fmt::print("{}, round {}: a step takes {:.2f} ms in strata-cli and {:.2f} ms in the window, whose own thread "
+                   "takes {:.1f}% of a core\n",
+                   name.toStdString(), round, 1000 * terminal, 1000 * window.step, 100 * window.load);
+        std::fflush(stdout);
         ratios.push_back(window.step / terminal);
         longestStall = std::max(longestStall, window.longestStall);
     }

@@ -123,6 +123,15 @@ private slots:
         QVERIFY(rowsWith(picture, Theme::colours().error).low < 30);
     }
 
+    void aValueBetweenGapsIsPainted()
+    {
+        LineChart chart;
+        const int line = chart.addLine({});
+        for (const ChartPoint point : {ChartPoint{1, notANumber}, {2, 5}, {3, infinite}})
+            chart.append(line, point);
+        QVERIFY(rowsWith(chart.grab().toImage(), Theme::seriesColour(0)).length() > 0);
+    }
+
     void aLogarithmicAxisPassesOverWhatItCannotPlace()
     {
         LineChart chart;

@@ -168,6 +168,11 @@ void LineChart::paintEvent(QPaintEvent*)
     redraw();
     QPainter painter(this);
     painter.drawPixmap(rect(), m_picture);
+    if (m_chart.lines.empty()) {
+        painter.fillRect(rect(), Theme::colours().surface);
+        painter.setPen(Theme::colours().mutedText);
+        painter.drawText(rect(), Qt::AlignCenter, tr("No values yet"));
+    }
     if (hasFocus()) {
         painter.setPen(Theme::colours().accent);
         painter.drawRect(rect().adjusted(0, 0, -1, -1));

@@ -185,17 +185,33 @@ private:
         QCPGraph* drawn = addSeries(line.shown(), std::max(viewport().width() / 2, 1), pen);
 
         const bool roomForDots = drawn->dataCount() * 10 < viewport().width();
-        if (drawn->dataCount() == 1 || (line.style.kind == LineStyle::Kind::Dotted && roomForDots))
+        if (line.style.kind == LineStyle::Kind::Dotted && roomForDots)
             drawn->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Theme::colours().surface), colour, 7});
         if (line.style.kind == LineStyle::Kind::Points) {
             drawn->setLineStyle(QCPGraph::lsNone);
             drawn->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Theme::colours().surface), colour, 10});
         }
+        dotLonePoints(*drawn);
         crossGaps(*drawn);
         if (line.best) {
             QCPGraph* ring = addGraph();
             ring->setScatterStyle({QCPScatterStyle::ssCircle, QPen(colour, 1.4), Qt::NoBrush, 13});
             ring->addData(line.best->x, line.best->y);
+        }
+    }
+
+    /// A value without a finite neighbour has no segment to show it.
+    void dotLonePoints(const QCPGraph& line)
+    {
+        QCPGraph* dots = addGraph();
+        dots->setLineStyle(QCPGraph::lsNone);
+        dots->setScatterStyle({QCPScatterStyle::ssDisc, line.pen().color(), 5});
+        const auto finite = [&](int at) {
+            return at >= 0 && at < line.dataCount() && !std::isnan(line.dataMainValue(at));
+        };
+        for (int at = 0; at < line.dataCount(); ++at) {
+            if (finite(at) && !finite(at - 1) && !finite(at + 1))
+                dots->addData(line.dataMainKey(at), line.dataMainValue(at));
         }
     }
 
@@ -224,6 +240,7 @@ private:
         if (marker.y) {
             spot->setStyle(QCPItemTracer::tsCircle);
             spot->setSize(9);
+            spot->setClipToAxisRect(!yAxis->range().contains(*marker.y));
             spot->setBrush(Theme::colours().surface);
             spot->position->setCoords(marker.x, *marker.y);
         } else {

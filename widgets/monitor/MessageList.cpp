@@ -7,6 +7,7 @@
 #include <QBoxLayout>
 #include <QListWidget>
 #include <QScrollBar>
+#include <QStyledItemDelegate>
 
 namespace strata {
 namespace {
@@ -21,6 +22,23 @@ QIcon iconOf(RunMessage::Level level)
     return icon("error", &Colours::error);
 }
 
+/// Gives each message the height of all its lines. Qt's own estimate takes no account of the icon beside them.
+class WrappingDelegate : public QStyledItemDelegate {
+public:
+    explicit WrappingDelegate(QListView* view) : QStyledItemDelegate(view), m_view(view) {}
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        const int width = m_view->viewport()->width() - 2 * m_view->spacing();
+        const QRect room(0, 0, width - m_view->iconSize().width() - spacing::section, 0);
+        const QRect text = option.fontMetrics.boundingRect(room, Qt::TextWordWrap, index.data().toString());
+        return {width, text.height() + spacing::tight};
+    }
+
+private:
+    QListView* m_view;
+};
+
 } // namespace
 
 MessageList::MessageList(QWidget* parent) : QFrame(parent), m_list(new QListWidget)
@@ -29,6 +47,7 @@ MessageList::MessageList(QWidget* parent) : QFrame(parent), m_list(new QListWidg
     m_list->setObjectName("messages");
     m_list->setProperty("role", "flat");
     m_list->setAccessibleName(tr("The run's messages"));
+    m_list->setItemDelegate(new WrappingDelegate(m_list));
     m_list->setWordWrap(true);
     m_list->setSpacing(2);
     m_list->setIconSize({16, 16});

@@ -90,9 +90,11 @@ void SchedulePreview::draw()
     const RunLength length =
         runLength(training, m_counter->samples().value_or(assumedStepsPerEpoch * training.batchSize()));
     m_chart->clear();
-    const int line = m_chart->addLine({.label = tr("Planned")});
-    for (const ChartPoint point : plannedRates(training.learningRate, length))
-        m_chart->append(line, point);
+    if (length.steps > 0) {
+        const int line = m_chart->addLine({.label = tr("Planned")});
+        for (const ChartPoint point : plannedRates(training.learningRate, length))
+            m_chart->append(line, point);
+    }
     m_caption->setText(describe(length));
     m_caption->setRole(m_counter->problem().isEmpty() ? PlainLabel::Role::Muted : PlainLabel::Role::Warning);
 }

@@ -185,7 +185,7 @@ int main(int argc, char** argv)
     const QStringList arguments = QApplication::arguments();
     const int rounds = std::max(arguments.value(1, "3").toInt(), 1);
     const QStringList cases =
-        arguments.size() > 2 ? arguments.mid(2) : QStringList{"mnist-cnn", "300", "resnet164", "12"};
+        arguments.size() > 2 ? arguments.mid(2) : QStringList{"mnist-cnn", "600", "resnet164", "50"};
     try {
         for (qsizetype at = 0; at < cases.size(); at += 2)
             compare(cases[at], std::max(cases.value(at + 1).toInt(), 2), rounds);

@@ -256,7 +256,7 @@ private slots:
         }
         const std::vector<std::string> warnings = loader.takeWarnings();
         QCOMPARE(warnings.size(), 1U);
-        VERIFY_CONTAINS(warnings[0], "1.png");
+        VERIFY_CONTAINS(joined(warnings), "1.png");
     }
 
     void dataThatIsGoneEndsTheRun()

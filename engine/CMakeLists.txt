@@ -5,6 +5,7 @@ find_package(Threads REQUIRED GLOBAL)
 
 add_subdirectory(core)
 add_subdirectory(model)
+add_subdirectory(compare)
 add_subdirectory(data)
 add_subdirectory(compute)
 add_subdirectory(cpu)

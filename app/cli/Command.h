@@ -55,6 +55,7 @@ struct Command {
 };
 
 Command summaryCommand();
+Command diffCommand();
 Command checkCommand();
 Command samplesCommand();
 Command trainCommand();

@@ -16,8 +16,8 @@ namespace {
 std::vector<Command> allCommands()
 {
     return {
-        summaryCommand(),  checkCommand(),   samplesCommand(), trainCommand(),   sweepCommand(),
-        evaluateCommand(), predictCommand(), exportCommand(),  devicesCommand(),
+        summaryCommand(), diffCommand(),     checkCommand(),   samplesCommand(), trainCommand(),
+        sweepCommand(),   evaluateCommand(), predictCommand(), exportCommand(),  devicesCommand(),
     };
 }
 

@@ -60,6 +60,30 @@ private slots:
         VERIFY_STATUS(cli("train points.json --out trained --set training.weight_average=0.5"), 0);
     }
 
+    void diffExplainsTheProjections()
+    {
+        const QStringList models = {"diff", templateFile("resnet164"), templateFile("resnet164-all-projections")};
+        const QJsonObject diff = cli(models + QStringList{"--json"}).json();
+        QCOMPARE(diff["difference"], 1'469'888);
+        QCOMPARE(diff["rows"].toArray().size(), 3);
+        QCOMPARE(diff["rows"][2]["difference"], 17 * (256 * 256 + 256));
+        VERIFY_CONTAINS(diff["rows"][2]["reason"].toString().toStdString(), "17 projection shortcuts were added");
+        QCOMPARE(diff["other_changes"][0]["change"], "moved");
+        VERIFY_CONTAINS(cli(models).output, "51 projection shortcuts");
+    }
+
+    void diffTakesRunsSettingsAndListings()
+    {
+        QCOMPARE(cli("diff points.json trained --json").json()["difference"], 0);
+        const QString digits = templateFile("mnist-cnn");
+        VERIFY_CONTAINS(cli({"diff", digits, digits, "--set-b", "model.layers.conv_1.filters=128"}).output,
+                        "dense: +802,816, because its input grew from 3,136 to 6,272 (conv_1: 64 → 128 filters)");
+        m_scratch.write("listing.txt", "param 6: () CNN/batch1/CNN/batch1/moving_mean/local_step:0\n");
+        VERIFY_CONTAINS(cli({"diff", digits, "listing.txt"}).output, "bookkeeping for the moving average");
+        m_scratch.write("notes.txt", "Nothing to see.\n");
+        VERIFY_STATUS(cli({"diff", digits, "notes.txt"}), 2);
+    }
+
     void summaryCounts()
     {
         const QJsonObject digits = cli({"summary", templateFile("mnist-cnn"), "--json"}).json();

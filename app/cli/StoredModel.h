@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/Options.h"
+#include "compare/Convention.h"
+#include "runs/RunFolder.h"
+
+/// What the commands that only count a model share.
+namespace strata::cli {
+
+inline const Option conventionOption{
+    .name = "--convention", .help = "Whose way of counting", .choices = {"keras", "pytorch"}};
+
+inline Convention conventionOf(const Arguments& arguments)
+{
+    return arguments.text("--convention") == "pytorch" ? Convention::PyTorch : Convention::Keras;
+}
+
+inline Experiment loadFileOrRun(const std::string& path, const std::vector<std::string>& overrides)
+{
+    return isRunFolder(path) ? RunFolder(path).experiment(overrides) : loadExperiment(path, overrides);
+}
+
+} // namespace strata::cli

@@ -1,0 +1,2 @@
+strata_test(DiffTest LINKS strata::compare strata::made-up)
+strata_test(ListingTest LINKS strata::compare strata::made-up)

@@ -2,7 +2,7 @@ set(CMAKE_AUTOMOC ON)
 
 strata_library(desktop
     SOURCES DeviceMenu.cpp FileCommands.cpp MainWindow.cpp Menus.cpp Preferences.cpp RunCommands.cpp StartPage.cpp
-    PUBLIC strata::dataset strata::editor strata::monitor)
+    PUBLIC strata::comparing strata::dataset strata::editor strata::monitor)
 
 add_executable(strata main.cpp)
 target_link_libraries(strata PRIVATE strata::desktop)

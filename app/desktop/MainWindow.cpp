@@ -1,6 +1,7 @@
 #include "desktop/MainWindow.h"
 
 #include "common/Controls.h"
+#include "compare/ComparePage.h"
 #include "dataset/DataPage.h"
 #include "desktop/FileCommands.h"
 #include "desktop/Preferences.h"
@@ -58,6 +59,7 @@ MainWindow::MainWindow(const std::filesystem::path& runsFolder, QWidget* parent)
       m_modelPage(new ModelPage(m_document)),
       m_dataPage(new DataPage(m_document)),
       m_trainPage(new TrainPage(m_document, m_session)),
+      m_comparePage(new ComparePage(m_document, m_session)),
       m_pages(new QTabWidget),
       m_stack(new QStackedWidget),
       m_notice(new Notice)
@@ -87,6 +89,7 @@ void MainWindow::layOut()
     m_pages->addTab(m_modelPage, tr("Model"));
     m_pages->addTab(m_dataPage, tr("Data"));
     m_pages->addTab(m_trainPage, tr("Train"));
+    m_pages->addTab(m_comparePage, tr("Compare"));
     m_stack->addWidget(m_pages);
     m_notice->setObjectName("windowNotice");
     m_notice->setDismissible(true);
@@ -122,6 +125,10 @@ void MainWindow::connectPages()
         showPage(m_trainPage);
     });
     connect(m_trainPage, &TrainPage::trainRequested, m_runs->trainAction(), &QAction::trigger);
+    connect(m_comparePage, &ComparePage::layerChosen, this, [this](const LayerAddress& address) {
+        showPage(m_modelPage);
+        m_modelPage->selectLayer(address);
+    });
     connect(m_runList, &RunList::chosen, this, [this] { showPage(m_trainPage); });
     connect(m_runList, &RunList::experimentRequested, m_files, &FileCommands::openExperimentOf);
     connect(m_runList, &RunList::weightsRequested, this, &MainWindow::startFromWeights);

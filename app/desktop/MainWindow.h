@@ -8,6 +8,7 @@ class QStackedWidget;
 
 namespace strata {
 
+class ComparePage;
 class DataPage;
 class Document;
 class FileCommands;
@@ -68,6 +69,7 @@ private:
     ModelPage* m_modelPage;
     DataPage* m_dataPage;
     TrainPage* m_trainPage;
+    ComparePage* m_comparePage;
     QTabWidget* m_pages;
     /// Made when it is first needed, as it analyses every template.
     StartPage* m_startPage = nullptr;

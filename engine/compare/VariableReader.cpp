@@ -96,7 +96,8 @@ public:
             family = LayerFamily::Dense;
         if (family == LayerFamily::Dense && cell.isIn(lowerCase(variable.name))) {
             family = LayerFamily::Recurrent;
-            scope = direction.find(variable.name).value_or(std::vector{scope}).front();
+            if (const auto both = direction.find(variable.name))
+                scope = both->front();
         }
 
         ListedLayer& layer = layerFor(scope.empty() ? variable.name : scope, {scope, family}, role);

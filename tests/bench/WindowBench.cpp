@@ -5,7 +5,6 @@
 
 #include "common/Theme.h"
 #include "desktop/MainWindow.h"
-#include "editor/TemplateGallery.h"
 #include "runs/RunFolder.h"
 #include "session/Document.h"
 #include "session/RunSession.h"

@@ -144,7 +144,7 @@ private slots:
         QTest::newRow("swapped") << conv(4) + norm + relu << conv(4) + relu + norm << "relu: moved after conv";
         QTest::newRow("named twins swapped")
             << conv(3, ", 'name': 'x'") + "," + conv(3, ", 'name': 'y'")
-            << conv(3, ", 'name': 'y'") + "," + conv(3, ", 'name': 'x'") << "y: moved to the start";
+            << conv(3, ", 'name': 'y'") + "," + conv(3, ", 'name': 'x'") << "x: moved after y";
         QTest::newRow("a renamed block") << block("'name': 'old'", conv(3) + relu)
                                          << block("'name': 'new'", conv(3) + relu)
                                          << "new.conv … relu: old is now called new";

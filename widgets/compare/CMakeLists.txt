@@ -1,4 +1,14 @@
 strata_library(comparing
     SOURCES
         ComparePage.cpp
-    PUBLIC strata::charts strata::session)
+        ComparedModels.cpp
+        DiffModel.cpp
+        DiffView.cpp
+        ListingBox.cpp
+        ModelMenu.cpp
+        ModelsTab.cpp
+        PartChart.cpp
+        SizesView.cpp
+        StackedBars.cpp
+        Treemap.cpp
+    PUBLIC strata::charts strata::compare strata::session)

@@ -87,11 +87,7 @@ ModelPage::ModelPage(Document* document, QWidget* parent)
     connect(m_actions, &LayerActions::searchRequested, layerPalette, &LayerPalette::beginSearch);
     connect(m_actions, &LayerActions::refused, this,
             [this](const QString& text) { m_message->showMessage(Notice::Kind::Error, text); });
-    connect(m_table, &ParameterTable::layerChosen, this, [this](const LayerAddress& address) {
-        m_tabs->setCurrentIndex(LayersTab);
-        m_stack->selectLayers({address});
-        m_stack->setFocus();
-    });
+    connect(m_table, &ParameterTable::layerChosen, this, &ModelPage::selectLayer);
     m_stack->setContextMenuPolicy(Qt::CustomContextMenu);
     connect(m_stack, &QWidget::customContextMenuRequested, this, &ModelPage::showMenu);
     connect(m_exportAction, &QAction::triggered, this, &ModelPage::askToExport);
@@ -110,6 +106,13 @@ QList<QAction*> ModelPage::editActions() const
 QList<QAction*> ModelPage::layerActions() const
 {
     return m_actions->layerActions();
+}
+
+void ModelPage::selectLayer(const LayerAddress& address)
+{
+    m_tabs->setCurrentIndex(LayersTab);
+    m_stack->selectLayers({address});
+    m_stack->setFocus();
 }
 
 void ModelPage::setStatistics(const std::vector<TensorStatistics>& statistics)

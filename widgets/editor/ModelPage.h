@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/Model.h"
 #include "training/TensorStatistics.h"
 
 #include <QWidget>
@@ -31,6 +32,8 @@ public:
     QList<QAction*> layerActions() const;
     /// "Export Diagram…", for the File menu.
     QAction* exportAction() const { return m_exportAction; }
+
+    void selectLayer(const LayerAddress& address);
 
     /// The live columns of the parameter table, matched by name. An empty list hides them.
     void setStatistics(const std::vector<TensorStatistics>& statistics);

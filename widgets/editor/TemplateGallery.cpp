@@ -231,13 +231,4 @@ TemplateGallery::TemplateGallery(QWidget* parent, const QString& folder) : QWidg
     connect(list, &QListWidget::itemClicked, this, [this, list] { emit chosen(list->currentExperiment()); });
 }
 
-Experiment loadTemplate(const QString& file)
-{
-    QFile source(file);
-    if (!source.open(QIODevice::ReadOnly))
-        throw InputError("{}: {}", file.toStdString(), source.errorString().toStdString());
-    const std::filesystem::path name = QFileInfo(file).fileName().toStdString();
-    return parseExperiment(source.readAll().toStdString(), std::filesystem::current_path() / name);
-}
-
 } // namespace strata

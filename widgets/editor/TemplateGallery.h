@@ -20,8 +20,4 @@ signals:
     void chosen(const strata::Experiment& experiment);
 };
 
-/// Reads a template, such as ":/templates/mlp.json". Its relative paths start in the working folder.
-/// Throws InputError.
-Experiment loadTemplate(const QString& file);
-
 } // namespace strata

@@ -1,5 +1,6 @@
 #include "session/Document.h"
 
+#include "core/Error.h"
 #include "core/Files.h"
 
 #include <QFileInfo>
@@ -124,6 +125,15 @@ Experiment emptyExperiment()
     Experiment experiment{.model = {.input = {28, 28, 1}}, .folder = std::filesystem::current_path()};
     experiment.training.settings.set("epochs", std::int64_t{10});
     return experiment;
+}
+
+Experiment loadTemplate(const QString& file)
+{
+    QFile source(file);
+    if (!source.open(QIODevice::ReadOnly))
+        throw InputError("{}: {}", file.toStdString(), source.errorString().toStdString());
+    const std::filesystem::path name = QFileInfo(file).fileName().toStdString();
+    return parseExperiment(source.readAll().toStdString(), std::filesystem::current_path() / name);
 }
 
 } // namespace strata

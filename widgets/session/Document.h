@@ -65,4 +65,8 @@ private:
 /// An input and no layers. Its relative paths start in the working folder.
 Experiment emptyExperiment();
 
+/// Reads a template, such as ":/templates/mlp.json". Its relative paths start in the working folder.
+/// Throws InputError.
+Experiment loadTemplate(const QString& file);
+
 } // namespace strata

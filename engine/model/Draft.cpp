@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 namespace strata {
 
@@ -176,10 +177,10 @@ Draft::Nodes Draft::take(const Selection& selection)
 {
     const Selection addresses = outermost(selection);
     Nodes taken;
-    for (auto address = addresses.rbegin(); address != addresses.rend(); ++address) {
-        Nodes& list = listAround(*address);
-        taken.insert(taken.begin(), std::move(list.at(address->back())));
-        list.erase(list.begin() + address->back());
+    for (const LayerAddress& address : std::views::reverse(addresses)) {
+        Nodes& list = listAround(address);
+        taken.insert(taken.begin(), std::move(list.at(address.back())));
+        list.erase(list.begin() + address.back());
     }
     return taken;
 }

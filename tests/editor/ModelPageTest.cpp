@@ -279,10 +279,10 @@ private slots:
         editor.document.edit("Rename", experiment);
         const test::Scratch scratch;
         editor.page.exportDiagram((scratch / "model.svg").c_str());
-        const std::string svg = readFile(scratch / "model.svg");
-        QVERIFY(QSvgRenderer(QByteArray::fromStdString(svg)).isValid());
-        for (const char* words : {"&lt;b&gt;&amp;", "14×14×64", "803,072", "857,898 parameters"})
-            VERIFY_CONTAINS(svg, words);
+        const QByteArray svg = QByteArray::fromStdString(readFile(scratch / "model.svg"));
+        QVERIFY(QSvgRenderer(svg).isValid());
+        for (const char* words : {"&lt;b&gt;&amp;", "14×14×64", "803,072", "857,898 parameters", ", sans-serif\""})
+            VERIFY_CONTAINS(svg.toStdString(), words);
     }
 
     void theTableSortsFiltersCopiesAndShowsLiveStatistics()
@@ -353,8 +353,8 @@ private slots:
         QTest::keyClick(cards, Qt::Key_End);
         QTest::keyClick(cards, Qt::Key_Return);
         QVERIFY(chosen == loadTemplate(":/templates/crnn.json"));
-        const std::string words = cards->currentItem()->data(Qt::AccessibleDescriptionRole).toString().toStdString();
-        VERIFY_CONTAINS(words, "8,327,205 parameters\nSynthetic data");
+        const QString words = cards->currentItem()->data(Qt::AccessibleDescriptionRole).toString();
+        VERIFY_CONTAINS(words.toStdString(), "8,327,205 parameters\nSynthetic data");
     }
 };
 

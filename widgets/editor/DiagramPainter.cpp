@@ -7,7 +7,10 @@
 #include <QFontInfo>
 #include <QPainter>
 #include <QPainterPath>
+#include <QRegularExpression>
 #include <QSvgGenerator>
+
+#include <ranges>
 
 namespace strata {
 
@@ -159,9 +162,9 @@ void DiagramPainter::paint(QPainter& painter, int firstRow, int lastRow, const s
     painter.setRenderHint(QPainter::Antialiasing);
     const Colours& colours = Theme::colours();
     // Inner frames were closed first, and belong on top.
-    for (auto frame = m_diagram.frames.rbegin(); frame != m_diagram.frames.rend(); ++frame) {
-        if (frame->lastRow >= firstRow && frame->firstRow <= lastRow)
-            paintFrame(painter, *frame);
+    for (const Diagram::Frame& frame : std::views::reverse(m_diagram.frames)) {
+        if (frame.lastRow >= firstRow && frame.firstRow <= lastRow)
+            paintFrame(painter, frame);
     }
     for (int row = firstRow; row <= lastRow; ++row) {
         if (m_diagram.rows[row].faulty)
@@ -296,8 +299,8 @@ void DiagramPainter::paintWords(QPainter& painter, int index) const
     const Row& row = m_diagram.rows[index];
     const Colours& colours = Theme::colours();
     double right = m_outputLeft - spacing::tight;
-    for (auto mark = row.marks.rbegin(); mark != row.marks.rend(); ++mark)
-        right = paintMark(painter, *mark, right, index) - spacing::tight;
+    for (const Diagram::Mark mark : std::views::reverse(row.marks))
+        right = paintMark(painter, mark, right, index) - spacing::tight;
 
     const bool named = row.kind == Kind::Layer || row.kind == Kind::Container;
     const QFont nameFont = weighted(m_font, row.kind == Kind::Container ? QFont::DemiBold : QFont::Normal);
@@ -357,7 +360,9 @@ QByteArray diagramSvg(const Diagram& diagram, const QString& title, const QStrin
     painter.translate(0, DiagramPainter::headerHeight);
     picture.paint(painter, 0, rows - 1);
     painter.end();
-    return buffer.data();
+    // Qt names one font, and a viewer that lacks it would fall back on one with serifs.
+    const QRegularExpression family(R"((font-family="[^"]*))");
+    return QString::fromUtf8(buffer.data()).replace(family, "\\1, sans-serif").toUtf8();
 }
 
 } // namespace strata

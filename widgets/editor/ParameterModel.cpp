@@ -37,6 +37,7 @@ QString kindName(TensorKind kind)
 void ParameterModel::setPlan(const Plan& plan, const WeightMatch* start, const std::map<std::string, Shape>& stored)
 {
     std::vector<Row> rows;
+    rows.reserve(plan.tensors.size());
     for (const PlannedTensor& tensor : plan.tensors)
         rows.push_back({.name = tensor.name, .shape = tensor.shape, .kind = tensor.kind, .owner = tensor.owner});
     if (start) {

@@ -24,11 +24,14 @@ std::vector<std::string> namesIn(const std::string& path)
     return names;
 }
 
-/// "stage.[0-16].conv" for the copies of a layer, and "first … last" for paths that differ in more than numbers.
-std::string span(const std::string& first, const std::string& last)
+/// "stage.[0-16].conv" for copies in a row, and "first … last" where a range would name others too.
+std::string span(const std::string& first, const std::string& last, std::int64_t copies)
 {
+    if (first == last)
+        return first;
+    std::string ends = first + " … " + last;
     const auto isNumber = [](const std::string& name) {
-        return name.find_first_not_of("0123456789") == std::string::npos;
+        return !name.empty() && name.size() < 10 && name.find_first_not_of("0123456789") == std::string::npos;
     };
     std::vector<std::string> names = namesIn(first);
     const std::vector<std::string> lastNames = namesIn(last);
@@ -36,10 +39,14 @@ std::string span(const std::string& first, const std::string& last)
         if (names.size() == lastNames.size() && names[index] == lastNames[index])
             continue;
         if (names.size() != lastNames.size() || !isNumber(names[index]) || !isNumber(lastNames[index]))
-            return first + " … " + last;
+            return ends;
+        const int length = std::stoi(lastNames[index]) - std::stoi(names[index]) + 1;
+        if (length < 1 || copies % length != 0)
+            return ends;
+        copies /= length;
         names[index] = fmt::format("[{}-{}]", names[index], lastNames[index]);
     }
-    return fmt::format("{}", fmt::join(names, "."));
+    return copies == 1 ? fmt::format("{}", fmt::join(names, ".")) : ends;
 }
 
 /// "block.conv … relu"
@@ -94,7 +101,7 @@ std::vector<DiffRow> foldCopies(std::vector<DiffRow> rows)
         DiffRow& row = rows.emplace_back(fold.front());
         row.copies = std::ssize(fold);
         for (const auto side : {&DiffRow::a, &DiffRow::b}) {
-            (row.*side).path = span((row.*side).path, (fold.back().*side).path);
+            (row.*side).path = span((row.*side).path, (fold.back().*side).path, row.copies);
             (row.*side).parameters *= row.copies;
         }
     }

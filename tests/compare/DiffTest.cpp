@@ -2,6 +2,7 @@
 
 #include "compare/Alignment.h"
 #include "compare/Breakdown.h"
+#include "compare/DiffRows.h"
 #include "support/MadeUp.h"
 #include "support/Support.h"
 
@@ -192,6 +193,19 @@ private slots:
             }
         }
         QVERIFY(soundMutants > 200);
+    }
+
+    void aRangeNamesOnlyTheFoldedCopies()
+    {
+        const auto folded = [](const std::vector<int>& copies) {
+            std::vector<DiffRow> rows(copies.size());
+            std::ranges::transform(copies, rows.begin(), [](int copy) {
+                return DiffRow{.b = {.path = fmt::format("s.{}.conv", copy), .address = {0, 0, 0}}};
+            });
+            return foldCopies(rows).front().b.path;
+        };
+        QCOMPARE(folded({1, 2, 3}), "s.[1-3].conv");
+        QCOMPARE(folded({0, 3}), "s.0.conv … s.3.conv");
     }
 
     void refusesAModelWithAProblem()

@@ -25,6 +25,12 @@ photograph() {
     echo "$pictures/$1.png"
 }
 
+# add_template N: the Nth in the Compare page's menu, which is in the order of their files.
+add_template() {
+    xdotool key alt+a t key --repeat "$(($1 - 1))" Down key Return
+    sleep 1
+}
+
 state() {
     sed -n 's/.*"state": *"\([a-z]*\)".*/\1/p' "$XDG_DATA_HOME"/strata/runs/*/run.json 2>/dev/null || true
 }
@@ -36,6 +42,14 @@ program=$!
 window=$(timeout 60 xdotool search --sync --onlyvisible --pid "$program" --name Strata)
 xdotool mousemove 0 0 windowactivate --sync "$window"
 sleep 1
+
+xdotool key ctrl+4
+add_template 11 # resnet164
+add_template 10 # resnet164-all-projections
+photograph compare-sizes
+xdotool key alt+d
+photograph compare-difference
+
 xdotool key F5
 
 deadline=$((SECONDS + 60))

@@ -18,7 +18,7 @@
 namespace strata {
 namespace {
 
-constexpr int widestName = 200;
+constexpr int widestName = 190;
 /// Past this many rows, measuring each one's wrapped text would hold up the window.
 constexpr int mostWrappedRows = 300;
 
@@ -169,7 +169,7 @@ void DiffView::fitColumns()
     m_table->setWordWrap(false);
     for (int column = 0; column < DiffModel::Reason; ++column) {
         m_table->resizeColumnToContents(column);
-        m_table->setColumnWidth(column, std::min(m_table->columnWidth(column) + spacing::normal, widestName));
+        m_table->setColumnWidth(column, std::min(m_table->columnWidth(column), widestName));
     }
     if (m_rows->rowCount() <= mostWrappedRows) {
         m_table->setWordWrap(true);

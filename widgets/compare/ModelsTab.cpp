@@ -27,7 +27,7 @@ enum View { Sizes, Difference };
 
 constexpr int rowHeight = 24;
 constexpr int mostRowsInView = 4;
-constexpr int numberWidth = 108;
+constexpr int numberWidth = 104;
 
 } // namespace
 
@@ -48,6 +48,7 @@ ModelsTab::ModelsTab(Document* document, const RunListModel* runs, QWidget* pare
       m_diff(new DiffView(m_models)),
       m_listing(new ListingBox)
 {
+    setStyleSheet("QTableView::item { padding: 2px 5px; }");
     setUpTable();
     m_notes->setObjectName("conventionNotes");
     m_notes->setWordWrap(true);
@@ -141,6 +142,8 @@ void ModelsTab::setUpTable()
     m_table->horizontalHeader()->setHighlightSections(false);
     m_table->horizontalHeader()->setDefaultSectionSize(numberWidth);
     m_table->horizontalHeader()->setSectionResizeMode(ComparedModels::Name, QHeaderView::Stretch);
+    for (const int column : {ComparedModels::Optimizer, ComparedModels::Average})
+        m_table->horizontalHeader()->setSectionResizeMode(column, QHeaderView::ResizeToContents);
 }
 
 void ModelsTab::connectViews()

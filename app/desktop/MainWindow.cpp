@@ -17,6 +17,7 @@
 #include "session/RunSession.h"
 #include "session/RunText.h"
 #include "session/Runner.h"
+#include "sweeps/SweepJson.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -218,6 +219,8 @@ void MainWindow::openPaths(const QStringList& paths)
             openRun(path);
         else if (file.fileName() == RunFolder::recordFile)
             openRun(path.parent_path());
+        else if (QFileInfo::exists(other + '/' + sweepFile))
+            openSweep(path);
         else if (file.suffix() == "safetensors")
             startFromWeights(path);
         else
@@ -233,6 +236,16 @@ void MainWindow::openRun(const std::filesystem::path& folder)
     m_session->list()->refresh({folder});
     m_session->show(folder);
     showPage(m_trainPage);
+}
+
+void MainWindow::openSweep(const std::filesystem::path& folder)
+{
+    std::vector<std::filesystem::path> runs;
+    for (const QFileInfo& run : QDir(folder).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot))
+        runs.push_back(run.filesystemCanonicalFilePath());
+    m_session->list()->refresh(runs);
+    m_comparePage->showRuns(runs);
+    showPage(m_comparePage);
 }
 
 void MainWindow::openData(const QStringList& paths)

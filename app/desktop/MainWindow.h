@@ -32,7 +32,7 @@ public:
     Document* document() const { return m_document; }
     RunSession* session() const { return m_session; }
 
-    /// Each is an experiment, a run, weights to start from, or else data.
+    /// Each is an experiment, a run, a sweep's folder, weights to start from, or else data.
     void openPaths(const QStringList& paths);
 
 protected:
@@ -58,6 +58,7 @@ private:
     void showGallery();
     void showProblem(const QString& message);
     void openRun(const std::filesystem::path& folder);
+    void openSweep(const std::filesystem::path& folder);
     void openData(const QStringList& paths);
     void startFromWeights(const std::filesystem::path& source);
 

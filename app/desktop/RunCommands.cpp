@@ -3,6 +3,7 @@
 #include "common/Icons.h"
 #include "desktop/DeviceMenu.h"
 #include "session/Document.h"
+#include "session/RunQueue.h"
 #include "session/RunSession.h"
 #include "session/Runner.h"
 
@@ -36,6 +37,7 @@ RunCommands::RunCommands(Document* document, RunSession* session, QWidget* windo
     connect(m_pause, &QAction::triggered, session->runner(), &Runner::pause);
     connect(m_stop, &QAction::triggered, session->runner(), &Runner::stop);
     connect(session->runner(), &Runner::stateChanged, this, &RunCommands::follow);
+    session->queue()->setPlacement([this] { return RunQueue::Placement{m_devices->device(), m_devices->threads()}; });
     follow();
 }
 

@@ -7,3 +7,6 @@ target_compile_definitions(DataBench PRIVATE STRATA_CLI="$<TARGET_FILE:strata-cl
 add_dependencies(DataBench strata-cli)
 
 strata_benchmark(EditorBench LINKS strata::editor)
+
+strata_benchmark(CompareBench LINKS strata::desktop)
+set_target_properties(CompareBench PROPERTIES AUTOMOC ON)

@@ -46,6 +46,7 @@ struct Extremes {
 class Series {
 public:
     void append(ChartPoint point);
+    void reserve(std::size_t points) { m_points.reserve(points); }
 
     const std::vector<ChartPoint>& points() const { return m_points; }
     bool empty() const { return m_points.empty(); }

@@ -2,13 +2,25 @@ strata_library(comparing
     SOURCES
         ComparePage.cpp
         ComparedModels.cpp
+        CurveLines.cpp
+        CurvesCard.cpp
         DiffModel.cpp
         DiffView.cpp
         ListingBox.cpp
         ModelMenu.cpp
         ModelsTab.cpp
         PartChart.cpp
+        QueueModels.cpp
+        QueueTab.cpp
+        RunColumns.cpp
+        RunGroups.cpp
+        RunTable.cpp
+        RunTableModel.cpp
+        RunsTab.cpp
         SizesView.cpp
         StackedBars.cpp
+        SweepForm.cpp
+        TableCard.cpp
+        TradeoffCard.cpp
         Treemap.cpp
     PUBLIC strata::charts strata::compare strata::session)

@@ -4,10 +4,13 @@
 
 #include <QTabWidget>
 
+#include <filesystem>
+
 namespace strata {
 
 class Document;
 class RunSession;
+class RunsTab;
 
 /// Models and runs side by side, a tab for each.
 class ComparePage : public QTabWidget {
@@ -16,9 +19,15 @@ class ComparePage : public QTabWidget {
 public:
     ComparePage(Document* document, RunSession* session, QWidget* parent = nullptr);
 
+    /// Turns to the Runs tab, and draws only these.
+    void showRuns(const std::vector<std::filesystem::path>& runs);
+
 signals:
     /// A layer of the document's model was clicked.
     void layerChosen(const strata::LayerAddress& address);
+
+private:
+    RunsTab* m_runs;
 };
 
 } // namespace strata

@@ -1,6 +1,7 @@
 #include "dataset/ClassTable.h"
 
 #include "common/Controls.h"
+#include "common/TableCopy.h"
 #include "common/Theme.h"
 #include "core/Text.h"
 #include "dataset/OpenData.h"
@@ -134,6 +135,7 @@ ClassTable::ClassTable(QWidget* parent) : QTreeView(parent), m_counts(new Counts
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     header()->setSectionResizeMode(QHeaderView::Stretch);
+    addCopyActions(this);
 }
 
 void ClassTable::setCounts(const OpenData& opened)

@@ -2,6 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
+#include "common/TableCopy.h"
 #include "core/Text.h"
 #include "editor/ParameterModel.h"
 #include "editor/StartingWeights.h"
@@ -98,10 +99,7 @@ ParameterTable::ParameterTable(const Document* document, const StartingWeights* 
     filter->setAccessibleName(tr("Filter tensors"));
     filter->setClearButtonEnabled(true);
     filter->addAction(icon("search", &Colours::mutedText), QLineEdit::LeadingPosition);
-    auto* copyButton = new QToolButton;
-    copyButton->setIcon(icon("copy"));
-    copyButton->setAccessibleName(tr("Copy"));
-    copyButton->setToolTip(tr("Copy the selected rows, or all"));
+    m_view->addAction(tr("Copy the &Selected Rows, or All"), this, &ParameterTable::copy)->setObjectName("copyRows");
     m_sum->setObjectName("sum");
 
     auto* tools = new QHBoxLayout;
@@ -109,7 +107,7 @@ ParameterTable::ParameterTable(const Document* document, const StartingWeights* 
     tools->setSpacing(spacing::normal);
     tools->addWidget(filter, 1);
     tools->addWidget(m_sum);
-    tools->addWidget(copyButton);
+    tools->addWidget(copyButton(m_view));
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
@@ -120,7 +118,6 @@ ParameterTable::ParameterTable(const Document* document, const StartingWeights* 
         static_cast<TensorFilter*>(m_sorted)->setWords(words);
         showSum();
     });
-    connect(copyButton, &QToolButton::clicked, this, &ParameterTable::copy);
     connect(m_view, &QTreeView::activated, this, [this](const QModelIndex& index) {
         if (const auto owner = m_model->owner(m_sorted->mapToSource(index).row()))
             emit layerChosen(*owner);

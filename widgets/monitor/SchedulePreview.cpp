@@ -9,6 +9,7 @@
 #include "session/SampleCounter.h"
 
 #include <QBoxLayout>
+#include <QToolButton>
 
 #include <algorithm>
 
@@ -64,7 +65,10 @@ SchedulePreview::SchedulePreview(Document* document, QWidget* parent)
     layout->setContentsMargins({});
     layout->setSpacing(spacing::tight);
     layout->addWidget(m_chart);
-    layout->addWidget(m_caption);
+    auto* foot = new QHBoxLayout;
+    foot->addWidget(m_caption, 1);
+    foot->addWidget(exportButton(m_chart, m_chart), 0, Qt::AlignTop);
+    layout->addLayout(foot);
 
     connect(document, &Document::changed, this, &SchedulePreview::follow);
     connect(m_counter, &SampleCounter::counted, this, &SchedulePreview::draw);

@@ -3,8 +3,9 @@ strata_library(session
         BackgroundTask.cpp
         Document.cpp
         RunListModel.cpp
+        RunQueue.cpp
         RunSession.cpp
         RunText.cpp
         Runner.cpp
         SampleCounter.cpp
-    PUBLIC strata::common strata::runs)
+    PUBLIC strata::common strata::sweeps)

@@ -19,16 +19,25 @@ bool newer(const ListedRun& one, const ListedRun& other)
     return order(one) > order(other);
 }
 
+ListedRun listingOf(const RunFolder& run)
+{
+    try {
+        return {run.path(), run.record(), readRunLabel(run.path())};
+    } catch (const InputError&) {
+        return {run.path(), run.record()}; // Renaming it tells what is wrong.
+    }
+}
+
 std::vector<ListedRun> readList(const std::filesystem::path& parent, const std::vector<std::filesystem::path>& others)
 {
     std::vector<ListedRun> runs;
     for (const RunFolder& run : listRuns(parent))
-        runs.push_back({run.path(), run.record()});
+        runs.push_back(listingOf(run));
     for (const std::filesystem::path& folder : others) {
         try {
             const RunFolder run(folder);
             if (std::ranges::find(runs, run.path(), &ListedRun::folder) == runs.end())
-                runs.push_back({run.path(), run.record()});
+                runs.push_back(listingOf(run));
         } catch (const InputError&) {
             continue; // It was moved or deleted since it was opened.
         }
@@ -38,6 +47,11 @@ std::vector<ListedRun> readList(const std::filesystem::path& parent, const std::
 }
 
 } // namespace
+
+QString ListedRun::name() const
+{
+    return QString::fromStdString(label.name.empty() ? folder.filename().string() : label.name);
+}
 
 RunListModel::RunListModel(std::filesystem::path folder, QObject* parent)
     : QAbstractListModel(parent), m_folder(std::move(folder)), m_listing(new BackgroundTask(this))
@@ -77,7 +91,7 @@ void RunListModel::refresh(const std::vector<std::filesystem::path>& more)
 void RunListModel::put(const ListedRun& run)
 {
     if (const QModelIndex known = find(run.folder); known.isValid()) {
-        m_runs[known.row()] = run;
+        m_runs[known.row()].record = run.record;
         emit dataChanged(known, known);
     } else {
         const auto place = std::ranges::lower_bound(m_runs, run, newer);
@@ -91,6 +105,14 @@ void RunListModel::put(const ListedRun& run)
         refresh();
 }
 
+void RunListModel::setLabel(const std::filesystem::path& folder, const RunLabel& label)
+{
+    if (const QModelIndex known = find(folder); known.isValid()) {
+        m_runs[known.row()].label = label;
+        put(run(known.row()));
+    }
+}
+
 int RunListModel::rowCount(const QModelIndex& parent) const
 {
     return parent.isValid() ? 0 : static_cast<int>(m_runs.size());
@@ -102,7 +124,7 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const
         return {};
     const ListedRun& listed = run(index.row());
     switch (role) {
-    case Qt::DisplayRole: return QString::fromStdString(listed.folder.filename().string());
+    case Qt::DisplayRole: return listed.name();
     case Qt::AccessibleDescriptionRole: return QString::fromStdString(std::string(stateName(listed.record.state)));
     case Qt::ToolTipRole: return plainToolTip(QString::fromStdString(listed.folder.string()));
     default: return {};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runs/RunLabel.h"
 #include "runs/RunRecord.h"
 
 #include <QAbstractListModel>
@@ -14,6 +15,10 @@ class BackgroundTask;
 struct ListedRun {
     std::filesystem::path folder;
     RunRecord record;
+    RunLabel label;
+
+    /// The one that the user gave it, or else its folder's.
+    QString name() const;
 
     bool operator==(const ListedRun&) const = default;
 };
@@ -34,8 +39,10 @@ public:
     std::vector<std::filesystem::path> outsiders() const;
     /// Reads the list again in the background, with `more` runs from elsewhere. Those that are gone drop out.
     void refresh(const std::vector<std::filesystem::path>& more = {});
-    /// Adds a run or brings it up to date.
+    /// Adds a run or brings its record up to date.
     void put(const ListedRun& run);
+    /// Of a listed run, once it has been stored.
+    void setLabel(const std::filesystem::path& folder, const RunLabel& label);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;

@@ -3,6 +3,7 @@
 #include "runs/RunFolder.h"
 #include "session/BackgroundTask.h"
 #include "session/RunListModel.h"
+#include "session/RunQueue.h"
 #include "session/Runner.h"
 
 namespace strata {
@@ -24,6 +25,7 @@ RunSession::RunSession(const std::filesystem::path& runsFolder, QObject* parent)
     : QObject(parent),
       m_runner(new Runner(this)),
       m_list(new RunListModel(std::filesystem::absolute(runsFolder).lexically_normal(), this)),
+      m_queue(new RunQueue(this)),
       m_loading(new BackgroundTask(this))
 {
     connect(m_runner, &Runner::recorded, this, [this] {
@@ -33,7 +35,7 @@ RunSession::RunSession(const std::filesystem::path& runsFolder, QObject* parent)
     connect(m_runner, &Runner::abandoned, this, [this](const QString& reason) {
         if (m_shown && !m_list->find(m_shown->folder).isValid())
             setShown(std::exchange(m_shownBefore, nullptr));
-        if (!reason.isEmpty())
+        if (!reason.isEmpty() && !m_queue->isTraining())
             emit failed(tr("Training did not start. %1").arg(reason));
     });
     connect(m_loading, &BackgroundTask::failed, this,

@@ -10,9 +10,10 @@ namespace strata {
 
 class BackgroundTask;
 class RunListModel;
+class RunQueue;
 class Runner;
 
-/// The window's runs: the list of them, the one that is training, and the one on show.
+/// The window's runs: the list of them, the one that is training, those that wait, and the one on show.
 class RunSession : public QObject {
     Q_OBJECT
 
@@ -22,6 +23,7 @@ public:
 
     Runner* runner() const { return m_runner; }
     RunListModel* list() const { return m_list; }
+    RunQueue* queue() const { return m_queue; }
     /// Null until one is chosen or started.
     const std::shared_ptr<const RunData>& shown() const { return m_shown; }
 
@@ -40,6 +42,7 @@ private:
 
     Runner* m_runner;
     RunListModel* m_list;
+    RunQueue* m_queue;
     BackgroundTask* m_loading;
     std::shared_ptr<const RunData> m_shown;
     /// To go back to, should the run that is starting be refused.

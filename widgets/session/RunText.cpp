@@ -44,6 +44,14 @@ QString RunText::measure(const std::string& measure)
     return name;
 }
 
+QString RunText::metric(const std::string& metric)
+{
+    const MetricName name(metric);
+    const QString measured = name.measure == "auc" ? measure(name.measure) : measure(name.measure).toLower();
+    return name.source == "validation_average" ? tr("Validation %1, averaged weights").arg(measured)
+                                               : tr("%1 %2").arg(source(name.source), measured);
+}
+
 bool RunText::isShare(const std::string& measure)
 {
     return measure.ends_with("accuracy") || measure == "cer";

@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Trains a short sweep of the MLP on Fashion-MNIST, and photographs the Runs and Queue tabs for docs/sweeps.md.
+# Needs a build, and the packages xvfb, openbox, xdotool and imagemagick.
+# Usage: docs/images/take-sweep-screenshots.sh [FOLDER]
+set -euo pipefail
+here=$(dirname "$(readlink -f "$0")")
+root=$here/../..
+pictures=${1:-$here}
+
+if [[ -z ${STRATA_OWN_SCREEN:-} ]]; then
+    STRATA_OWN_SCREEN=1 exec xvfb-run --auto-servernum --server-args="-screen 0 1400x900x24 -dpi 96" "$0" "$@"
+fi
+
+home=$(mktemp --directory)
+trap 'jobs -p | xargs --no-run-if-empty kill; wait; rm -rf "$home"' EXIT
+export XDG_CONFIG_HOME=$home/config XDG_DATA_HOME=$home/data XDG_CACHE_HOME=$home/cache XDG_RUNTIME_DIR=$home
+export QT_QPA_PLATFORM=xcb
+
+# photograph NAME
+photograph() {
+    xdotool mousemove 0 0
+    sleep 1
+    import -window "$window" -strip "$pictures/$1.png"
+    echo "$pictures/$1.png"
+}
+
+# click X Y
+click() {
+    xdotool mousemove --window "$window" "$1" "$2" click 1 sleep 0.4
+}
+
+sed 's/"epochs": 10/"epochs": 4/' "$root/resources/templates/mlp.json" >"$home/mlp.json"
+openbox >/dev/null 2>&1 &
+sleep 1
+"$root/build/bin/strata" "$home/mlp.json" &
+window=$(timeout 60 xdotool search --sync --onlyvisible --pid $! --name Strata)
+xdotool windowsize --sync "$window" 1280 720 windowactivate --sync "$window" sleep 1
+
+# Compare, then Queue. Three widths by two learning rates, with two seeds each.
+xdotool key ctrl+4 sleep 0.5
+click 370 118
+click 300 190
+xdotool type $'dense.units\t16, 48, 128\t\t '
+xdotool type $'learning_rate.initial\t0.001, 0.005\t\t\t\t2\t\t\t '
+
+queue=$XDG_DATA_HOME/strata/runs/.queue/queue.json
+deadline=$((SECONDS + 15))
+while [[ ! -e $queue ]] && ((SECONDS < deadline)); do sleep 1; done
+deadline=$((SECONDS + 300))
+while grep -qsE '"(waiting|running)"' "$queue" && ((SECONDS < deadline)); do sleep 1; done
+
+photograph queue
+click 303 118
+photograph runs
+xdotool key alt+v d
+photograph runs-dark
+
+if [[ $(grep -sc '"finished"' "$queue") != 12 ]]; then
+    echo "The sweep did not finish its twelve runs." >&2
+    exit 1
+fi

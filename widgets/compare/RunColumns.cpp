@@ -1,0 +1,104 @@
+#include "compare/RunColumns.h"
+
+#include "common/Numbers.h"
+#include "session/RunText.h"
+
+#include <set>
+
+namespace strata {
+namespace {
+
+RunColumn::Cell scoreCell(const Scores& scores, const std::string& metric)
+{
+    const std::optional<double> value = scores.find(metric);
+    return {value ? RunText::value(MetricName(metric).measure, *value) : QString(), value};
+}
+
+RunColumn::Cell settingCell(const ComparedRun& run, const std::string& key)
+{
+    if (!run.settings || !run.settings->values.contains(key))
+        return {};
+    const QString text = QString::fromStdString(run.settings->values.at(key));
+    bool isNumber = false;
+    const double number = text.toDouble(&isNumber);
+    return {text, isNumber ? std::optional(number) : std::nullopt};
+}
+
+} // namespace
+
+std::vector<RunColumn> RunColumn::columnsFor(const std::vector<ComparedRun>& runs)
+{
+    std::set<std::string> metrics;
+    std::vector<const RunSettings*> settings;
+    for (const ComparedRun& run : runs) {
+        metrics.insert(run.record.best.decidingMetric());
+        if (run.settings)
+            settings.push_back(run.settings.get());
+    }
+    metrics.erase("");
+
+    std::vector<RunColumn> columns{{Kind::Name}};
+    for (const std::string& metric : metrics)
+        columns.insert(columns.end(), {{Kind::Best, metric, true}, {Kind::Last, metric, true}});
+    if (metrics.empty())
+        columns.push_back({Kind::Last, "train/loss", true});
+    for (const Kind cost : {Kind::Parameters, Kind::Time, Kind::Speed})
+        columns.push_back({cost, {}, true});
+    columns.push_back({Kind::State});
+    for (const std::string& setting : differingKeys(settings)) {
+        const bool numbers = std::ranges::all_of(runs, [&](const ComparedRun& run) {
+            const Cell value = settingCell(run, setting);
+            return value.number || value.text.isEmpty();
+        });
+        columns.push_back({Kind::Setting, setting, numbers});
+    }
+    columns.push_back({Kind::Note});
+    return columns;
+}
+
+QString RunColumn::title() const
+{
+    const std::string name = MetricName(key).measure;
+    const QString measure = name == "cer" ? tr("CER") : RunText::measure(name).toLower();
+    switch (kind) {
+    case Kind::Name: return tr("Run");
+    case Kind::State: return tr("State");
+    case Kind::Best: return tr("Best %1").arg(measure);
+    case Kind::Last: return tr("Last %1").arg(measure);
+    case Kind::Parameters: return tr("Parameters");
+    case Kind::Time: return tr("Time");
+    case Kind::Speed: return tr("Samples/s");
+    case Kind::Setting: return QString::fromStdString(shortKey(key));
+    case Kind::Note: break;
+    }
+    return tr("Note");
+}
+
+QString RunColumn::explanation() const
+{
+    if (kind == Kind::Name || kind == Kind::Note)
+        return tr("Double-click a cell to change it.");
+    return QString::fromStdString(key);
+}
+
+RunColumn::Cell RunColumn::cell(const ComparedRun& run) const
+{
+    const RunRecord& record = run.record;
+    switch (kind) {
+    case Kind::Name: return {run.name()};
+    case Kind::State: return {record.state == RunState::Running ? tr("Running") : RunText::state(record, {})};
+    case Kind::Best: return scoreCell(record.best, key);
+    case Kind::Last: return scoreCell(record.last, key);
+    case Kind::Parameters: return {RunText::count(record.parameters), record.parameters};
+    case Kind::Time: return {RunText::duration(record.seconds), record.seconds};
+    case Kind::Speed: {
+        const std::optional<double> speed = record.last.find("speed/samples_per_second");
+        return {speed ? formatMeasure(*speed, 3) : QString(), speed};
+    }
+    case Kind::Setting: return settingCell(run, key);
+    case Kind::Note: break;
+    }
+    return {QString::fromStdString(run.label.note)};
+}
+
+} // namespace strata

@@ -36,7 +36,10 @@ std::optional<Variable> variableIn(const Line& line)
     }};
     static const Pattern layerOutput(R"(\blayer +\d+:)");
     static const Pattern variableLike(R"(\bparam +\d+:|tf\.Variable '|^\S*[A-Za-z]\S*:0\b)");
+    static const Pattern several(R"(param +\d+:.*param +\d+:|^[^<]*:0\b.*[)\]].*:0\b)");
 
+    if (several.isIn(line.text))
+        line.reject("Several variables have run together here. Paste the listing with its line breaks.");
     for (const Form& form : forms) {
         if (const auto found = form.pattern.find(line.text))
             return Variable{found->at(form.shapeFirst ? 1 : 0), line.shape(found->at(form.shapeFirst ? 0 : 1)),

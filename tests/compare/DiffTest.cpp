@@ -175,9 +175,9 @@ private slots:
 
     void rowsAddUpForRandomPairs()
     {
-        std::vector<Model> models;
-        for (int seed = 0; seed < 60; ++seed)
-            models.push_back(randomExperiment(seed).model);
+        std::vector<Model> models(60);
+        for (std::size_t seed = 0; seed < models.size(); ++seed)
+            models[seed] = randomExperiment(seed).model;
         Random random(1, Purpose::Synthesis);
         int soundMutants = 0;
         for (const Model& model : models) {

@@ -91,9 +91,9 @@ private slots:
         VERIFY_CONTAINS(found.summary, "in 9 tensors where the model has 7. 33 of its values are not weights.");
         VERIFY_CONTAINS(told(found), "moving_mean/local_step: +33, because these 2 tensors are bookkeeping for the "
                                      "moving average, not weights");
-        const std::string trained = told(diff(smallNetwork(), readListing(listings::tensorFlow)));
-        VERIFY_CONTAINS(trained, "+11, because these 2 tensors are optimizer state");
-        VERIFY_CONTAINS(trained, "+10, because this is a moving average of the weights");
+        const Diff trained = diff(smallNetwork(), readListing(listings::tensorFlow));
+        VERIFY_CONTAINS(told(trained), "+11, because these 2 tensors are optimizer state");
+        VERIFY_CONTAINS(told(trained), "+10, because this is a moving average of the weights");
     }
 
     void explainsDifferences()
@@ -128,6 +128,8 @@ private slots:
         VERIFY_CONTAINS(errorOf(listings::torchinfo, "Param #", "Kernel"), "no column");
         VERIFY_CONTAINS(errorOf(listings::tensorLayer, "(10,)", "(?,)"), "is not a count");
         VERIFY_CONTAINS(errorOf(listings::tensorLayer, "(10,)", ""), "Line 10");
+        for (const char* variables : {listings::tensorLayer, listings::bothWays})
+            VERIFY_CONTAINS(errorOf(variables, "\n", " "), "run together");
         VERIFY_CONTAINS(errorOf(listings::tensorLayer, "gamma", "beta"), "listed twice");
         VERIFY_CONTAINS(errorOf(listings::slim, "6272x10", "9999999999x9999999999"), "as large");
         VERIFY_CONTAINS(errorOf(listings::slim, "fc/weights", "...\nfc/weights"), "left out");

@@ -231,9 +231,8 @@ private slots:
         for (const PartChart* chart : charts) {
             for (const char* file : {"chart.svg", "chart.png", "chart.pdf", "chart.csv"})
                 exportFigure(*chart, chart->size(), m_desk->path(file));
-            const std::string picture = readFile(m_desk->scratch() / "chart.svg");
-            VERIFY_CONTAINS(picture, ">Normalisation<");
-            VERIFY_CONTAINS(picture, ">Parameters");
+            for (const char* words : {">Normalisation<", ">Parameters"})
+                VERIFY_CONTAINS(readFile(m_desk->scratch() / "chart.svg"), words);
             VERIFY_CONTAINS(readFile(m_desk->scratch() / "chart.csv"), "Digits CNN (editing)");
             QVERIFY(readFile(m_desk->scratch() / "chart.pdf").starts_with("%PDF"));
             QVERIFY(QImage(m_desk->path("chart.png")).width() >= chart->width());

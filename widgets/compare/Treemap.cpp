@@ -21,8 +21,10 @@ double worstRatio(double largest, double smallest, double sum, double side)
 /// A block that holds nothing but another container has nothing to show of its own.
 const Part& contentOf(const Part& container)
 {
-    const bool wraps = container.parts.size() == 1 && !container.parts.front().parts.empty();
-    return wraps ? contentOf(container.parts.front()) : container;
+    const Part* content = &container;
+    while (content->parts.size() == 1 && !content->parts.front().parts.empty())
+        content = &content->parts.front();
+    return *content;
 }
 
 } // namespace
@@ -35,7 +37,7 @@ std::vector<QRectF> tile(const std::vector<Part>& parts, QRectF area)
         return tiles;
     std::vector<std::size_t> order(parts.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t part) { return parts[part].amount; });
+    std::ranges::sort(order, {}, [&](std::size_t part) { return std::pair(-parts[part].amount, part); });
     const double total = std::accumulate(parts.begin(), parts.end(), 0.0, [](double sum, const Part& part) {
         return sum + static_cast<double>(part.amount);
     });

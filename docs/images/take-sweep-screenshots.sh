@@ -29,6 +29,13 @@ click() {
     xdotool mousemove --window "$window" "$1" "$2" click 1 sleep 0.4
 }
 
+# fill X Y TEXT
+fill() {
+    click "$1" "$2"
+    xdotool key ctrl+a type "$3"
+    xdotool sleep 0.3 key Return sleep 0.3
+}
+
 sed 's/"epochs": 10/"epochs": 4/' "$root/resources/templates/mlp.json" >"$home/mlp.json"
 openbox >/dev/null 2>&1 &
 sleep 1
@@ -39,9 +46,13 @@ xdotool windowsize --sync "$window" 1280 720 windowactivate --sync "$window" sle
 # Compare, then Queue. Three widths by two learning rates, with two seeds each.
 xdotool key ctrl+4 sleep 0.5
 click 370 118
-click 300 190
-xdotool type $'dense.units\t16, 48, 128\t\t '
-xdotool type $'learning_rate.initial\t0.001, 0.005\t\t\t\t2\t\t\t '
+fill 300 192 dense.units
+fill 300 223 "16, 48, 128"
+click 290 314
+fill 300 261 learning_rate.initial
+fill 300 292 "0.001, 0.005"
+fill 425 484 2
+click 338 677
 
 queue=$XDG_DATA_HOME/strata/runs/.queue/queue.json
 deadline=$((SECONDS + 15))

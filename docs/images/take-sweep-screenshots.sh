@@ -63,7 +63,8 @@ while grep -qsE '"(waiting|running)"' "$queue" && ((SECONDS < deadline)); do sle
 photograph queue
 click 303 118
 photograph runs
-xdotool key alt+v d
+click 223 13
+click 270 181
 photograph runs-dark
 
 if [[ $(grep -sc '"finished"' "$queue") != 12 ]]; then

@@ -68,10 +68,10 @@ std::string inWords(std::string_view name)
     return words.ends_with(" cer") ? words.substr(0, words.size() - 3) + "CER" : words;
 }
 
-/// The cells up to the scores. A mean leaves the seed and the fold empty.
+/// The cells up to the scores. A mean leaves the state, the seed and the fold empty.
 std::vector<std::string> leadingCells(const std::string& name, const Trial& trial, bool isMean)
 {
-    std::vector<std::string> cells{name};
+    std::vector<std::string> cells{name, isMean ? "" : inWords(stateName(trial.state))};
     for (const auto& [key, value] : trial.variant)
         cells.push_back(value);
     if (trial.seed)
@@ -87,8 +87,8 @@ std::vector<std::string> trialCells(const Trial& trial, const std::vector<std::s
     for (const std::string& metric : metrics)
         cells.push_back(trial.scores.contains(metric) ? formatScore(metric, {1, trial.scores.at(metric)}) : "");
     const bool ran = trial.isOver() && !trial.run.empty();
-    cells.insert(cells.end(), {trial.parameters > 0 ? formatCount(trial.parameters) : "",
-                               ran ? formatDuration(trial.seconds) : "", inWords(stateName(trial.state))});
+    cells.insert(cells.end(),
+                 {trial.parameters > 0 ? formatCount(trial.parameters) : "", ran ? formatDuration(trial.seconds) : ""});
     return cells;
 }
 
@@ -99,14 +99,14 @@ std::vector<std::string> meanCells(const Sweep& sweep, const VariantResult& vari
     std::vector<std::string> cells = leadingCells(fmt::format("Mean of {}", count), sweep.trials[variant.begin], true);
     for (const std::string& metric : metrics)
         cells.push_back(variant.scores.contains(metric) ? formatScore(metric, variant.scores.at(metric)) : "");
-    cells.resize(cells.size() + 3);
+    cells.resize(cells.size() + 2);
     return cells;
 }
 
 std::vector<ResultsTable::Column> columnsOf(const Sweep& sweep, const std::vector<std::string>& metrics)
 {
     const Trial& first = sweep.trials.front();
-    std::vector<ResultsTable::Column> columns{{"Run"}};
+    std::vector<ResultsTable::Column> columns{{"Run"}, {"State"}};
     for (const auto& [key, value] : first.variant)
         columns.push_back({shortKey(key), value.find_first_not_of("0123456789.e+-") == std::string::npos});
     if (first.seed)
@@ -115,7 +115,7 @@ std::vector<ResultsTable::Column> columnsOf(const Sweep& sweep, const std::vecto
         columns.push_back({"Fold", true});
     for (const std::string& metric : metrics)
         columns.push_back({inWords(metric), true});
-    columns.insert(columns.end(), {{"Parameters", true}, {"Time", true}, {"State"}});
+    columns.insert(columns.end(), {{"Parameters", true}, {"Time", true}});
     return columns;
 }
 

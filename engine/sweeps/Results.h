@@ -37,6 +37,8 @@ struct ResultsTable {
         bool isBest = false;
     };
 
+    static constexpr int stateColumn = 1;
+
     std::vector<Column> columns;
     std::vector<Row> rows;
 };

@@ -10,6 +10,7 @@
 #include "session/RunSession.h"
 
 #include <QAbstractItemModelTester>
+#include <QApplication>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFileDialog>
@@ -108,6 +109,11 @@ private slots:
         desk.type("axisValues", "2, 4, 8");
         vary(desk, "training.batch_size", "8, 32");
         QVERIFY(desk.label("sweepSummary").startsWith("6 runs"));
+        desk.find<QWidget>("axisValues").setFocus();
+        for (const char* next : {"", "axisKey", "axisValues", "", "addAxis", "search", "seeds"}) {
+            QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+            QCOMPARE(QApplication::focusWidget()->objectName(), next);
+        }
         addAndWait(desk);
         QCOMPARE(rowsOf(desk, "results").size(), 7);
         QCOMPARE(rowsOf(desk, "results").filter(",Best").size(), 1);

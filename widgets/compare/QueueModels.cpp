@@ -141,7 +141,7 @@ QVariant ResultsModel::data(const QModelIndex& index, int role) const
         return {};
     const ResultsTable::Row& row = m_table.rows[index.row()];
     const bool isNumber = m_table.columns[index.column()].isNumber;
-    const bool isState = index.column() == columnCount() - 1;
+    const bool isState = index.column() == ResultsTable::stateColumn;
     const QString failure = row.trial ? QString::fromStdString(m_trials[*row.trial].failure) : QString();
     const Colours& colours = Theme::colours();
     switch (role) {

@@ -164,11 +164,10 @@ void SweepForm::addAxis()
     grid->addWidget(remove, 0, 1);
     grid->addWidget(row.values, 1, 0);
     m_axisRows->addWidget(row.widget);
+    row.widget->show();
     m_axes.push_back(row);
     offerKeys(row);
-    QWidget* previous = m_more->previousInFocusChain();
-    for (QWidget* next : std::initializer_list<QWidget*>{row.key, row.values, remove, m_more})
-        setTabOrder(std::exchange(previous, next), next);
+    orderTabs();
 
     connect(row.key, &QComboBox::currentTextChanged, this, &SweepForm::review);
     connect(row.values, &QLineEdit::textChanged, this, &SweepForm::review);
@@ -178,6 +177,16 @@ void SweepForm::addAxis()
         review();
     });
     review();
+}
+
+void SweepForm::orderTabs()
+{
+    std::vector<QWidget*> order;
+    for (const AxisRow& row : m_axes)
+        order.insert(order.end(), {row.key, row.values, row.widget->findChild<QToolButton*>()});
+    order.insert(order.end(), {m_more, m_search, m_draws, m_seeds, m_crossValidates, m_folds, m_stopsPoor, m_submit});
+    for (std::size_t at = 1; at < order.size(); ++at)
+        setTabOrder(order[at - 1], order[at]);
 }
 
 void SweepForm::showEvent(QShowEvent*)

@@ -40,6 +40,7 @@ private:
 
     QWidget* makeFields();
     void addAxis();
+    void orderTabs();
     void followDocument();
     void offerKeys(const AxisRow& row) const;
     /// Throws InputError.

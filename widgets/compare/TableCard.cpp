@@ -11,7 +11,7 @@
 namespace strata {
 namespace {
 
-constexpr int widestColumn = 260;
+constexpr int widestColumn = 340;
 constexpr int rowsMeasured = 60;
 
 } // namespace
@@ -21,8 +21,7 @@ QTreeView* makeTable(const char* name, const QString& accessibleName)
     auto* table = new QTreeView;
     table->setObjectName(name);
     table->setAccessibleName(accessibleName);
-    table->setProperty("role", "flat");
-    table->setStyleSheet("QTreeView::item { padding: 3px 5px; }");
+    table->setProperty("role", "table");
     table->setRootIsDecorated(false);
     table->setUniformRowHeights(true);
     table->setAllColumnsShowFocus(true);

@@ -1,5 +1,7 @@
 #include "model/Data.h"
 
+#include "model/SettingKinds.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,42 +11,13 @@
 namespace strata {
 namespace {
 
+using namespace setting;
 using Words = std::vector<std::string>;
 
-constexpr Range notNegative{.low = 0};
-constexpr Range positive{.low = 0, .excludesLow = true};
-
-Setting optional(SettingKind kind, std::string key, std::string label, std::string help, Value initial = {},
-                 Range range = {})
+Setting unset(Setting optional)
 {
-    return {.key = std::move(key),
-            .label = std::move(label),
-            .help = std::move(help),
-            .kind = kind,
-            .initial = std::move(initial),
-            .range = range};
-}
-
-Setting required(SettingKind kind, std::string key, std::string label, std::string help, Value initial,
-                 Range range = {})
-{
-    Setting setting = optional(kind, std::move(key), std::move(label), std::move(help), std::move(initial), range);
-    setting.required = true;
-    return setting;
-}
-
-/// The first choice is the default.
-Setting choice(std::string key, std::string label, std::string help, Words choices)
-{
-    Setting setting = optional(SettingKind::Choice, std::move(key), std::move(label), std::move(help), choices.front());
-    setting.choices = std::move(choices);
-    return setting;
-}
-
-Setting unset(Setting setting)
-{
-    setting.initial = {};
-    return setting;
+    optional.initial = {};
+    return optional;
 }
 
 Words numberTypes(std::string first)
@@ -99,43 +72,47 @@ const Schema& sourceSchema()
         "source",
         "Source",
         "Where a split's samples come from.",
-        {choice("format", "Format", "Found from the content, unless it is given.",
-                {"auto", "folder", "manifest", "table", "idx", "cifar10", "cifar100", "npy", "npz", "records"}),
-         unset(choice("split", "Split", "Which one to take from a source that has splits of its own.",
-                      {"train", "validation", "test"})),
-         optional(Text, "where", "Only rows where", "A filter on columns, such as: label == 1 and augmented == 0."),
+        {choice("format", "Format",
+                {"auto", "folder", "manifest", "table", "idx", "cifar10", "cifar100", "npy", "npz", "records"},
+                "Found from the content, unless it is given."),
+         unset(choice("split", "Split", {"train", "validation", "test"},
+                      "Which one to take from a source that has splits of its own.")),
+         make(Text, "where", "Only rows where", {}, {}, "A filter on columns, such as: label == 1 and augmented == 0."),
 
-         optional(Text, "path_column", "Path column", "The column that names each file, by name or by number from 1."),
-         optional(Text, "label_column", "Label column", "The column that holds the class or the text."),
-         optional(Texts, "target_columns", "Target columns", "The columns of numbers to predict."),
-         optional(Texts, "feature_columns", "Feature columns", "The columns that a table feeds to the network."),
-         optional(Path, "root", "Root folder", "Where the listed paths start, if not in the manifest's folder."),
-         choice("delimiter", "Delimiter", "What parts the fields.",
-                {"auto", "comma", "semicolon", "tab", "space", "pipe"}),
-         choice("header", "Header row", "Whether a row names the columns.", {"auto", "yes", "no"}),
-         choice("decimal", "Decimal mark", "Whether a half is 0.5 or 0,5.", {"auto", "point", "comma"}),
-         optional(Text, "encoding", "Encoding", "Of a file that is not Unicode: windows-1251, shift_jis, gbk, ..."),
+         make(Text, "path_column", "Path column", {}, {},
+              "The column that names each file, by name or by number from 1."),
+         make(Text, "label_column", "Label column", {}, {}, "The column that holds the class or the text."),
+         make(Texts, "target_columns", "Target columns", {}, {}, "The columns of numbers to predict."),
+         make(Texts, "feature_columns", "Feature columns", {}, {}, "The columns that a table feeds to the network."),
+         make(Path, "root", "Root folder", {}, {}, "Where the listed paths start, if not in the manifest's folder."),
+         choice("delimiter", "Delimiter", {"auto", "comma", "semicolon", "tab", "space", "pipe"},
+                "What parts the fields."),
+         choice("header", "Header row", {"auto", "yes", "no"}, "Whether a row names the columns."),
+         choice("decimal", "Decimal mark", {"auto", "point", "comma"}, "Whether a half is 0.5 or 0,5."),
+         make(Text, "encoding", "Encoding", {}, {}, "Of a file that is not Unicode: windows-1251, shift_jis, gbk, ..."),
 
-         optional(Path, "labels", "Labels file", "The labels of an IDX or .npy file, if they are not found beside it."),
-         optional(Text, "x", "Samples array", "The name of the samples in an .npz file."),
-         optional(Text, "y", "Labels array", "The name of the labels in an .npz file."),
-         optional(Flag, "channels_first", "Channels first", "The channel axis is stored first, as in PyTorch.", false),
-         optional(Flag, "coarse", "Coarse labels", "CIFAR-100's 20 superclasses in place of its 100 classes.", false),
+         make(Path, "labels", "Labels file", {}, {},
+              "The labels of an IDX or .npy file, if they are not found beside it."),
+         make(Text, "x", "Samples array", {}, {}, "The name of the samples in an .npz file."),
+         make(Text, "y", "Labels array", {}, {}, "The name of the labels in an .npz file."),
+         make(Flag, "channels_first", "Channels first", false, {}, "The channel axis is stored first, as in PyTorch."),
+         make(Flag, "coarse", "Coarse labels", false, {}, "CIFAR-100's 20 superclasses in place of its 100 classes."),
 
-         optional(Sizes, "shape", "Sample shape", "The shape of a record's values.", {}, {.low = 1}),
-         choice("value_type", "Value type", "The type of a record's values.", numberTypes("float32")),
-         optional(Integer, "label_fields", "Label fields", "How many numbers come before a record's values.",
-                  std::int64_t{1}, {.low = 0, .high = 65536}),
-         choice("label_type", "Label type", "The type of the label fields.", numberTypes("float32")),
-         choice("byte_order", "Byte order", "Of labels and values.", {"little", "big"}),
-         optional(Integer, "header_bytes", "Header bytes", "Bytes to skip at the start of the file.", std::int64_t{0},
-                  notNegative),
-         optional(Path, "index", "Index", "A CSV file with a row for each sample: labels, folds, groups and so on."),
+         make(Sizes, "shape", "Sample shape", {}, {.low = 1}, "The shape of a record's values."),
+         choice("value_type", "Value type", numberTypes("float32"), "The type of a record's values."),
+         make(Integer, "label_fields", "Label fields", std::int64_t{1}, {.low = 0, .high = 65536},
+              "How many numbers come before a record's values."),
+         choice("label_type", "Label type", numberTypes("float32"), "The type of the label fields."),
+         choice("byte_order", "Byte order", {"little", "big"}, "Of labels and values."),
+         make(Integer, "header_bytes", "Header bytes", std::int64_t{0}, notNegative,
+              "Bytes to skip at the start of the file."),
+         make(Path, "index", "Index", {}, {},
+              "A CSV file with a row for each sample: labels, folds, groups and so on."),
 
-         unset(choice("synthetic", "Synthetic data", "Generated samples that fit the model, in place of a path.",
-                      {"text_lines", "blobs"})),
-         optional(Integer, "count", "Samples", "How many samples to generate.", std::int64_t{2000},
-                  {.low = 1, .high = 10'000'000})}};
+         unset(choice("synthetic", "Synthetic data", {"text_lines", "blobs"},
+                      "Generated samples that fit the model, in place of a path.")),
+         make(Integer, "count", "Samples", std::int64_t{2000}, {.low = 1, .high = 10'000'000},
+              "How many samples to generate.")}};
     return schema;
 }
 
@@ -167,11 +144,11 @@ const Schema& dataSchema()
         "data",
         "Data",
         "How samples reach the network.",
-        {choice("fit", "Fit", "How a sample of another size reaches the input. Text lines take pad or mirror.",
-                {"stretch", "crop", "letterbox", "pad", "mirror"}),
-         optional(SettingKind::Text, "group", "Group", "A column, such as patient, whose rows stay in one split."),
-         optional(SettingKind::Flag, "balance", "Balance classes", "Draws every class equally often in training.",
-                  false)}};
+        {choice("fit", "Fit", {"stretch", "crop", "letterbox", "pad", "mirror"},
+                "How a sample of another size reaches the input. Text lines take pad or mirror."),
+         make(SettingKind::Text, "group", "Group", {}, {}, "A column, such as patient, whose rows stay in one split."),
+         make(SettingKind::Flag, "balance", "Balance classes", false, {},
+              "Draws every class equally often in training.")}};
     return schema;
 }
 
@@ -186,12 +163,14 @@ const std::vector<Schema>& scaleCatalogue()
         {"mean_std",
          "Mean and deviation",
          "After unit scaling, subtracts a mean and divides by a deviation.",
-         {required(Numbers, "mean", "Mean", "One number, or one for each channel.", std::vector{0.5}),
-          required(Numbers, "std", "Deviation", "One number, or one for each channel.", std::vector{0.5}, positive)}},
+         {required(make(Numbers, "mean", "Mean", std::vector{0.5}, {}, "One number, or one for each channel.")),
+          required(
+              make(Numbers, "std", "Deviation", std::vector{0.5}, positive, "One number, or one for each channel."))}},
         {"window",
          "Window",
          "A range of stored values goes to 0..1, and the rest is clipped.",
-         {required(Numbers, "window", "Window", "The lowest and the highest value.", std::vector{-1000.0, 400.0})}}};
+         {required(make(Numbers, "window", "Window", std::vector{-1000.0, 400.0}, {},
+                        "The lowest and the highest value."))}}};
     return catalogue;
 }
 
@@ -202,50 +181,48 @@ const std::vector<Schema>& augmentationCatalogue()
         {"shift",
          "Shift",
          "Pads every side, then crops at random.",
-         {optional(Integer, "pixels", "Pixels", "The padding on each side.", std::int64_t{4}, {.low = 0, .high = 4096}),
-          choice("fill", "Fill", "What the padding holds. A text line is always filled with its background.",
-                 {"zero", "reflect", "edge"})}},
+         {make(Integer, "pixels", "Pixels", std::int64_t{4}, {.low = 0, .high = 4096}, "The padding on each side."),
+          choice("fill", "Fill", {"zero", "reflect", "edge"},
+                 "What the padding holds. A text line is always filled with its background.")}},
         {"flip",
          "Flip",
          "Mirrors half of the samples.",
-         {choice("axis", "Axis", "With all, each axis is flipped or not by itself.",
-                 {"horizontal", "vertical", "depth", "all"})}},
+         {choice("axis", "Axis", {"horizontal", "vertical", "depth", "all"},
+                 "With all, each axis is flipped or not by itself.")}},
         {"quarter_turn",
          "Quarter turn",
          "Turns by 0, 90, 180 or 270 degrees.",
-         {choice("plane", "Plane", "A volume turns within its slices, or about any axis.", {"slice", "any"})}},
+         {choice("plane", "Plane", {"slice", "any"}, "A volume turns within its slices, or about any axis.")}},
         {"rotate",
          "Rotate",
          "Turns an image, or every slice, by a random angle.",
-         {optional(Number, "degrees", "Degrees", "The largest angle, either way.", 15.0, {.low = 0, .high = 180}),
-          choice("corners", "Corners", "The empty corners are cropped away, or filled.",
-                 {"crop", "zero", "reflect", "edge"})}},
+         {make(Number, "degrees", "Degrees", 15.0, {.low = 0, .high = 180}, "The largest angle, either way."),
+          choice("corners", "Corners", {"crop", "zero", "reflect", "edge"},
+                 "The empty corners are cropped away, or filled.")}},
         {"resized_crop",
          "Resized crop",
          "Stretches a random part over the whole input.",
-         {optional(Numbers, "area", "Area", "The least and the most of the area.", std::vector{0.25, 1.0},
-                   {.low = 0, .high = 1, .excludesLow = true}),
-          optional(Numbers, "aspect", "Aspect", "The range of the part's change in width to height.",
-                   std::vector{0.75, 1.33}, positive)}},
+         {make(Numbers, "area", "Area", std::vector{0.25, 1.0}, {.low = 0, .high = 1, .excludesLow = true},
+               "The least and the most of the area."),
+          make(Numbers, "aspect", "Aspect", std::vector{0.75, 1.33}, positive,
+               "The range of the part's change in width to height.")}},
         {"brightness",
          "Brightness",
          "Adds one random amount to every value.",
-         {optional(Number, "delta", "Delta", "The most to add or take, on the 0..1 scale.", 0.1, notNegative)}},
+         {make(Number, "delta", "Delta", 0.1, notNegative, "The most to add or take, on the 0..1 scale.")}},
         {"contrast",
          "Contrast",
          "Scales each channel about its mean.",
-         {optional(Numbers, "range", "Range", "The least and the greatest factor.", std::vector{0.8, 1.2},
-                   notNegative)}},
+         {make(Numbers, "range", "Range", std::vector{0.8, 1.2}, notNegative, "The least and the greatest factor.")}},
         {"saturation",
          "Saturation",
          "Moves colours toward grey or away from it.",
-         {optional(Numbers, "range", "Range", "The least and the greatest factor.", std::vector{0.7, 1.3},
-                   notNegative)}},
+         {make(Numbers, "range", "Range", std::vector{0.7, 1.3}, notNegative, "The least and the greatest factor.")}},
         {"hue",
          "Hue",
          "Turns the colour wheel.",
-         {optional(Number, "delta", "Delta", "The largest turn, as a share of the wheel.", 0.05,
-                   {.low = 0, .high = 0.5})}}};
+         {make(Number, "delta", "Delta", 0.05, {.low = 0, .high = 0.5},
+               "The largest turn, as a share of the wheel.")}}};
     return catalogue;
 }
 
@@ -256,9 +233,11 @@ const Schema& foldsSchema()
         "folds",
         "Folds",
         "One fold tests, the next validates, and the rest train.",
-        {required(Integer, "count", "Folds", "How many folds there are.", std::int64_t{5}, {.low = 2, .high = 10000}),
-         optional(Integer, "index", "Test fold", "The fold that tests, from 0.", std::int64_t{0}, notNegative),
-         optional(Text, "column", "Column", "Gives each row's fold. Without it, folds are drawn by class and group.")}};
+        {required(
+             make(Integer, "count", "Folds", std::int64_t{5}, {.low = 2, .high = 10000}, "How many folds there are.")),
+         make(Integer, "index", "Test fold", std::int64_t{0}, notNegative, "The fold that tests, from 0."),
+         make(Text, "column", "Column", {}, {},
+              "Gives each row's fold. Without it, folds are drawn by class and group.")}};
     return schema;
 }
 
@@ -269,9 +248,11 @@ const Schema& watchSchema()
         "watch",
         "Watched rows",
         "A part of a split that is scored at each validation.",
-        {required(Text, "name", "Name", "Names its metrics, as in positives/accuracy.", std::string("positives")),
-         choice("split", "Split", "The split that the rows are taken from.", {"validation", "test", "train"}),
-         optional(Text, "where", "Only rows where", "A filter on columns, such as: label == 1 and augmented == 0.")}};
+        {required(
+             make(Text, "name", "Name", std::string("positives"), {}, "Names its metrics, as in positives/accuracy.")),
+         choice("split", "Split", {"validation", "test", "train"}, "The split that the rows are taken from."),
+         make(Text, "where", "Only rows where", {}, {},
+              "A filter on columns, such as: label == 1 and augmented == 0.")}};
     return schema;
 }
 

@@ -1,6 +1,7 @@
 #include "data/Check.h"
 
 #include "cli/Options.h"
+#include "cli/StoredModel.h"
 #include "cli/TaskProgress.h"
 #include "cli/Terminal.h"
 #include "core/Error.h"
@@ -23,7 +24,7 @@ void printJson(const CheckReport& report)
 /// A file that cannot be read is a finding too, so that --json always prints JSON.
 CheckReport reportOn(const Arguments& arguments)
 try {
-    return checkExperiment(loadExperiment(arguments.text("FILE"), arguments.texts("--set")), TaskProgress());
+    return checkExperiment(loadFileOrRun(arguments.text("FILE"), arguments.texts("--set")), TaskProgress());
 } catch (const InputError& error) {
     if (!arguments.has("--json"))
         throw;

@@ -23,7 +23,8 @@ int predict(const Arguments& arguments)
     const TrainedModel model = openTrainedModel(arguments);
     Inference inference(model, arguments.text("--device"), arguments.count("--threads").value_or(0));
     std::int64_t answers = 0;
-    bool allRead = true;
+    std::int64_t unread = 0;
+    constexpr int mostNamed = 100;
     inference.predict(
         {arguments.texts("INPUT").begin(), arguments.texts("INPUT").end()},
         [&](const Answer& answer) {
@@ -32,12 +33,14 @@ int predict(const Arguments& arguments)
             printRow(answer);
         },
         [&](const std::string& message) {
-            allRead = false;
-            tell(RunMessage::Level::Error, message);
+            if (++unread <= mostNamed)
+                tell(RunMessage::Level::Error, message);
         });
-    if (answers == 0 && allRead)
+    if (unread > mostNamed)
+        tell(RunMessage::Level::Error, fmt::format("{} more could not be read.", unread - mostNamed));
+    if (answers == 0 && unread == 0)
         throw InputError("There are no samples in {}.", fmt::join(arguments.texts("INPUT"), ", "));
-    return allRead ? Done : BadInput;
+    return unread == 0 ? Done : BadInput;
 }
 
 } // namespace

@@ -4,7 +4,7 @@
 #include "compare/Convention.h"
 #include "runs/RunFolder.h"
 
-/// What the commands that only count a model share.
+/// What the commands that take a file or a run share.
 namespace strata::cli {
 
 inline const Option conventionOption{

@@ -1,29 +1,9 @@
 #!/usr/bin/env bash
-# Trains the default example in the real window, on a screen of its own, and photographs it for the README.
-# Needs a build, and the packages xvfb, openbox, xdotool and imagemagick.
-# Usage: docs/images/take-screenshots.sh [EXPERIMENT [FOLDER]]
+# Trains the default example in the real window, photographs it for the README, and scores it on the test set.
+# Usage: docs/images/take-screenshots.sh [FOLDER]
 set -euo pipefail
-here=$(dirname "$(readlink -f "$0")")
-root=$here/../..
-pictures=${2:-$here}
-width=1440 height=860 scale=${STRATA_SCREENSHOT_SCALE:-1}
-
-if [[ -z ${STRATA_OWN_SCREEN:-} ]]; then
-    STRATA_OWN_SCREEN=1 exec xvfb-run --auto-servernum \
-        --server-args="-screen 0 $((width * scale + 100))x$((height * scale + 100))x24 -dpi 96" "$0" "$@"
-fi
-
-home=$(mktemp --directory)
-trap 'jobs -p | xargs --no-run-if-empty kill; wait; rm -rf "$home"' EXIT
-export XDG_CONFIG_HOME=$home/config XDG_DATA_HOME=$home/data XDG_CACHE_HOME=$home/cache XDG_RUNTIME_DIR=$home
-export QT_QPA_PLATFORM=xcb QT_SCALE_FACTOR=$scale
-
-# photograph NAME
-photograph() {
-    sleep 2
-    import -window "$window" -strip "$pictures/$1.png"
-    echo "$pictures/$1.png"
-}
+# shellcheck source=docs/images/screen.sh
+source "$(dirname "$(readlink -f "$0")")/screen.sh"
 
 # add_template N: the Nth in the Compare page's menu, which is in the order of their files.
 add_template() {
@@ -35,14 +15,7 @@ state() {
     sed -n 's/.*"state": *"\([a-z]*\)".*/\1/p' "$XDG_DATA_HOME"/strata/runs/*/run.json 2>/dev/null || true
 }
 
-openbox >/dev/null 2>&1 &
-sleep 1
-"$root/build/bin/strata" ${1:+"$1"} &
-program=$!
-window=$(timeout 60 xdotool search --sync --onlyvisible --pid "$program" --name Strata)
-xdotool mousemove 0 0 windowactivate --sync "$window"
-sleep 1
-
+open_window 1440 860
 xdotool key ctrl+4
 add_template 11 # resnet164
 add_template 10 # resnet164-all-projections
@@ -61,9 +34,10 @@ if [[ $(state) != finished ]]; then
 fi
 
 photograph train
-xdotool key ctrl+1
+xdotool key ctrl+1 mousemove --window "$window" 700 339 click 1 # conv_1, to show its arithmetic
 photograph model
-xdotool key alt+v d
-photograph model-dark
+switch_theme
 xdotool key ctrl+n
 photograph templates-dark
+
+"$root/build/bin/strata-cli" evaluate "$XDG_DATA_HOME"/strata/runs/*

@@ -1,28 +1,9 @@
 #!/usr/bin/env bash
 # Trains a short sweep of the MLP on Fashion-MNIST, and photographs the Runs and Queue tabs for docs/sweeps.md.
-# Needs a build, and the packages xvfb, openbox, xdotool and imagemagick.
 # Usage: docs/images/take-sweep-screenshots.sh [FOLDER]
 set -euo pipefail
-here=$(dirname "$(readlink -f "$0")")
-root=$here/../..
-pictures=${1:-$here}
-
-if [[ -z ${STRATA_OWN_SCREEN:-} ]]; then
-    STRATA_OWN_SCREEN=1 exec xvfb-run --auto-servernum --server-args="-screen 0 1400x900x24 -dpi 96" "$0" "$@"
-fi
-
-home=$(mktemp --directory)
-trap 'jobs -p | xargs --no-run-if-empty kill; wait; rm -rf "$home"' EXIT
-export XDG_CONFIG_HOME=$home/config XDG_DATA_HOME=$home/data XDG_CACHE_HOME=$home/cache XDG_RUNTIME_DIR=$home
-export QT_QPA_PLATFORM=xcb
-
-# photograph NAME
-photograph() {
-    xdotool mousemove 0 0
-    sleep 1
-    import -window "$window" -strip "$pictures/$1.png"
-    echo "$pictures/$1.png"
-}
+# shellcheck source=docs/images/screen.sh
+source "$(dirname "$(readlink -f "$0")")/screen.sh"
 
 # click X Y
 click() {
@@ -37,11 +18,7 @@ fill() {
 }
 
 sed 's/"epochs": 10/"epochs": 4/' "$root/resources/templates/mlp.json" >"$home/mlp.json"
-openbox >/dev/null 2>&1 &
-sleep 1
-"$root/build/bin/strata" "$home/mlp.json" &
-window=$(timeout 60 xdotool search --sync --onlyvisible --pid $! --name Strata)
-xdotool windowsize --sync "$window" 1280 720 windowactivate --sync "$window" sleep 1
+open_window 1280 720 "$home/mlp.json"
 
 # Compare, then Queue. Three widths by two learning rates, with two seeds each.
 xdotool key ctrl+4 sleep 0.5
@@ -63,8 +40,7 @@ while grep -qsE '"(waiting|running)"' "$queue" && ((SECONDS < deadline)); do sle
 photograph queue
 click 303 118
 photograph runs
-click 223 13
-click 270 181
+switch_theme
 photograph runs-dark
 
 if [[ $(grep -sc '"finished"' "$queue") != 12 ]]; then

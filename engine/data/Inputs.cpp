@@ -9,6 +9,8 @@
 #include "data/sources/FileStore.h"
 #include "data/sources/Sources.h"
 
+#include <set>
+
 namespace strata {
 namespace {
 
@@ -31,8 +33,12 @@ public:
         const auto files = attempt([&] { return filesUnder(path, {}); });
         if (files && files->empty())
             m_handlers.onUnreadable(fmt::format("{}: the folder has no files.", path.string()));
-        for (const std::string& file : files.value_or(std::vector<std::string>{}))
-            readFile(path / file, false);
+        // Labels and notes often lie beside the samples.
+        static const std::set<fs::path> notes = {".csv", ".json", ".md", ".tsv", ".txt"};
+        for (const std::string& file : files.value_or(std::vector<std::string>{})) {
+            if (!notes.contains(fs::path(file).extension()))
+                readFile(path / file, false);
+        }
     }
 
     void flush()

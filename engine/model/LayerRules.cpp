@@ -266,9 +266,10 @@ Shape merged(const std::string& merge, const std::vector<Shape>& branches)
         const bool isGate = merge == "multiply" && *branch == Shape{widest->back()};
         if (merge == "concat" ? samePositions(*branch) : *branch == *widest || isGate)
             continue;
-        const char* need = merge == "add" ? "Adding needs equal shapes: a 1×1 convolution on a shortcut can match them."
-                           : merge == "concat" ? "Concatenating needs them equal but for the channels."
-                                               : "Multiplying needs equal shapes, or one value for each channel.";
+        const char* need = "Multiplying needs equal shapes, or one value for each channel.";
+        if (merge != "multiply")
+            need = samePositions(*branch) ? "Match their channels, as with a 1×1 convolution on the shortcut."
+                                          : "Match their strides, pools and padding.";
         reject("merge", fmt::format("Branch {} gives {} and branch {} gives {}. {}", widest - branches.begin(),
                                     formatShape(*widest), branch - branches.begin(), formatShape(*branch), need));
     }

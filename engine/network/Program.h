@@ -55,7 +55,7 @@ public:
 
     /// Records a call such as add(&Backend::multiply, left, right, result), with Slots where it takes Views.
     template <typename Operation, typename... Arguments>
-    void add(Operation operation, Arguments... arguments)
+    void add(Operation operation, const Arguments&... arguments)
     {
         (use(arguments), ...);
         m_instructions.emplace_back([=](const Program& program, const Replay& replay) {

@@ -3,9 +3,11 @@
 #include "core/Files.h"
 #include "dataset/CheckPanel.h"
 #include "dataset/ClassTable.h"
+#include "dataset/OpenData.h"
 #include "dataset/ProgressRow.h"
 #include "dataset/SampleGrid.h"
 #include "dataset/SettingsList.h"
+#include "dataset/SourceEditor.h"
 #include "session/Document.h"
 #include "support/Support.h"
 
@@ -159,6 +161,35 @@ private slots:
         QTest::keyClick(browser.samples->parentWidget()->findChild<QComboBox*>("class"), Qt::Key_Down);
         QTRY_COMPARE(browser.samples->count(), 9);
         QCOMPARE(browser.samples->tiles().back().label, "ant");
+    }
+
+    void anotherTrainingPathLeavesTheOldDataBehind()
+    {
+        Browser browser;
+        Experiment experiment = withTrainingData(browser.document.experiment(), {browser.writePhotos().toStdString()});
+        experiment.data.test.paths = experiment.data.train.paths;
+        experiment.data.classes = {"cat", "bee", "ant"};
+        browser.document.edit({}, experiment);
+        QTRY_VERIFY(browser.find<QPushButton>("fitModel")->isEnabled());
+        emit browser.page.findChild<SourceEditor*>()->edited({.paths = {"other"}}, "path");
+        QVERIFY(browser.document.experiment().data == Data{.train = {.paths = {"other"}}});
+    }
+
+    void fittingKeepsTheInputOfStartingWeights()
+    {
+        Browser browser;
+        Experiment experiment = withTrainingData(browser.document.experiment(), {browser.writePhotos().toStdString()});
+        experiment.training.settings.set("init", std::string("trained"));
+        const Plan plan = analyse(fittedTo(experiment, openData(experiment, {}, {})).model);
+        QCOMPARE(plan.input, (Shape{8, 8, 1}));
+        QCOMPARE(plan.output, Shape{3});
+    }
+
+    void aLongNoticeStaysShort()
+    {
+        Notice notice;
+        notice.showMessage(Notice::Kind::Error, QString("a.png cannot be read.\n").repeated(30));
+        QCOMPARE(notice.text().count("a.png"), 4);
     }
 
     void followsTheSplitAsItIsTyped()

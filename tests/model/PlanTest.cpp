@@ -3,6 +3,8 @@
 #include "support/MadeUp.h"
 #include "support/Support.h"
 
+#include <fmt/core.h>
+
 using namespace strata;
 using namespace strata::test;
 
@@ -94,6 +96,7 @@ private slots:
         row(R"("type": "dense", "units": 5, "shares": "first")", "needs a weight of 5×6");
         row(R"("type": "dense", "units": 6, "shares": "first", "bias": false)", "leave out");
         row(R"("type": "branches", "merge": "add", "branches": [[], [{"type": "flatten"}]])", "branch 1 gives 96");
+        row(R"("type": "branches", "merge": "add", "branches": [[], [{"type": "max_pool", "size": 2}]])", "strides");
         row(R"("type": "branches", "merge": "concat", "branches": [])", "no branches");
     }
 
@@ -120,11 +123,11 @@ private slots:
     {
         std::string repeats = R"({"type": "relu"})";
         for (int depth = 0; depth < 5; ++depth)
-            repeats = R"({"type": "block", "repeat": 20000, "layers": [)" + repeats + "]}";
+            repeats = fmt::format(R"({{"type": "block", "repeat": 20000, "layers": [{}]}})", repeats);
         VERIFY_CONTAINS(planOf("[1]", repeats).problems.at(0).message, "more than 20,000 layers");
         std::string nested;
         for (int depth = 0; depth <= maxNesting; ++depth)
-            nested = R"({"type": "block", "layers": [)" + nested + "]}";
+            nested = fmt::format(R"({{"type": "block", "layers": [{}]}})", nested);
         VERIFY_CONTAINS(planOf("[1]", nested).problems.at(0).message, "nested more than 24 deep");
     }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <ranges>
 #include <stdexcept>
 
 namespace strata::reference {
@@ -38,15 +39,14 @@ Index under(const Window& window, Index output, Index cell)
 {
     Index position = 0;
     Index stride = 1;
-    for (auto axis = window.rbegin(); axis != window.rend(); ++axis) {
-        const Index at =
-            output % axis->output() * axis->stride + cell % axis->size * axis->dilation - axis->padding.before;
-        if (at < 0 || at >= axis->input)
+    for (const WindowAxis& axis : std::views::reverse(window)) {
+        const Index at = output % axis.output() * axis.stride + cell % axis.size * axis.dilation - axis.padding.before;
+        if (at < 0 || at >= axis.input)
             return -1;
         position += at * stride;
-        stride *= axis->input;
-        output /= axis->output();
-        cell /= axis->size;
+        stride *= axis.input;
+        output /= axis.output();
+        cell /= axis.size;
     }
     return position;
 }
@@ -166,9 +166,9 @@ struct Step {
     Values lstm() const
     {
         const Index units = layer.settings.integer("units");
-        std::vector<std::vector<Values>> read;
-        for (Index i = 0; i < samples * outChannels / units; ++i)
-            read.push_back(lstmOutputs(i / (outChannels / units), i % (outChannels / units) == 1));
+        std::vector<std::vector<Values>> read(samples * outChannels / units);
+        for (Index i = 0; i < std::ssize(read); ++i)
+            read[i] = lstmOutputs(i / (outChannels / units), i % (outChannels / units) == 1);
         return each([&](Index n, Index p, Index c) {
             const Index turn = !layer.settings.flag("sequences") ? positions - 1 : c < units ? p : positions - 1 - p;
             return read[(n * outChannels + c) / units][turn][c % units];

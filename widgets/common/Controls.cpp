@@ -82,7 +82,11 @@ EmptyState::EmptyState(const QString& iconName, const QString& title, const QStr
 void EmptyState::setText(const QString& title, const QString& text)
 {
     m_title->setText(title);
-    m_text->setText(text);
+    // A list of twenty files must not push the page off the screen.
+    constexpr int mostShown = 400;
+    const QString shown = text.section('\n', 0, 3).left(mostShown);
+    m_text->setText(shown == text ? text : shown + "…");
+    m_text->setToolTip(shown == text ? QString() : plainToolTip(text));
 }
 
 QPushButton* EmptyState::addButton(const QString& text)

@@ -70,7 +70,7 @@ void addRows(const QAbstractItemView& view, const QModelIndex& parent, int depth
             const QModelIndex index = model.index(number, column, parent);
             row.push_back({.text = index.data().toString(),
                            .number = (index.data(Qt::TextAlignmentRole).toInt() & Qt::AlignRight) != 0,
-                           .exact = index.data(ExactValueRole),
+                           .exact = index.data(exactValueRole),
                            .depth = row.empty() ? depth : 0});
         }
         if (const QModelIndex first = model.index(number, 0, parent); tree && tree->isExpanded(first))

@@ -10,7 +10,7 @@ namespace strata {
 enum class TableFormat { Csv, Markdown, Latex };
 
 /// A model may answer this role with the number behind a cell such as "11.5 M" or "91.2%". CSV then holds that number.
-inline constexpr int ExactValueRole = Qt::UserRole + 1000;
+inline constexpr int exactValueRole = Qt::UserRole + 1000;
 
 /// What a view shows, under its headings: its visible columns and rows in their order, and of a tree the open rows.
 /// A cell that is aligned right is a number. Any other stays text, even if it looks like a formula or like markup.

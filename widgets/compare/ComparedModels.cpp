@@ -179,12 +179,12 @@ QVariant ComparedModels::data(const QModelIndex& index, int role) const
         return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
     if (role == Qt::FontRole)
         return Theme::numberFont();
-    if (role != Qt::DisplayRole && role != ExactValueRole)
+    if (role != Qt::DisplayRole && role != exactValueRole)
         return {};
     const std::optional<std::int64_t> value = amount(model, index.column());
     if (!value)
         return {};
-    return role == ExactValueRole ? QVariant::fromValue<qlonglong>(*value) : textOf(*value, index.column());
+    return role == exactValueRole ? QVariant::fromValue<qlonglong>(*value) : textOf(*value, index.column());
 }
 
 QVariant ComparedModels::headerData(int section, Qt::Orientation orientation, int role) const

@@ -104,7 +104,7 @@ QVariant DiffModel::data(const QModelIndex& index, int role) const
         const std::string text = isNumber(column) ? "" : textIn(shown, column);
         return text.empty() ? QVariant() : plainToolTip(QString::fromStdString(text));
     }
-    case ExactValueRole: return isNumber(column) ? QVariant::fromValue<qlonglong>(numberIn(shown, column)) : QVariant();
+    case exactValueRole: return isNumber(column) ? QVariant::fromValue<qlonglong>(numberIn(shown, column)) : QVariant();
     case Qt::TextAlignmentRole: return alignmentOf(column);
     case Qt::BackgroundRole: return tintOf(shown);
     case Qt::ForegroundRole: return shown.change == Change::Same ? Theme::colours().mutedText : Theme::colours().text;

@@ -227,7 +227,7 @@ QVariant RunTableModel::data(const QModelIndex& index, int role) const
     switch (role) {
     case Qt::DisplayRole:
     case Qt::EditRole: return about.cell(shown).text;
-    case ExactValueRole: {
+    case exactValueRole: {
         const std::optional<double> number = about.isNumber ? about.cell(shown).number : std::nullopt;
         return number ? QVariant(*number) : QVariant();
     }

@@ -2,6 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Theme.h"
+#include "dataset/OpenData.h"
 #include "dataset/ProgressRow.h"
 #include "session/Document.h"
 
@@ -98,7 +99,10 @@ QString CheckPanel::title() const
 bool CheckPanel::isStale() const
 {
     const Experiment& now = m_document->experiment();
-    return now.data != m_checked.data || now.model != m_checked.model || now.training != m_checked.training;
+    const auto request = [](const Experiment& experiment) {
+        return DataRequest(experiment, analyse(experiment.model));
+    };
+    return request(now) != request(m_checked);
 }
 
 void CheckPanel::showReport(std::optional<CheckReport> report)

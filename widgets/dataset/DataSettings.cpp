@@ -122,6 +122,12 @@ void DataSettings::addSource(const QString& title, Source Data::* source)
     m_sources.emplace_back(editor, source);
     connect(editor, &SourceEditor::edited, this, [this, title, source](const Source& given, const QString& key) {
         edit(title + ' ' + key, [&](Data& edited) {
+            // Leaving data that could be read is a change of data. Mending a path that could not keeps the rest.
+            if (source == &Data::train && m_survey && given.paths != edited.train.paths) {
+                edited = withoutSources(edited);
+                edited.train.paths = given.paths;
+                return;
+            }
             edited.*source = given;
             if (edited.validation.isGiven())
                 edited.validationShare.reset();

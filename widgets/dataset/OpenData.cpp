@@ -79,13 +79,19 @@ DataRequest::DataRequest(const Experiment& experiment, const Plan& plan)
     data.augment.clear();
 }
 
+Data withoutSources(const Data& old)
+{
+    Data data{.augment = old.augment};
+    data.settings.set("fit", old.settings.value("fit"));
+    // A mean or a window was measured on the old data.
+    if (old.scale.schema().settings.empty())
+        data.scale = old.scale;
+    return data;
+}
+
 Experiment withTrainingData(Experiment experiment, const std::vector<std::filesystem::path>& paths)
 {
-    Data data{.augment = experiment.data.augment};
-    data.settings.set("fit", experiment.data.settings.value("fit"));
-    // A mean or a window was measured on the old data.
-    if (experiment.data.scale.schema().settings.empty())
-        data.scale = experiment.data.scale;
+    Data data = withoutSources(experiment.data);
     for (const std::filesystem::path& path : paths) {
         const std::filesystem::path relative = path.lexically_relative(experiment.folder);
         data.train.paths.push_back((relative.empty() || *relative.begin() == ".." ? path : relative).string());
@@ -97,7 +103,11 @@ Experiment withTrainingData(Experiment experiment, const std::vector<std::filesy
 Experiment fittedTo(Experiment experiment, const OpenData& data)
 {
     const Task& task = data.survey->task;
-    experiment.model = fitModel(experiment.model, task.input, outputsFor(data), task.loss == Loss::Ctc);
+    // Starting weights suit the input that they were trained on, so then the samples are fitted to the model instead.
+    const bool keepsInput = experiment.training.settings.has("init") && task.input.size() > 2 &&
+                            task.input.size() == experiment.model.input.size();
+    const Shape input = keepsInput ? experiment.model.input : task.input;
+    experiment.model = fitModel(experiment.model, input, outputsFor(data), task.loss == Loss::Ctc);
     experiment.training.settings.set("loss", lossName(task.loss));
     experiment.data.settings.set("fit", data.survey->fit);
     return experiment;

@@ -38,7 +38,9 @@ struct DataRequest {
     bool operator==(const DataRequest&) const = default;
 };
 
-/// The experiment on other training data, without the splits, columns and classes that belonged to the old.
+/// What still holds for other data: none of the splits, columns and classes that belonged to the old.
+Data withoutSources(const Data& old);
+/// The experiment on other training data.
 Experiment withTrainingData(Experiment experiment, const std::vector<std::filesystem::path>& paths);
 /// With the input, output, loss and `fit` that suit the data. Needs a survey.
 Experiment fittedTo(Experiment experiment, const OpenData& data);

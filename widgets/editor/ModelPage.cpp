@@ -23,6 +23,9 @@
 
 #include <system_error>
 
+#include <algorithm>
+#include <set>
+
 namespace strata {
 
 namespace {
@@ -42,6 +45,19 @@ QString describe(const WeightMatch& match, const std::filesystem::path& source)
     return text + ' ' +
            ModelPage::tr("%1 is stored as %2 but needs %3, so its layer starts fresh.")
                .arg(QString::fromStdString(first.name), shape(first.stored), shape(first.needed));
+}
+
+/// Empty unless a tensor would keep its random first values for good.
+QString frozenButFresh(const WeightMatch& match, const Plan& plan)
+{
+    const std::set<std::string> fresh(match.fresh.begin(), match.fresh.end());
+    const auto stuck = std::ranges::find_if(plan.tensors, [&](const PlannedTensor& tensor) {
+        return tensor.kind == TensorKind::Frozen && fresh.contains(tensor.name);
+    });
+    if (stuck == plan.tensors.end())
+        return {};
+    return ' ' + ModelPage::tr("%1 is both fresh and frozen, so it will never learn.")
+                     .arg(QString::fromStdString(stuck->name));
 }
 
 } // namespace
@@ -205,9 +221,10 @@ void ModelPage::showStartingWeights()
     if (m_start->source().empty()) {
         m_startNotice->clear();
     } else if (const auto match = m_start->match()) {
-        const bool doubtful = !match->misfits.empty() || match->loaded.empty();
+        const QString stuck = frozenButFresh(*match, m_document->plan());
+        const bool doubtful = !match->misfits.empty() || match->loaded.empty() || !stuck.isEmpty();
         m_startNotice->showMessage(doubtful ? Notice::Kind::Warning : Notice::Kind::Note,
-                                   describe(*match, m_start->source()), action);
+                                   describe(*match, m_start->source()) + stuck, action);
     } else if (m_start->error().isEmpty()) {
         m_startNotice->showMessage(Notice::Kind::Note, tr("Reading the starting weights…"), action);
     } else {

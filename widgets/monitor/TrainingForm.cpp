@@ -57,7 +57,7 @@ TrainingForm::TrainingForm(Document* document, QWidget* parent) : QScrollArea(pa
     m_layout->setContentsMargins(spacing::wide, spacing::wide, spacing::wide, spacing::wide);
     m_layout->setSpacing(spacing::tight);
 
-    addGroup(tr("Length"), {"epochs", "steps", "batch_size"});
+    addGroup(tr("The next run"), {"epochs", "steps", "batch_size"});
     addTypedGroup(tr("Learning rate"), &Training::learningRate, "learning_rate", scheduleCatalogue());
     m_layout->addWidget(new SchedulePreview(document));
     addTypedGroup(tr("Optimizer"), &Training::optimizer, "optimizer", optimizerCatalogue());

@@ -38,11 +38,11 @@ std::optional<Axis::Span> parseSpan(const std::string& key, std::string_view tex
     const std::string_view last = trimmed(text.substr(std::min(dots + 2, text.size())));
     const auto low = numberOf(first);
     const auto high = numberOf(last);
-    if (!logarithmic && !(low && dots < text.size()))
+    if (!logarithmic && (!low || dots >= text.size()))
         return std::nullopt;
     if (!low || !high || last.starts_with('.'))
         throw InputError("{}: a range is written LOW..HIGH or log:LOW..HIGH, with nothing beside it.", key);
-    if (!(*low < *high && *low >= -largestBound && *high <= largestBound))
+    if (const bool isSound = *low < *high && *low >= -largestBound && *high <= largestBound; !isSound)
         throw InputError("{}: a range runs from a lower number to a higher one, both within ±1e15.", key);
     if (logarithmic && *low <= 0)
         throw InputError("{}: a logarithmic range must start above 0.", key);

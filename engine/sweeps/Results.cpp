@@ -34,7 +34,7 @@ bool isComplete(const Sweep& sweep, const VariantResult& variant)
 std::string formatScore(const std::string& metric, const Spread& score)
 {
     const bool share = metric.ends_with("accuracy") || metric.ends_with("/cer");
-    const std::string mean = share ? fmt::format("{:.2f}%", 100 * score.mean) : fmt::format("{:#.4g}", score.mean);
+    std::string mean = share ? fmt::format("{:.2f}%", 100 * score.mean) : fmt::format("{:#.4g}", score.mean);
     if (score.count < 2)
         return mean;
     return share ? fmt::format("{} ± {:.2f}", mean, 100 * score.deviation)

@@ -186,7 +186,8 @@ private slots:
     void looseInputsNeedOnlyTheResolvedData()
     {
         m_scratch.write("new/deep/a.png", flatImage(3, 3, 51));
-        m_scratch.write("new/b.txt", "notes");
+        m_scratch.write("new/b.txt", "notes, which are passed over");
+        m_scratch.write("new/c.heic", "a picture that cannot be read");
         const fs::path many = m_scratch.write("many.npy", npyBytes("<f4", {2, 1, 1}, bytesOf<float>({2, 3})));
         const Read read =
             readAll({m_scratch / "new", many, m_scratch / "gone.png"}, {.train = {{"not opened"}}}, pixel.input);

@@ -82,11 +82,7 @@ EmptyState::EmptyState(const QString& iconName, const QString& title, const QStr
 void EmptyState::setText(const QString& title, const QString& text)
 {
     m_title->setText(title);
-    // A list of twenty files must not push the page off the screen.
-    constexpr int mostShown = 400;
-    const QString shown = text.section('\n', 0, 3).left(mostShown);
-    m_text->setText(shown == text ? text : shown + "…");
-    m_text->setToolTip(shown == text ? QString() : plainToolTip(text));
+    m_text->setText(text);
 }
 
 QPushButton* EmptyState::addButton(const QString& text)
@@ -135,7 +131,11 @@ void Notice::showMessage(Kind kind, const QString& text, const QString& action)
     setStyleProperty(this, "notice", names[index]);
     m_icon->setWindowIcon(icon(names[index], colours[index]));
     m_icon->update();
-    m_text->setText(text);
+    // A list of twenty files must not push the page off the screen.
+    constexpr int mostShown = 400;
+    const QString shown = text.section('\n', 0, 3).left(mostShown);
+    m_text->setText(shown == text ? text : shown + "…");
+    m_text->setToolTip(shown == text ? QString() : plainToolTip(text));
     m_action->setText(plainMenuText(action));
     m_action->setVisible(!action.isEmpty());
     setAccessibleName(text);

@@ -173,7 +173,7 @@ void CurvesCard::redraw()
                                .smoothing = 1 - std::pow(10, -m_smoothing->value() / double{stepsPerDecade})};
     m_smoothing->setVisible(options.metric.starts_with("train/"));
     const std::array<ChartAxis, 3> axes{{{tr("Epoch")}, {tr("Step"), ChartAxis::Format::Whole}, {tr("Time (s)")}}};
-    const ChartAxis across = axes.at(m_across->currentIndex());
+    const ChartAxis& across = axes.at(m_across->currentIndex());
     const bool share = RunText::isShare(MetricName(options.metric).measure);
     const ChartAxis upward{m_metric->currentText(), share ? ChartAxis::Format::Percent : ChartAxis::Format::Number};
 

@@ -4,6 +4,7 @@
 
 #include <dnnl.hpp>
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -43,25 +44,43 @@ struct Descriptors {
         anyWeight = describe(weightSizes, Tag::any);
         weight =
             describe(weightSizes, std::array{Tag::abc, Tag::abcd, Tag::abcde, Tag::abcdef}.at(weightSizes.size() - 3));
+        breaksPointwiseKernels = std::ranges::max(strides) > 1 && (shape.inputChannels / shape.groups % 16 != 0 ||
+                                                                   shape.outputChannels / shape.groups % 16 != 0);
         if (hasBias)
             bias = describe({shape.outputChannels}, Tag::a);
     }
 
     memory::desc input, output, weight, anyWeight, bias;
     memory::dims strides, gaps, before, after;
+    /// For a stride, oneDNN 2.6's 1×1 kernels gather their input into a buffer. They overrun it, and crash or hang,
+    /// if channels that come last do not fill whole vectors.
+    bool breaksPointwiseKernels = false;
 };
+
+template <typename Choice>
+Choice firstSafe(Choice choice, const Descriptors& is)
+{
+    while (is.breaksPointwiseKernels &&
+           std::string_view(choice.impl_info_str()).find("1x1") != std::string_view::npos) {
+        if (!choice.next_impl())
+            throw std::runtime_error("oneDNN has no safe kernel for a strided 1×1 convolution");
+    }
+    return choice;
+}
 
 /// oneDNN 3 dropped the operation descriptor that version 2 takes first.
 template <typename Primitive, typename Hint, typename... Arguments>
-typename Primitive::primitive_desc choose(const dnnl::engine& engine, const Hint& hint, const Arguments&... arguments)
+auto choose(const dnnl::engine& engine, const Descriptors& is, const Hint& hint, const Arguments&... arguments)
 {
+    using Choice = typename Primitive::primitive_desc;
 #if DNNL_VERSION_MAJOR >= 3
-    return {engine, arguments..., hint};
+    return firstSafe(Choice(engine, arguments..., hint), is);
 #else
+    const typename Primitive::desc operation(arguments...);
     if constexpr (std::is_same_v<Hint, dnnl::primitive_attr>)
-        return {typename Primitive::desc(arguments...), hint, engine};
+        return firstSafe(Choice(operation, hint, engine), is);
     else
-        return {typename Primitive::desc(arguments...), engine, hint};
+        return firstSafe(Choice(operation, engine, hint), is);
 #endif
 }
 
@@ -140,8 +159,8 @@ private:
     {
         constexpr auto direct = dnnl::algorithm::convolution_direct;
         const auto forward = choose<dnnl::convolution_forward>(
-            engine, dnnl::primitive_attr(), dnnl::prop_kind::forward_training, direct, is.input, is.anyWeight, is.bias,
-            is.output, is.strides, is.gaps, is.before, is.after);
+            engine, is, dnnl::primitive_attr(), dnnl::prop_kind::forward_training, direct, is.input, is.anyWeight,
+            is.bias, is.output, is.strides, is.gaps, is.before, is.after);
         if (pass == Pass::Forward) {
             const memory::desc arranged = forward.weights_desc();
             return {Call(dnnl::convolution_forward(forward),
@@ -153,8 +172,9 @@ private:
                     reorder(is.weight, arranged, {}), floatsIn(arranged)};
         }
         if (pass == Pass::InputGradient) {
-            const auto chosen = choose<dnnl::convolution_backward_data>(
-                engine, forward, direct, is.input, is.anyWeight, is.output, is.strides, is.gaps, is.before, is.after);
+            const auto chosen =
+                choose<dnnl::convolution_backward_data>(engine, is, forward, direct, is.input, is.anyWeight, is.output,
+                                                        is.strides, is.gaps, is.before, is.after);
             const memory::desc arranged = chosen.weights_desc();
             return {Call(dnnl::convolution_backward_data(chosen),
                          {{DNNL_ARG_DIFF_SRC, is.input}, {DNNL_ARG_WEIGHTS, arranged}, {DNNL_ARG_DIFF_DST, is.output}},
@@ -162,7 +182,7 @@ private:
                     reorder(is.weight, arranged, {}), floatsIn(arranged)};
         }
         const auto chosen = choose<dnnl::convolution_backward_weights>(
-            engine, forward, direct, is.input, is.anyWeight, is.output, is.strides, is.gaps, is.before, is.after);
+            engine, is, forward, direct, is.input, is.anyWeight, is.output, is.strides, is.gaps, is.before, is.after);
         const memory::desc arranged = chosen.diff_weights_desc();
         dnnl::post_ops adding;
         adding.append_sum();

@@ -28,6 +28,9 @@ std::vector<Case> layerCases()
     std::vector<Case> cases = {
         {"[6, 7, 4]", R"({"type": "conv", "filters": 5, "kernel": [3, 2], "stride": [1, 2], "padding": [[2, 0], 1]})"},
         {"[6, 7, 4]", R"({"type": "conv", "filters": 5, "kernel": 1, "stride": 3, "padding": 2})"},
+        {"[8, 116, 1]", R"({"type": "conv", "filters": 24, "kernel": 1, "stride": 2})"},
+        {"[8, 30, 17]", R"({"type": "conv", "filters": 3, "kernel": 1, "stride": 2})"},
+        {"[8, 30, 16]", R"({"type": "conv", "filters": 32, "kernel": 1, "stride": 2})"},
         {"[6, 7, 4]", R"({"type": "max_pool", "size": [2, 1]})"},
         {"[6, 7, 4]", R"({"type": "columns"})"},
         {"[300]", R"({"type": "batch_norm"})"},

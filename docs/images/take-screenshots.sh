@@ -34,7 +34,7 @@ if [[ $(state) != finished ]]; then
 fi
 
 photograph train
-xdotool key ctrl+1 mousemove --window "$window" 700 339 click 1 # conv_1, to show its arithmetic
+xdotool key ctrl+1 mousemove --window "$window" 700 367 click 1 # conv_1, to show its arithmetic
 photograph model
 switch_theme
 xdotool key ctrl+n

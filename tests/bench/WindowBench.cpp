@@ -106,8 +106,11 @@ double threadSeconds()
     return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
+/// The heartbeat that finds stalls displaces training a hundred times a second, so it gets a run of its own.
+enum class Heartbeat { Off, On };
+
 /// The charts are in front, except for the last quarter of the run, when the Model page is.
-WindowTimes trainInWindow(const std::filesystem::path& file, const std::filesystem::path& runs)
+WindowTimes trainInWindow(const std::filesystem::path& file, const std::filesystem::path& runs, Heartbeat beats)
 {
     MainWindow window(runs);
     window.show();
@@ -135,7 +138,8 @@ WindowTimes trainInWindow(const std::filesystem::path& file, const std::filesyst
     sinceBeat.start();
     const QElapsedTimer sinceStart = sinceBeat;
     const double busyBefore = threadSeconds();
-    heartbeat.start(heartbeatMilliseconds);
+    if (beats == Heartbeat::On)
+        heartbeat.start(heartbeatMilliseconds);
     window.findChild<QAction*>("train")->trigger();
     loop.exec();
     times.load = 1000 * (threadSeconds() - busyBefore) / static_cast<double>(sinceStart.elapsed());
@@ -158,16 +162,15 @@ void compare(const QString& name, std::int64_t steps, int rounds)
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, (scratch / "config").c_str());
     const std::filesystem::path file = writeExperiment(scratch, name, steps);
     std::vector<double> ratios;
-    qint64 longestStall = 0;
+    const qint64 longestStall = trainInWindow(file, scratch / "runs", Heartbeat::On).longestStall;
     for (int round = 1; round <= rounds; ++round) {
         const double terminal = trainInTerminal(file, scratch / fmt::format("terminal-{}", round));
-        const WindowTimes window = trainInWindow(file, scratch / "runs");
+        const WindowTimes window = trainInWindow(file, scratch / "runs", Heartbeat::Off);
         fmt::print("{}, round {}: a step takes {:.2f} ms in strata-cli and {:.2f} ms in the window, whose own thread "
                    "takes {:.1f}% of a core\n",
                    name.toStdString(), round, 1000 * terminal, 1000 * window.step, 100 * window.load);
         std::fflush(stdout);
         ratios.push_back(window.step / terminal);
-        longestStall = std::max(longestStall, window.longestStall);
     }
     fmt::print("{}: the window adds {:+.1f}% (limit 5%); longest stall {} ms (limit 100 ms)\n", name.toStdString(),
                100 * (median(ratios) - 1), longestStall);

@@ -17,7 +17,7 @@ constexpr auto drainInterval = 40ms;
 
 /// Training keeps every core busy and its threads wait for each other, so any time spent drawing is taken from it.
 /// After showing news, the window therefore rests this many times as long as that took.
-constexpr int restPerWork = 80;
+constexpr int restPerWork = 150;
 constexpr std::chrono::nanoseconds shortestRest = 200ms;
 constexpr std::chrono::nanoseconds longestRest = 2s;
 

@@ -9,6 +9,7 @@ include(cmake/Targets.cmake)
 add_subdirectory(engine)
 add_subdirectory(widgets)
 add_subdirectory(app)
+add_subdirectory(installer)
 
 enable_testing()
 add_subdirectory(tests)

@@ -59,10 +59,15 @@ Command diffCommand();
 Command checkCommand();
 Command samplesCommand();
 Command trainCommand();
+Command resumeCommand();
+Command forkCommand();
+Command steerCommand();
+Command rateTestCommand();
 Command sweepCommand();
 Command evaluateCommand();
 Command predictCommand();
 Command exportCommand();
+Command importCommand();
 Command devicesCommand();
 
 } // namespace strata::cli

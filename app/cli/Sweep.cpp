@@ -155,7 +155,7 @@ int runSweep(const Arguments& arguments)
         throw InputError("--out names no folder.");
     const Sweep planned = planFrom(arguments);
     Sweep sweep = continued(planned, folder);
-    openBackend(arguments.text("--device"), arguments.count("--threads").value_or(0));
+    openBackend(arguments.text("--device"), {.threads = arguments.count("--threads").value_or(0)});
     checkSweep(sweep);
     if (arguments.has("--dry-run")) {
         print(sweep, arguments);

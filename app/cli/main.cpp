@@ -16,8 +16,9 @@ namespace {
 std::vector<Command> allCommands()
 {
     return {
-        summaryCommand(), diffCommand(),     checkCommand(),   samplesCommand(), trainCommand(),
-        sweepCommand(),   evaluateCommand(), predictCommand(), exportCommand(),  devicesCommand(),
+        summaryCommand(),  diffCommand(),    checkCommand(),  samplesCommand(),  trainCommand(),
+        resumeCommand(),   forkCommand(),    steerCommand(),  rateTestCommand(), sweepCommand(),
+        evaluateCommand(), predictCommand(), exportCommand(), importCommand(),   devicesCommand(),
     };
 }
 

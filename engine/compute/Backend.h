@@ -1,6 +1,8 @@
 #pragma once
 
+#include "compute/BackendOptions.h"
 #include "compute/Buffer.h"
+#include "compute/Collective.h"
 #include "compute/Operations.h"
 
 #include <memory>
@@ -20,6 +22,18 @@ public:
 
     /// "AMD EPYC, AVX2, 8 threads"
     virtual std::string description() const = 0;
+    /// All that decides the last bits, beside the shapes and the threads: the instruction set, library versions.
+    virtual std::string kernels() const = 0;
+    virtual Precision precision() const = 0;
+    /// Waits until every operation so far has taken effect.
+    virtual void finish() {}
+
+    // Devices that can sum among themselves. The others go through the host's memory.
+
+    /// Bytes that one replica makes and all give to join(). Empty for a device without such a link.
+    virtual std::string newTicket() { return {}; }
+    /// Waits for all `count` replicas.
+    virtual std::unique_ptr<Collective> join(const std::string& /*ticket*/, int /*rank*/, int /*count*/) { return {}; }
 
     // Memory
 
@@ -71,8 +85,8 @@ public:
     virtual void prelu(View slopes, View x, View y) = 0;
     /// dSlopes is optional.
     virtual void preluGradient(View slopes, View x, View dy, View dx, View dSlopes) = 0;
-    /// One key gives one mask, so this is its own gradient.
-    virtual void dropOut(float rate, std::uint64_t key, View x, View y) = 0;
+    /// One noise gives one mask, so this is its own gradient.
+    virtual void dropOut(float rate, Noise noise, View x, View y) = 0;
 
     /// Each channel's mean and population variance.
     virtual void channelMoments(View x, View mean, View variance) = 0;
@@ -117,6 +131,6 @@ inline std::unique_ptr<Buffer> zeros(Backend& backend, std::int64_t floats)
 }
 
 /// What a backend's module exports, under the name "openStrataBackend". The caller owns the result.
-using BackendFactory = Backend*(int threads, const char* description);
+using BackendFactory = Backend*(const BackendOptions& options, const char* description);
 
 } // namespace strata

@@ -67,8 +67,9 @@ std::vector<Device> listDevices()
     return {{.id = "cpu", .description = describeCpu(0), .memory = availableMemory()}};
 }
 
-std::unique_ptr<Backend> openBackend(const std::string& device, int threads)
+std::unique_ptr<Backend> openBackend(const std::string& device, const BackendOptions& options)
 {
+    const int threads = options.threads;
     if (device != "cpu")
         throw InputError("There is no device \"{}\". This version of Strata computes on \"cpu\" alone.", device);
     constexpr int mostThreads = 1024; // OpenMP crashes when it cannot start as many as it is asked for.
@@ -76,7 +77,9 @@ std::unique_ptr<Backend> openBackend(const std::string& device, int threads)
         throw InputError("{} are more than the limit of {}. This machine has {}.", counted(threads, "thread"),
                          formatCount(mostThreads), counted(usableCores(), "core"));
     const auto open = moduleFunction<BackendFactory>("cpu-" + chosenInstructionSet().module, "openStrataBackend");
-    return std::unique_ptr<Backend>(open(threads > 0 ? threads : usableCores(), describeCpu(threads).c_str()));
+    BackendOptions resolved = options;
+    resolved.threads = threads > 0 ? threads : usableCores();
+    return std::unique_ptr<Backend>(open(resolved, describeCpu(threads).c_str()));
 }
 
 } // namespace strata

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compute/BackendOptions.h"
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -24,8 +26,8 @@ std::vector<Device> listDevices();
 /// The first is used, unless the environment variable STRATA_CPU names another.
 std::vector<std::string> cpuInstructionSets();
 
-/// The backend, and all that is made from it, belongs to the calling thread. `threads` 0 takes every core.
+/// The backend, and all that is made from it, belongs to the calling thread.
 /// Throws InputError for a device that is not there. Include "compute/Backend.h" to hold the result.
-std::unique_ptr<Backend> openBackend(const std::string& device = "cpu", int threads = 0);
+std::unique_ptr<Backend> openBackend(const std::string& device = "cpu", const BackendOptions& options = {});
 
 } // namespace strata

@@ -69,6 +69,13 @@ struct Activation {
     }
 };
 
+/// Random draws, one for each value.
+struct Noise {
+    std::uint64_t key = 0;
+    /// The first value's place in the whole batch, so that replicas draw what one device would.
+    std::int64_t first = 0;
+};
+
 /// Whether a normalisation ends in a ReLU, which saves a pass over memory each way.
 enum class Rectify : bool { No, Yes };
 

@@ -114,11 +114,11 @@ void CpuBackend::preluGradient(View slopes, View x, View dy, View dx, View dSlop
     });
 }
 
-void CpuBackend::dropOut(float rate, std::uint64_t key, View x, View y)
+void CpuBackend::dropOut(float rate, Noise noise, View x, View y)
 {
     const auto threshold = static_cast<std::uint32_t>(std::min(rate * 0x1p32, 0x1p32 - 1));
-    const auto low = static_cast<std::uint32_t>(key);
-    const auto high = static_cast<std::uint32_t>(key >> 32);
+    const auto low = static_cast<std::uint32_t>(noise.key + noise.first);
+    const auto high = static_cast<std::uint32_t>(noise.key >> 32);
     const float gain = 1 / (1 - rate);
     forEachValue(x.size, [=, in = at(x), out = at(y)](Index i) {
         const std::uint32_t draw = scramble(scramble(static_cast<std::uint32_t>(i) + low) ^ high);

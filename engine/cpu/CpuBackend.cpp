@@ -123,7 +123,7 @@ void CpuBackend::convolutionWeightGradient(const Convolution& shape, View x, Vie
 
 } // namespace strata::cpu
 
-STRATA_MODULE_EXPORT strata::Backend* openStrataBackend(int threads, const char* description)
+STRATA_MODULE_EXPORT strata::Backend* openStrataBackend(const strata::BackendOptions& options, const char* description)
 {
-    return new strata::cpu::CpuBackend(threads, description);
+    return new strata::cpu::CpuBackend(options.threads, description);
 }

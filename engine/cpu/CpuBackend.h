@@ -12,6 +12,8 @@ public:
     CpuBackend(int threads, std::string description);
 
     std::string description() const override;
+    std::string kernels() const override { return m_description; }
+    Precision precision() const override { return Precision::Fp32; }
     std::int64_t freeBytes() const override;
     std::unique_ptr<Buffer> allocate(std::int64_t floats) override;
     void upload(std::span<const float> from, View to) override;
@@ -39,7 +41,7 @@ public:
     void activationGradient(Activation activation, View kept, View dy, View dx) override;
     void prelu(View slopes, View x, View y) override;
     void preluGradient(View slopes, View x, View dy, View dx, View dSlopes) override;
-    void dropOut(float rate, std::uint64_t key, View x, View y) override;
+    void dropOut(float rate, Noise noise, View x, View y) override;
     void channelMoments(View x, View mean, View variance) override;
     void tabulateNormalisation(float epsilon, View mean, View variance, View scale, View shift, View table) override;
     void normalise(Rectify rectify, View table, View x, View y) override;

@@ -92,6 +92,13 @@ const Schema& trainingSchema()
          make(SettingKind::Path, "init", "Starting weights", {}, {}, "A run or a safetensors file to start from."),
          integer("checkpoint_every", "Checkpoint every", {}, {.low = 1, .high = mostSteps},
                  "In steps. By default after each epoch, and at least every five minutes."),
+         choice("keep_checkpoints", "Keep checkpoints", {"recent", "all"}, "recent keeps the best and the last three."),
+         integer("validate_every", "Validate every", {}, {.low = 1, .high = mostSteps},
+                 "In steps. A run also validates after each epoch."),
+         integer("patience", "Patience", {}, {.low = 1, .high = 1'000'000},
+                 "End early after this many validations in a row that are no better than the best."),
+         number("target_loss", "Target loss", {}, notNegative,
+                "End early once the validation loss, or without one an epoch's training loss, is this low."),
          number("clip_norm", "Clip norm", {}, positive, "The largest norm of all gradients together."),
          number("weight_average", "Weight average", {}, belowOne,
                 "Keep a moving average of the weights with this decay, such as 0.999, and validate it too."),
@@ -103,8 +110,10 @@ const Schema& trainingSchema()
                  "With more classes than this, also report how often the label is among the k best."),
          integer("beam_width", "Beam width", std::int64_t{1}, {.low = 1, .high = 1000},
                  "Texts kept in the running while a line is decoded. 1 decodes greedily."),
-         choice("precision", "Precision", {"fp32", "mixed"},
-                "mixed computes in 16 bits on a device that can, and in fp32 on any other.")}};
+         choice("precision", "Precision", {"fp32", "mixed", "tf32"},
+                "mixed computes in 16 bits, and tf32 in NVIDIA's 19. A device that cannot says so and uses fp32."),
+         flag("rewrites", "Rewrites", true, "Fuse and fold layers for speed. It changes results only by rounding."),
+         flag("monitoring", "Monitoring", true, "Record histograms and layer times, and look for common faults.")}};
     return schema;
 }
 

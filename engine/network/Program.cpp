@@ -45,9 +45,9 @@ View Program::resolve(Slot slot, const Replay& replay) const
     return replay.arena.slice(m_memory.offsets[slot.m_array] + slot.m_view.offset, slot.size());
 }
 
-std::uint64_t Program::resolve(NoiseKey key, const Replay& replay)
+Noise Program::resolve(NoiseKey key, const Replay& replay)
 {
-    return Random(replay.seed, Purpose::Dropout, replay.step, key.stream).bits();
+    return {.key = Random(replay.seed, Purpose::Dropout, replay.step, key.stream).bits()};
 }
 
 void Program::run(int begin, int end, const Replay& replay, const std::function<void()>& between) const

@@ -77,7 +77,7 @@ public:
 
 private:
     void use(Slot slot);
-    static std::uint64_t resolve(NoiseKey key, const Replay& replay);
+    static Noise resolve(NoiseKey key, const Replay& replay);
 
     template <typename Plain>
     static void use(const Plain&)

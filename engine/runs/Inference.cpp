@@ -58,7 +58,7 @@ Answer interpret(const Experiment& experiment, const std::string& input, const P
 
 Inference::Inference(const TrainedModel& model, const std::string& device, int threads)
     : m_model(model),
-      m_backend(openBackend(device, threads)),
+      m_backend(openBackend(device, {.threads = threads})),
       m_weights(*m_backend, model.plan),
       m_evaluator(m_weights, model.experiment.model, model.experiment.training)
 {

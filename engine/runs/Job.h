@@ -20,6 +20,7 @@ struct JobUpdate {
     /// Every one, in order.
     std::vector<Scalar> scalars;
     std::vector<RunMessage> messages;
+    std::vector<std::shared_ptr<const Snapshot>> snapshots;
 
     /// The latest of each, if there is a new one. The first record says that the run folder now exists.
     std::optional<RunRecord> record;

@@ -67,7 +67,7 @@ std::vector<RunMessage> describe(const WeightMatch& match, const std::string& so
 
 Preparation::Preparation(const RunRequest& request, const Progress& progress)
     : m_plan(soundPlan(request.experiment)),
-      m_backend(openBackend(request.device, request.threads)),
+      m_backend(openBackend(request.device, {.threads = request.threads})),
       m_dataset(request.experiment, m_plan, progress),
       m_experiment(asItRuns(request.experiment, m_dataset)),
       m_length(runLength(m_experiment.training, m_dataset.split(Split::Train).size())),

@@ -14,15 +14,34 @@
 
 namespace strata {
 
+struct Snapshot;
+
+/// The stored run that a run goes on from. See runs/Continuation.h.
+struct Origin {
+    enum class Way { Resume, Fork };
+
+    Way way = Way::Resume;
+    std::filesystem::path run;
+    /// "best", "last" or a step.
+    std::string checkpoint = "last";
+    /// Multiplies the learning rate from there on.
+    double rateFactor = 1;
+    /// Measures the running statistics of every batch norm afresh before going on.
+    bool recalibrate = false;
+};
+
 struct RunRequest {
     Experiment experiment;
-    /// Must be absent or empty. See newRunPath().
+    /// Must be absent or empty, unless the run is resumed. See newRunPath().
     std::filesystem::path folder;
     std::string device = "cpu";
     /// 0 takes every core.
     int threads = 0;
     /// At the first that it misses, the run stops and says why.
     Hurdles hurdles;
+    std::optional<Origin> origin;
+    /// On a full disk, rest until there is room again, rather than fail.
+    bool waitsForSpace = false;
 };
 
 enum class RunPhase { Preparing, Training, Validating, Saving };
@@ -31,6 +50,8 @@ struct RunProgress {
     RunPhase phase = RunPhase::Preparing;
     /// True once the run has really come to rest, in whichever phase.
     bool paused = false;
+    /// With `paused`: the disk is full, and the run goes on by itself once it can write.
+    bool waitsForSpace = false;
     /// While Preparing, what is being done to the data and how far that is. May be empty.
     std::string task;
     /// Known when Preparing is over.
@@ -56,11 +77,14 @@ class RunObserver {
 public:
     virtual ~RunObserver() = default;
 
-    /// Each time run.json is written. The first call says that the folder now exists.
+    /// Each time run.json is written. The first call says that the folder now exists, and for a run that goes on
+    /// from another, that its files hold the history up to the checkpoint and nothing after it.
     virtual void recorded(const RunRecord&) {}
     /// Every row of metrics.csv.
     virtual void measured(const Scalar&) {}
     virtual void said(const RunMessage&) {}
+    /// Every line of inside.jsonl.
+    virtual void snapped(const Snapshot&) {}
     /// After every step, and on every change of phase or pause.
     virtual void progressed(const RunProgress&) {}
 

@@ -7,7 +7,7 @@ namespace strata {
 /// Unwinds a run that was told to stop. It is no std::exception, so that no handler takes it for a failure.
 struct StopRequested {};
 
-/// Steers a run. Any thread may call pause(), goOn() and stop(), and so may a signal handler.
+/// Pauses and stops a run. Any thread may call pause(), goOn() and stop(), and so may a signal handler.
 class RunControl {
 public:
     void pause() { m_paused = true; }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace strata {
 
@@ -37,6 +38,14 @@ struct Scores {
     bool operator==(const Scores&) const = default;
 };
 
+/// From the step after `step` on, the schedule's rate is multiplied by `factor`.
+struct RateChange {
+    std::int64_t step = 0;
+    double factor = 1;
+
+    bool operator==(const RateChange&) const = default;
+};
+
 /// What run.json holds: all that a list of runs shows.
 struct RunRecord {
     RunState state = RunState::Running;
@@ -53,6 +62,8 @@ struct RunRecord {
     std::string device;
     std::string deviceDescription;
     int threads = 0;
+    /// Backend::kernels(). Empty if it was not recorded.
+    std::string kernels;
 
     std::string dataFingerprint;
     bool syntheticData = false;
@@ -67,6 +78,12 @@ struct RunRecord {
     /// Steps done, and running time without pauses. While it runs, these are as of its last checkpoint.
     std::int64_t steps = 0;
     double seconds = 0;
+
+    /// By step. A resumed run makes those after its checkpoint again.
+    std::vector<RateChange> rateChanges;
+    /// Of a fork: the run that it came from, and the step there.
+    std::string parent;
+    std::int64_t parentStep = 0;
 
     /// Of the best validation. No values where nothing has validated.
     Scores best;

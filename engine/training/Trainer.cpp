@@ -78,6 +78,7 @@ struct Trainer::Parts {
     std::optional<Parameters> average;
     std::optional<Plateau> plateau;
     std::int64_t stepsDone = 0;
+    double rateFactor = 1;
 };
 
 Trainer::Trainer(Backend& backend, const Plan& plan, const Training& training, const RunLength& length)
@@ -100,8 +101,7 @@ WeightMatch Trainer::startFrom(const Tensors& stored)
 StepResult Trainer::step(const Batch& batch, const std::function<void()>& betweenLayers)
 {
     Parts& parts = *m_parts;
-    StepResult result{.learningRate = plannedRate(parts.training.learningRate, parts.length, parts.stepsDone) *
-                                      (parts.plateau ? parts.plateau->factor() : 1)};
+    StepResult result{.learningRate = scheduledRate() * parts.rateFactor};
 
     const View scores = parts.network.forward(batch.inputs, parts.stepsDone, betweenLayers);
     double correct = 0;
@@ -128,6 +128,18 @@ StepResult Trainer::step(const Batch& batch, const std::function<void()>& betwee
 std::int64_t Trainer::stepsDone() const
 {
     return m_parts->stepsDone;
+}
+
+double Trainer::scheduledRate() const
+{
+    const Parts& parts = *m_parts;
+    return plannedRate(parts.training.learningRate, parts.length, parts.stepsDone) *
+           (parts.plateau ? parts.plateau->factor() : 1);
+}
+
+void Trainer::setRateFactor(double factor)
+{
+    m_parts->rateFactor = factor;
 }
 
 void Trainer::observeEpochLoss(double loss)

@@ -36,6 +36,9 @@ public:
     /// `betweenLayers` may block, to pause. If it throws, to stop, the step is as if it had never begun.
     StepResult step(const Batch& batch, const std::function<void()>& betweenLayers = {});
     std::int64_t stepsDone() const;
+    /// What the schedule gives for the next step. That step's rate is this times the factor, which starts at 1.
+    double scheduledRate() const;
+    void setRateFactor(double factor);
     /// Call after each epoch's validation, or with the epoch's training loss where nothing validates.
     /// The `plateau` schedule goes by it.
     void observeEpochLoss(double loss);

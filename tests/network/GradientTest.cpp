@@ -244,12 +244,13 @@ private slots:
             {"type": "conv", "filters": 12, "kernel": 1}, {"type": "batch_norm"}, {"type": "gelu"},
             {"type": "group_norm", "groups": 3}, {"type": "avg_pool", "size": 2}, {"type": "layer_norm"},
             {"type": "global_avg_pool"})");
-        QCOMPARE(disagreement(*openBackend("cpu", 3), experiment, 7, 1), "");
+        QCOMPARE(disagreement(*openBackend("cpu", {.threads = 3}), experiment, 7, 1), "");
     }
 
     void convolutionsLargeEnoughForWinograd()
     {
-        const std::unique_ptr<Backend> backend = openBackend("cpu", 2); // The choice of kernel goes by the threads too.
+        // The choice of kernel goes by the threads too.
+        const std::unique_ptr<Backend> backend = openBackend("cpu", {.threads = 2});
         for (const auto& [input, channels, conv] : std::vector<std::tuple<std::string, int, std::string>>{
                  {"[23, 24, 1]", 16, R"("filters": 32, "kernel": 3)"},
                  {"[24, 22, 1]", 24, R"("filters": 16, "kernel": 3, "padding": [[3, 1], [0, 4]], "bias": false)"},

@@ -1,0 +1,10 @@
+#include "cli/Command.h"
+
+namespace strata::cli {
+
+Command steerCommand()
+{
+    return {.name = "steer"};
+}
+
+} // namespace strata::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+namespace strata {
+
+/// What convolutions and products compute in. Weights and sums are always fp32.
+enum class Precision { Fp32, Mixed, Tf32 };
+
+struct BackendOptions {
+    /// 0 takes every core.
+    int threads = 0;
+    /// A wish. Backend::precision() says what the device made of it.
+    Precision precision = Precision::Fp32;
+    /// An earlier Backend::kernels(), to choose the same again where this machine can.
+    std::string kernels;
+};
+
+} // namespace strata

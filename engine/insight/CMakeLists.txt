@@ -1,0 +1,2 @@
+add_library(strata-insight INTERFACE)
+add_library(strata::insight ALIAS strata-insight)

@@ -1,0 +1,2 @@
+add_library(strata-inspection INTERFACE)
+add_library(strata::inspection ALIAS strata-inspection)

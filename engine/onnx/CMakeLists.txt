@@ -1,0 +1,2 @@
+add_library(strata-onnx INTERFACE)
+add_library(strata::onnx ALIAS strata-onnx)

@@ -1,0 +1,2 @@
+add_library(strata-tensorboard INTERFACE)
+add_library(strata::tensorboard ALIAS strata-tensorboard)

@@ -1,0 +1,2 @@
+add_library(strata-inside INTERFACE)
+add_library(strata::inside ALIAS strata-inside)

@@ -1,0 +1,2 @@
+add_library(strata-inspect INTERFACE)
+add_library(strata::inspect ALIAS strata-inspect)

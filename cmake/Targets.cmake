@@ -24,6 +24,8 @@ function(strata_test name)
     add_executable(${name} ${name}.cpp ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE strata::support ${arg_LINKS})
     set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+    # Optimising a list of checks takes longer than running it. Put what must be fast in SOURCES.
+    set_source_files_properties(${name}.cpp PROPERTIES COMPILE_OPTIONS -O0)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 600)
 endfunction()

@@ -3,6 +3,7 @@
 #include "core/Batch.h"
 #include "model/Training.h"
 #include "network/Parameters.h"
+#include "training/StepProfile.h"
 #include "training/TensorStatistics.h"
 
 #include <functional>
@@ -47,6 +48,16 @@ public:
     /// Null without `weight_average`.
     Parameters* averagedWeights();
     std::vector<TensorStatistics> statistics();
+    /// One tensor, by its index in weights().tensors().
+    std::vector<float> valuesOf(int tensor);
+    /// Of the last step, with the L2 penalty and before clipping. Empty for a tensor that is not trained, and until
+    /// this Trainer has taken a step.
+    std::vector<float> gradientOf(int tensor);
+
+    /// The next step that updates the weights is timed layer by layer, and gives the same bits as without.
+    void profileNextStep();
+    /// That step's profile, once.
+    std::optional<StepProfile> takeProfile();
 
     /// All that the next step depends on. Weights have their own names; the others start with `averagePrefix`,
     /// "optimizer/" or "schedule/", and no weight's name has a slash.

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/Batch.h"
+#include "model/Training.h"
+#include "network/Mode.h"
+#include "network/Parameters.h"
+#include "training/Tally.h"
+
+#include <functional>
+
+namespace strata {
+
+/// One layer's output for a batch, reduced on the device to two figures for each channel.
+struct LayerSummary {
+    /// "stage2.4.unit.0.conv_1"
+    std::string path;
+    /// "relu"
+    std::string type;
+    /// Over samples and positions. A channel that never varies has a variance of 0.
+    std::vector<float> means;
+    std::vector<float> variances;
+    /// Whether every value is.
+    bool finite = true;
+};
+
+/// Both are [samples, the layer's output...], channels last.
+struct Attribution {
+    Tensor output;
+    Tensor gradient;
+};
+
+/// Looks inside a model, on the device that holds its weights. It has its own memory, only for the length of a call,
+/// and reads `weights` as they are then. Only recalibrate() changes anything.
+/// Layers go by PlannedLayer::path, containers too; an unknown one is an InputError. A batch may have any size, and
+/// another shape than the model's input if the same tensors fit it. Only score() needs labels.
+class Probe {
+public:
+    using Batches = std::function<const Batch*()>;
+
+    /// `betweenLayers` may block or throw.
+    Probe(Parameters& weights, const Model& model, const Training& training, std::function<void()> betweenLayers = {});
+
+    /// Every layer in the order in which they end, so a container follows what it holds. Keeps no activations.
+    std::vector<LayerSummary> summarise(const Batch& batch, Mode mode = {}) const;
+    /// By path. Each is [samples, the layer's output...], channels last.
+    Tensors outputs(const Batch& batch, const std::vector<std::string>& paths, Mode mode = {}) const;
+    /// In evaluation, a layer's output and the gradient, with respect to it, of one raw score of each sample.
+    /// `scores` has an index into the flattened output for each sample. Keeps the activations after that layer.
+    Attribution attribute(const Batch& batch, const std::string& path, const std::vector<int>& scores) const;
+
+    /// Scores batches until `next` returns null.
+    Metrics score(const Batches& next, Mode mode = {}) const;
+    /// Sets the running statistics of each batch norm that is not frozen to the mean of the batches' own, weighted by
+    /// their samples, without dropout. Changes nothing if it throws or gets no batch. Returns whether it changed any.
+    bool recalibrate(const Batches& next) const;
+
+private:
+    Parameters* m_weights;
+    Model m_model;
+    Training m_training;
+    std::function<void()> m_betweenLayers;
+};
+
+} // namespace strata

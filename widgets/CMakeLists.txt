@@ -5,6 +5,7 @@ set(CMAKE_AUTOMOC ON)
 
 add_subdirectory(common)
 add_subdirectory(charts)
+add_subdirectory(samples)
 add_subdirectory(session)
 add_subdirectory(inside)
 add_subdirectory(report)

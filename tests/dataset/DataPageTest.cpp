@@ -4,11 +4,11 @@
 #include "dataset/CheckPanel.h"
 #include "dataset/ClassTable.h"
 #include "dataset/OpenData.h"
-#include "dataset/ProgressRow.h"
-#include "dataset/SampleGrid.h"
 #include "dataset/SettingsList.h"
 #include "dataset/SourceEditor.h"
+#include "samples/SampleGrid.h"
 #include "session/Document.h"
+#include "session/ProgressRow.h"
 #include "support/Support.h"
 
 #include <QAbstractItemModelTester>

@@ -4,6 +4,7 @@ strata_library(common
         Icons.cpp
         Numbers.cpp
         SettingsForm.cpp
+        TableCard.cpp
         TableCopy.cpp
         Theme.cpp
         ValueEdit.cpp

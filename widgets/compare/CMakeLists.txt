@@ -20,7 +20,6 @@ strata_library(comparing
         SizesView.cpp
         StackedBars.cpp
         SweepForm.cpp
-        TableCard.cpp
         TradeoffCard.cpp
         Treemap.cpp
     PUBLIC strata::charts strata::compare strata::session)

@@ -2,10 +2,10 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
+#include "common/TableCard.h"
 #include "common/TableCopy.h"
 #include "compare/QueueModels.h"
 #include "compare/SweepForm.h"
-#include "compare/TableCard.h"
 #include "session/RunListModel.h"
 #include "session/RunQueue.h"
 #include "session/RunSession.h"

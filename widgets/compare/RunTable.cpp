@@ -2,9 +2,9 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
+#include "common/TableCard.h"
 #include "common/TableCopy.h"
 #include "compare/RunTableModel.h"
-#include "compare/TableCard.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
 

@@ -1,7 +1,7 @@
 #include "compare/TradeoffCard.h"
 
 #include "charts/ScatterChart.h"
-#include "compare/TableCard.h"
+#include "common/TableCard.h"
 #include "session/RunText.h"
 #include "sweeps/Statistics.h"
 

@@ -9,12 +9,9 @@ strata_library(dataset
         Downloader.cpp
         GetDataPanel.cpp
         OpenData.cpp
-        ProgressRow.cpp
-        ProgressTask.cpp
-        SampleGrid.cpp
         SamplePanel.cpp
         SettingsList.cpp
         SourceEditor.cpp
         Tiles.cpp
-    PUBLIC strata::data strata::session
+    PUBLIC strata::data strata::samples strata::session
     PRIVATE Qt6::Network)

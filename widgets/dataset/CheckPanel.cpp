@@ -3,8 +3,8 @@
 #include "common/Controls.h"
 #include "common/Theme.h"
 #include "dataset/OpenData.h"
-#include "dataset/ProgressRow.h"
 #include "session/Document.h"
+#include "session/ProgressRow.h"
 
 #include <QBoxLayout>
 #include <QPushButton>

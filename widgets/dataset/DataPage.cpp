@@ -6,10 +6,10 @@
 #include "dataset/CheckPanel.h"
 #include "dataset/ClassTable.h"
 #include "dataset/DataSettings.h"
-#include "dataset/ProgressRow.h"
 #include "dataset/SamplePanel.h"
 #include "dataset/SettingsList.h"
 #include "session/Document.h"
+#include "session/ProgressRow.h"
 
 #include <QBoxLayout>
 #include <QFileDialog>

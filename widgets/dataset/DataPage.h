@@ -2,7 +2,7 @@
 
 #include "dataset/GetDataPanel.h"
 #include "dataset/OpenData.h"
-#include "dataset/ProgressTask.h"
+#include "session/ProgressTask.h"
 
 #include <QTimer>
 #include <QWidget>

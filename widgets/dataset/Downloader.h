@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/Downloads.h"
-#include "dataset/ProgressTask.h"
+#include "session/ProgressTask.h"
 
 #include <QObject>
 

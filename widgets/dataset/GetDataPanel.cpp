@@ -4,7 +4,7 @@
 #include "common/Icons.h"
 #include "core/Text.h"
 #include "dataset/Downloader.h"
-#include "dataset/ProgressRow.h"
+#include "session/ProgressRow.h"
 
 #include <QBoxLayout>
 #include <QGridLayout>

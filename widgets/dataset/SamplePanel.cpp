@@ -3,7 +3,7 @@
 #include "common/Controls.h"
 #include "common/Theme.h"
 #include "core/Text.h"
-#include "dataset/SampleGrid.h"
+#include "samples/SampleGrid.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dataset/ProgressTask.h"
 #include "dataset/Tiles.h"
+#include "session/ProgressTask.h"
 
 #include <QWidget>
 

@@ -1,23 +1,8 @@
 #pragma once
 
-#include "data/Dataset.h"
-
-#include <QImage>
+#include "samples/Tile.h"
 
 namespace strata {
-
-/// One sample, ready to be drawn.
-struct Tile {
-    QString label;
-    QString name;
-    Shape shape;
-    /// As it is and, where that is wanted, augmented. A volume's slices lie below each other.
-    std::vector<QImage> pictures;
-    int slices = 1;
-    /// Stands in for the pictures: a table's values, or why the sample cannot be read.
-    QString text;
-    bool unreadable = false;
-};
 
 struct TileRequest {
     Split split = Split::Train;

@@ -2,6 +2,8 @@ strata_library(session
     SOURCES
         BackgroundTask.cpp
         Document.cpp
+        ProgressRow.cpp
+        ProgressTask.cpp
         RunListModel.cpp
         RunQueue.cpp
         RunSession.cpp

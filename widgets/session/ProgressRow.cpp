@@ -1,8 +1,8 @@
-#include "dataset/ProgressRow.h"
+#include "session/ProgressRow.h"
 
 #include "common/Controls.h"
 #include "common/Theme.h"
-#include "dataset/ProgressTask.h"
+#include "session/ProgressTask.h"
 
 #include <QBoxLayout>
 #include <QProgressBar>

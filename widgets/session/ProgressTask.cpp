@@ -1,4 +1,4 @@
-#include "dataset/ProgressTask.h"
+#include "session/ProgressTask.h"
 
 #include <QDeadlineTimer>
 

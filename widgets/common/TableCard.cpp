@@ -1,4 +1,4 @@
-#include "compare/TableCard.h"
+#include "common/TableCard.h"
 
 #include "common/Theme.h"
 

@@ -1,4 +1,4 @@
-#include "dataset/SampleGrid.h"
+#include "samples/SampleGrid.h"
 
 #include "common/Controls.h"
 #include "common/Theme.h"

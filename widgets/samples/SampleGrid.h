@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dataset/Tiles.h"
+#include "samples/Tile.h"
 
 #include <QListWidget>
 

@@ -9,7 +9,7 @@ class QToolButton;
 class QTreeView;
 class QWidget;
 
-/// The common look of the tables of runs, sweeps and results.
+/// The common look of tables, and of the cards that hold them.
 namespace strata {
 
 QTreeView* makeTable(const char* name, const QString& accessibleName);

@@ -1,1 +1,1 @@
-strata_library(compute SOURCES Devices.cpp PUBLIC strata::core)
+strata_library(compute SOURCES CpuDevice.cpp Devices.cpp PUBLIC strata::core)

@@ -22,10 +22,6 @@ struct Device {
 
 std::vector<Device> listDevices();
 
-/// The builds of the CPU backend that this processor runs, the widest first: "avx512", "avx2", "baseline".
-/// The first is used, unless the environment variable STRATA_CPU names another.
-std::vector<std::string> cpuInstructionSets();
-
 /// The backend, and all that is made from it, belongs to the calling thread.
 /// Throws InputError for a device that is not there. Include "compute/Backend.h" to hold the result.
 std::unique_ptr<Backend> openBackend(const std::string& device = "cpu", const BackendOptions& options = {});

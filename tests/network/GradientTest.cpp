@@ -1,5 +1,5 @@
 #include "Reference.h"
-#include "compute/Devices.h"
+#include "compute/CpuDevice.h"
 #include "model/LayerCatalogue.h"
 #include "network/Network.h"
 #include "support/MadeUp.h"

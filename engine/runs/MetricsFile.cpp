@@ -46,17 +46,17 @@ void appendMetricsRow(std::string& text, const Scalar& scalar)
                    scalar.metric, value);
 }
 
-Curves readMetrics(const std::filesystem::path& file)
+void parseMetrics(std::string_view lines, const std::filesystem::path& file, std::int64_t firstLine, Curves& curves)
 {
-    const std::string bytes = readFile(file);
-    std::string_view text = std::string_view(bytes).substr(0, bytes.rfind('\n') + 1);
-    if (std::string_view header = metricsHeader; !text.empty() && takeLine(text) != takeLine(header))
-        throw InputError("{}, line 1: the header must be {}.", file.string(),
-                         metricsHeader.substr(0, metricsHeader.size() - 1));
-
-    Curves curves;
-    for (std::int64_t number = 2; !text.empty(); ++number) {
-        std::string_view line = takeLine(text);
+    std::int64_t number = firstLine;
+    if (std::string_view header = metricsHeader; !lines.empty() && number == 1) {
+        if (takeLine(lines) != takeLine(header))
+            throw InputError("{}, line 1: the header must be {}.", file.string(),
+                             metricsHeader.substr(0, metricsHeader.size() - 1));
+        ++number;
+    }
+    for (; !lines.empty(); ++number) {
+        std::string_view line = takeLine(lines);
         MetricPoint point;
         const bool placed = parseNumber(takeUntil(line, ','), point.step) &&
                             parseNumber(takeUntil(line, ','), point.epoch) &&
@@ -70,6 +70,13 @@ Curves readMetrics(const std::filesystem::path& file)
             curve = curves.try_emplace(std::string(metric)).first;
         curve->second.push_back(point);
     }
+}
+
+Curves readMetrics(const std::filesystem::path& file)
+{
+    const std::string bytes = readFile(file);
+    Curves curves;
+    parseMetrics(std::string_view(bytes).substr(0, bytes.rfind('\n') + 1), file, 1, curves);
     return curves;
 }
 

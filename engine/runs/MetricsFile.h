@@ -34,6 +34,9 @@ constexpr std::string_view metricsHeader = "step,epoch,seconds,metric,value\n";
 
 void appendMetricsRow(std::string& text, const Scalar& scalar);
 
+/// Adds whole lines of `file`, the first of which has the number `firstLine` there. Throws InputError, with the line.
+void parseMetrics(std::string_view lines, const std::filesystem::path& file, std::int64_t firstLine, Curves& curves);
+
 /// A last line that is only half written is left out. Throws InputError, with the line, for any other fault.
 Curves readMetrics(const std::filesystem::path& file);
 

@@ -77,7 +77,7 @@ RunFolder::RunFolder(const fs::path& folder)
     m_record = readRecord(m_path); // It may have ended in good order just now.
     if (m_record.state == RunState::Running) {
         m_record.state = RunState::Failed;
-        m_record.failure = "The process that was training ended without closing the run.";
+        m_record.failure = processDiedFailure;
     }
 }
 

@@ -11,6 +11,9 @@
 
 namespace strata {
 
+/// RunRecord::failure of a run whose process died.
+constexpr const char* processDiedFailure = "The process that was training ended without closing the run.";
+
 /// A stored run, to read. It is a value, and any thread may use it, also while the run is being written.
 /// Whatever is missing or damaged is an InputError.
 class RunFolder {

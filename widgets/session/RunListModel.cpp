@@ -80,12 +80,22 @@ void RunListModel::refresh(const std::vector<std::filesystem::path>& more)
     m_listing->run([folder = m_folder, others = outsiders()](const auto&) { return readList(folder, others); },
                    [this](std::vector<ListedRun> runs) {
                        m_awaited.clear();
-                       if (runs == m_runs)
-                           return;
-                       beginResetModel();
-                       m_runs = std::move(runs);
-                       endResetModel();
+                       take(std::move(runs));
                    });
+}
+
+void RunListModel::take(std::vector<ListedRun> runs)
+{
+    if (!std::ranges::equal(runs, m_runs, {}, &ListedRun::folder, &ListedRun::folder)) {
+        beginResetModel();
+        m_runs = std::move(runs);
+        endResetModel();
+        return;
+    }
+    for (int row = 0; row < std::ssize(runs); ++row) {
+        if (std::exchange(m_runs[row], runs[row]) != runs[row])
+            emit dataChanged(index(row), index(row));
+    }
 }
 
 void RunListModel::put(const ListedRun& run)
@@ -111,6 +121,18 @@ void RunListModel::setLabel(const std::filesystem::path& folder, const RunLabel&
         m_runs[known.row()].label = label;
         put(run(known.row()));
     }
+}
+
+void RunListModel::setColours(std::map<std::filesystem::path, int> colours)
+{
+    m_colours = std::move(colours);
+    emit coloursChanged();
+}
+
+std::optional<int> RunListModel::colour(const std::filesystem::path& folder) const
+{
+    const auto found = m_colours.find(folder);
+    return found == m_colours.end() ? std::nullopt : std::optional(found->second);
 }
 
 int RunListModel::rowCount(const QModelIndex& parent) const

@@ -44,12 +44,22 @@ public:
     /// Of a listed run, once it has been stored.
     void setLabel(const std::filesystem::path& folder, const RunLabel& label);
 
+    /// The colours that runs have on the Compare page's charts, for Theme::seriesColour().
+    void setColours(std::map<std::filesystem::path, int> colours);
+    std::optional<int> colour(const std::filesystem::path& folder) const;
+
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
 
+signals:
+    void coloursChanged();
+
 private:
+    void take(std::vector<ListedRun> runs);
+
     std::filesystem::path m_folder;
     std::vector<ListedRun> m_runs;
+    std::map<std::filesystem::path, int> m_colours;
     /// Asked for by a refresh() that has not answered yet.
     std::vector<std::filesystem::path> m_awaited;
     BackgroundTask* m_listing;

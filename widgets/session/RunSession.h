@@ -34,6 +34,8 @@ public:
 
 signals:
     void shownChanged();
+    /// shown() has grown, or has a new record.
+    void shownAdvanced();
     /// A run could not be started or loaded.
     void failed(const QString& message);
 

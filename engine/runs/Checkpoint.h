@@ -17,6 +17,10 @@ struct RunPosition {
     /// The training loss summed over the samples since then, and their number.
     double lossSum = 0;
     std::int64_t lossSamples = 0;
+    /// The mean training loss of the last epoch that was closed.
+    std::optional<double> closedLoss;
+    /// Regular validations since the best one.
+    std::int64_t validationsWaited = 0;
 
     double epochLoss() const { return lossSum / static_cast<double>(lossSamples); }
 

@@ -11,7 +11,7 @@ struct JobEnd {
     RunState state = RunState::Finished;
     /// Why it failed or diverged.
     std::string failure;
-    /// False if it was refused or stopped while preparing: then there is no run folder.
+    /// False if it was refused or stopped while preparing: then a new run has no folder, and an old one is as it was.
     bool written = true;
 };
 

@@ -2,13 +2,13 @@
 
 #include "core/Error.h"
 #include "core/Files.h"
+#include "core/Parsing.h"
 #include "runs/RunJson.h"
 #include "runs/RunLock.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 
 namespace strata {
@@ -27,10 +27,8 @@ RunRecord readRecord(const fs::path& folder)
 
 std::optional<std::int64_t> wholeNumber(std::string_view text)
 {
-    std::int64_t number = 0;
-    const char* end = std::to_address(text.end());
-    const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number);
-    return error == std::errc() && stop == end && number >= 0 ? std::optional(number) : std::nullopt;
+    const auto number = parseNumber<std::int64_t>(text);
+    return number >= 0 ? number : std::nullopt;
 }
 
 /// The 3 of "fashion-cnn-3", or 0.
@@ -97,13 +95,7 @@ Curves RunFolder::curves() const
 std::vector<RunMessage> RunFolder::messages() const
 {
     const fs::path file = m_path / messagesFile;
-    const std::string text = readFile(file);
-    std::vector<RunMessage> messages;
-    for (std::size_t begin = 0, end = text.find('\n'); end != std::string::npos; end = text.find('\n', begin)) {
-        messages.push_back(parseMessage(std::string_view(text).substr(begin, end - begin), file.string()));
-        begin = end + 1;
-    }
-    return messages;
+    return parseMessages(readFile(file), file.string());
 }
 
 Checkpoint RunFolder::checkpoint(const std::string& which) const

@@ -1,5 +1,6 @@
 #include "runs/RunJson.h"
 
+#include "core/Parsing.h"
 #include "model/Json.h"
 #include "runs/Checkpoint.h"
 
@@ -78,6 +79,22 @@ Scores readScores(const JsonNode& node)
     return scores;
 }
 
+std::string optionalText(const JsonNode& node, const char* key)
+{
+    const auto found = node.find(key);
+    return found ? found->text() : "";
+}
+
+std::vector<RateChange> readRateChanges(const JsonNode& node)
+{
+    std::vector<RateChange> changes;
+    for (const JsonNode& item : node.items()) {
+        const Range later{.low = changes.empty() ? 0.0 : static_cast<double>(changes.back().step + 1)};
+        changes.push_back({.step = item.at("step").integer(later), .factor = item.at("factor").number(fromZero)});
+    }
+    return changes;
+}
+
 } // namespace
 
 std::string formatRunRecord(const RunRecord& record)
@@ -91,6 +108,8 @@ std::string formatRunRecord(const RunRecord& record)
     json["device"] = record.device;
     json["device_description"] = record.deviceDescription;
     json["threads"] = record.threads;
+    if (!record.kernels.empty())
+        json["kernels"] = record.kernels;
     json["data_fingerprint"] = record.dataFingerprint;
     json["synthetic_data"] = record.syntheticData;
     json["training_samples"] = record.trainingSamples;
@@ -100,6 +119,10 @@ std::string formatRunRecord(const RunRecord& record)
     json["planned_steps"] = record.plannedSteps;
     json["steps"] = record.steps;
     json["seconds"] = record.seconds;
+    for (const RateChange& change : record.rateChanges)
+        json["rate_changes"].push_back({{"step", change.step}, {"factor", change.factor}});
+    if (!record.parent.empty())
+        json["parent"] = {{"run", record.parent}, {"step", record.parentStep}};
     for (const auto& [key, scores] : {std::pair("best", &record.best), std::pair("last", &record.last)}) {
         if (!scores->values.empty())
             json[key] = {{"step", scores->step}, {"metrics", writeMetrics(scores->values)}};
@@ -115,14 +138,14 @@ RunRecord parseRunRecord(std::string_view text, const std::string& source)
 
     RunRecord record;
     record.state = readState(root.at("state"));
-    if (const auto failure = root.find("failure"))
-        record.failure = failure->text();
+    record.failure = optionalText(root, "failure");
     record.name = root.at("name").text();
     record.started = readTime(root.at("started"));
     record.version = root.at("version").text();
     record.device = root.at("device").text();
     record.deviceDescription = root.at("device_description").text();
     record.threads = static_cast<int>(root.at("threads").integer(fromZero));
+    record.kernels = optionalText(root, "kernels");
     record.dataFingerprint = root.at("data_fingerprint").text();
     record.syntheticData = root.at("synthetic_data").flag();
     record.trainingSamples = root.at("training_samples").integer(fromZero);
@@ -132,6 +155,12 @@ RunRecord parseRunRecord(std::string_view text, const std::string& source)
     record.plannedSteps = root.at("planned_steps").integer(fromZero);
     record.steps = root.at("steps").integer(fromZero);
     record.seconds = root.at("seconds").number(fromZero);
+    if (const auto changes = root.find("rate_changes"))
+        record.rateChanges = readRateChanges(*changes);
+    if (const auto parent = root.find("parent")) {
+        record.parent = parent->at("run").text();
+        record.parentStep = parent->at("step").integer(fromZero);
+    }
     if (const auto best = root.find("best"))
         record.best = readScores(*best);
     if (const auto last = root.find("last"))
@@ -142,7 +171,13 @@ RunRecord parseRunRecord(std::string_view text, const std::string& source)
 std::string formatMessage(const RunMessage& message)
 {
     const std::string& level = levelNames.at(static_cast<int>(message.level));
-    return dump({{"step", message.step}, {"level", level}, {"text", message.text}}) + '\n';
+    Json json{{"step", message.step}, {"level", level}, {"text", message.text}};
+    for (const auto& [key, text] : {std::pair("topic", &message.topic), std::pair("evidence", &message.evidence),
+                                    std::pair("advice", &message.advice)}) {
+        if (!text->empty())
+            json[key] = *text;
+    }
+    return dump(json) + '\n';
 }
 
 RunMessage parseMessage(std::string_view line, const std::string& source)
@@ -151,18 +186,33 @@ RunMessage parseMessage(std::string_view line, const std::string& source)
     const JsonNode root(json, source);
     return {.level = static_cast<RunMessage::Level>(indexOf(root.at("level"), levelNames)),
             .step = root.at("step").integer(fromZero),
-            .text = root.at("text").text()};
+            .text = root.at("text").text(),
+            .topic = optionalText(root, "topic"),
+            .evidence = optionalText(root, "evidence"),
+            .advice = optionalText(root, "advice")};
+}
+
+std::vector<RunMessage> parseMessages(std::string_view text, const std::string& source)
+{
+    std::vector<RunMessage> messages;
+    for (text = wholeLines(text); !text.empty();)
+        messages.push_back(parseMessage(takeUntil(text, '\n'), source));
+    return messages;
 }
 
 std::string formatCheckpointNote(const RunPosition& position, const Scores& scores)
 {
-    return dump({{"format", runFormat},
-                 {"step", position.step},
-                 {"seconds", position.seconds},
-                 {"epochs_closed", position.epochsClosed},
-                 {"loss_sum", writeMetric(position.lossSum)},
-                 {"loss_samples", position.lossSamples},
-                 {"metrics", writeMetrics(scores.values)}});
+    Json json{{"format", runFormat},
+              {"step", position.step},
+              {"seconds", position.seconds},
+              {"epochs_closed", position.epochsClosed},
+              {"loss_sum", writeMetric(position.lossSum)},
+              {"loss_samples", position.lossSamples},
+              {"validations_waited", position.validationsWaited},
+              {"metrics", writeMetrics(scores.values)}};
+    if (position.closedLoss)
+        json["closed_loss"] = writeMetric(*position.closedLoss);
+    return dump(json);
 }
 
 std::pair<RunPosition, Scores> parseCheckpointNote(std::string_view text, const std::string& source)
@@ -170,11 +220,15 @@ std::pair<RunPosition, Scores> parseCheckpointNote(std::string_view text, const 
     const Json json = parseJson(text, source);
     const JsonNode root(json, source);
     root.requireFormat(runFormat);
-    const RunPosition position{.step = root.at("step").integer(fromZero),
-                               .seconds = root.at("seconds").number(fromZero),
-                               .epochsClosed = root.at("epochs_closed").integer(fromZero),
-                               .lossSum = readMetric(root.at("loss_sum")),
-                               .lossSamples = root.at("loss_samples").integer(fromZero)};
+    RunPosition position{.step = root.at("step").integer(fromZero),
+                         .seconds = root.at("seconds").number(fromZero),
+                         .epochsClosed = root.at("epochs_closed").integer(fromZero),
+                         .lossSum = readMetric(root.at("loss_sum")),
+                         .lossSamples = root.at("loss_samples").integer(fromZero)};
+    if (const auto loss = root.find("closed_loss"))
+        position.closedLoss = readMetric(*loss);
+    if (const auto waited = root.find("validations_waited"))
+        position.validationsWaited = waited->integer(fromZero);
     return {position, readScores(root)};
 }
 

@@ -13,6 +13,8 @@ RunRecord parseRunRecord(std::string_view text, const std::string& source);
 /// One line of messages.jsonl, with its line break.
 std::string formatMessage(const RunMessage& message);
 RunMessage parseMessage(std::string_view line, const std::string& source);
+/// A last line that is only half written is left out.
+std::vector<RunMessage> parseMessages(std::string_view text, const std::string& source);
 
 struct RunPosition;
 

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <thread>
+#include <utility>
 
 namespace strata {
 namespace {
@@ -24,16 +26,23 @@ RunLock::RunLock(const std::filesystem::path& folder)
 {
     if (m_descriptor < 0)
         throw std::system_error(errno, std::generic_category(), folder.string() + " cannot be written");
-    if (takenByAnother(m_descriptor, LOCK_EX)) {
-        ::close(m_descriptor);
-        throw InputError("{} is being written by another run.", folder.string());
+    // Whoever asks isHeld() holds it for a moment too.
+    for (int triesLeft = 20; takenByAnother(m_descriptor, LOCK_EX); --triesLeft) {
+        if (triesLeft == 0) {
+            ::close(m_descriptor);
+            throw InputError("{} is being written by another run.", folder.string());
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
 }
 
 RunLock::~RunLock()
 {
-    ::close(m_descriptor);
+    if (m_descriptor >= 0)
+        ::close(m_descriptor);
 }
+
+RunLock::RunLock(RunLock&& other) noexcept : m_descriptor(std::exchange(other.m_descriptor, -1)) {}
 
 bool RunLock::isHeld(const std::filesystem::path& folder)
 {

@@ -10,8 +10,7 @@ public:
     /// Throws InputError if another holds it, and std::system_error if its file cannot be made.
     explicit RunLock(const std::filesystem::path& folder);
     ~RunLock();
-    RunLock(const RunLock&) = delete;
-    RunLock& operator=(const RunLock&) = delete;
+    RunLock(RunLock&& other) noexcept;
 
     static bool isHeld(const std::filesystem::path& folder);
 

@@ -48,6 +48,8 @@ public:
             const Slot& slot = take();
             if (slot.failure)
                 std::rethrow_exception(slot.failure);
+            for (const auto& [stage, seconds] : slot.stages)
+                stages[stage] += timedEvery * seconds;
             for (const auto& [row, message] : slot.faults) {
                 if (m_job.corpus->isNewFault(row))
                     warnings.push_back(data::printable(message) + " It is left out.");
@@ -59,14 +61,19 @@ public:
     }
 
     std::chrono::duration<double> waited{};
+    StageSeconds stages;
     std::vector<std::string> warnings;
 
 private:
+    /// Reading the clock for every sample would slow the copying of small ones.
+    static constexpr int timedEvery = 4;
+
     struct Slot {
         /// The step whose batch is ready here.
         std::int64_t step = -1;
         Batch batch;
         std::vector<std::pair<std::uint32_t, std::string>> faults;
+        StageSeconds stages;
         std::exception_ptr failure;
     };
 
@@ -114,8 +121,11 @@ private:
         slot.batch = {.shape = corpus.task.input, .inputs = std::move(slot.batch.inputs)};
         slot.batch.inputs.clear();
         slot.batch.inputs.reserve(rows.size() * elementCount(corpus.task.input));
+        slot.stages.clear();
+        StageClock stopwatch(slot.stages);
+        StageClock* clock = step % timedEvery == 0 ? &stopwatch : nullptr;
         for (std::size_t index = 0; index < rows.size() && !stop.stop_requested(); ++index)
-            add(slot, rows[index], Random(m_job.seed, Purpose::Augmentation, step, index));
+            add(slot, rows[index], Random(m_job.seed, Purpose::Augmentation, step, index), clock);
         if (!m_job.isTraining)
             return;
 
@@ -126,15 +136,16 @@ private:
         for (int tries = 0; slot.batch.samples == 0 && !stop.stop_requested(); ++tries) {
             if (tries == mostTries)
                 throw std::runtime_error("The training data can no longer be read. " + slot.faults.front().second);
-            add(slot, all[random.below(all.size())], Random(m_job.seed, Purpose::Augmentation, step));
+            add(slot, all[random.below(all.size())], Random(m_job.seed, Purpose::Augmentation, step), clock);
         }
     }
 
-    void add(Slot& slot, std::uint32_t row, Random random) const
+    void add(Slot& slot, std::uint32_t row, Random random, StageClock* clock) const
     {
         static const std::vector<Settings> none;
         try {
-            m_job.corpus->append(slot.batch, row, m_job.isTraining ? m_job.corpus->resolved.augment : none, random);
+            m_job.corpus->append(slot.batch, row, m_job.isTraining ? m_job.corpus->resolved.augment : none, random,
+                                 clock);
         } catch (const InputError& error) {
             slot.faults.emplace_back(row, error.what());
         }
@@ -180,6 +191,11 @@ const Batch* Loader::next()
 double Loader::secondsWaited() const
 {
     return m_workers->waited.count();
+}
+
+const StageSeconds& Loader::secondsByStage() const
+{
+    return m_workers->stages;
 }
 
 std::vector<std::string> Loader::takeWarnings()

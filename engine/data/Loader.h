@@ -2,6 +2,7 @@
 
 #include "core/Batch.h"
 #include "data/Dataset.h"
+#include "data/Stages.h"
 
 namespace strata {
 
@@ -23,6 +24,8 @@ public:
 
     /// How long next() has blocked in all.
     double secondsWaited() const;
+    /// What making the batches handed over so far took, summed over the threads. Estimated from some of the batches.
+    const StageSeconds& secondsByStage() const;
     /// What was left out of the batches handed over since the last call. A Dataset tells of each sample only once,
     /// whichever of its loaders meets it.
     std::vector<std::string> takeWarnings();

@@ -73,26 +73,33 @@ try {
     throw InputError("{}: {}", nameOf(row), error.what());
 }
 
-Grid Corpus::load(std::uint32_t row, Pipeline::Room room) const
+Grid Corpus::load(std::uint32_t row, Pipeline::Room room, StageClock* clock) const
 {
-    if (!storeOf(row).isCostly())
-        return fit(row, read(row), room);
+    const bool isCached = storeOf(row).isCostly();
     const std::uint64_t key = std::uint64_t{row} << 8 | static_cast<std::uint64_t>(room);
-    if (std::optional<Grid> kept = m_cache.find(key))
+    if (std::optional<Grid> kept = isCached ? m_cache.find(key) : std::nullopt) {
+        lap(clock, readingStage);
         return std::move(*kept);
-    Grid grid = fit(row, read(row), room);
-    m_cache.offer(key, grid);
+    }
+    Sample sample = read(row);
+    lap(clock, readingStage);
+    Grid grid = fit(row, std::move(sample), room);
+    if (isCached)
+        m_cache.offer(key, grid);
+    lap(clock, fittingStage);
     return grid;
 }
 
-void Corpus::append(Batch& batch, std::uint32_t row, const std::vector<Settings>& augment, Random random) const
+void Corpus::append(Batch& batch, std::uint32_t row, const std::vector<Settings>& augment, Random random,
+                    StageClock* clock) const
 {
-    Grid grid = load(row, pipeline.roomFor(augment));
+    Grid grid = load(row, pipeline.roomFor(augment), clock);
     if (labelKind == LabelKind::Texts && pipeline.readsLines())
         batch.widths.push_back(grid.size(Width));
-    pipeline.normalise(pipeline.vary(std::move(grid), augment, random), batch.inputs);
+    pipeline.normalise(pipeline.vary(std::move(grid), augment, random, clock), batch.inputs);
     appendLabel(batch, row);
     ++batch.samples;
+    lap(clock, scalingStage);
 }
 
 void Corpus::appendLabel(Batch& batch, std::uint32_t row) const

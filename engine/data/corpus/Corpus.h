@@ -64,9 +64,10 @@ struct Corpus {
     Sample read(std::uint32_t row) const;
     Grid fit(std::uint32_t row, Sample sample, Pipeline::Room room = Pipeline::Room::Input) const;
     /// Both of those, through the cache.
-    Grid load(std::uint32_t row, Pipeline::Room room = Pipeline::Room::Input) const;
+    Grid load(std::uint32_t row, Pipeline::Room room = Pipeline::Room::Input, StageClock* clock = nullptr) const;
     /// Adds the sample and its label, or throws and leaves the batch as it was.
-    void append(Batch& batch, std::uint32_t row, const std::vector<Settings>& augment, Random random) const;
+    void append(Batch& batch, std::uint32_t row, const std::vector<Settings>& augment, Random random,
+                StageClock* clock) const;
 
     /// True the first time that it is asked about a row, so that a fault is told only once.
     bool isNewFault(std::uint32_t row) const;

@@ -123,12 +123,15 @@ Grid Pipeline::filled(Grid grid) const
                m_fit == Fit::Mirror ? Border{.kind = Border::Kind::Mirror} : Border{.colour = borderMedian(grid)});
 }
 
-Grid Pipeline::vary(Grid grid, const std::vector<Settings>& augment, Random& random) const
+Grid Pipeline::vary(Grid grid, const std::vector<Settings>& augment, Random& random, StageClock* clock) const
 {
     scale(grid);
+    lap(clock, scalingStage);
     const AugmentContext context{readsLines() ? grid.extent.sizes : m_extent.sizes, readsLines()};
-    for (const Settings& step : augment)
+    for (const Settings& step : augment) {
         data::augment(grid, step, context, random);
+        lap(clock, step.type());
+    }
     return filled(std::move(grid));
 }
 

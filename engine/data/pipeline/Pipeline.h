@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/Random.h"
+#include "data/Stages.h"
 #include "data/formats/Sample.h"
 #include "data/pipeline/Fit.h"
 #include "model/Data.h"
@@ -33,7 +34,7 @@ public:
     /// finite.
     Grid fit(Sample sample, Room room = Room::Input) const;
     /// Scales to the unit range, augments, and fills a line up to the input's width.
-    Grid vary(Grid grid, const std::vector<Settings>& augment, Random& random) const;
+    Grid vary(Grid grid, const std::vector<Settings>& augment, Random& random, StageClock* clock = nullptr) const;
     Grid vary(Grid grid) const;
     /// Appends the values that the network is fed.
     void normalise(const Grid& grid, std::vector<float>& into) const;

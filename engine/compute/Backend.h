@@ -121,6 +121,39 @@ public:
 
     /// `mean` and `square` are the running means of the gradient and its square, where the rule has them.
     virtual void update(const Update& update, View gradient, View mean, View square, View weights) = 0;
+
+    // Sequences that a device may do in one pass over memory. `table` and `spare` are optional, together: with them,
+    // x is normalised first. `spare` is as large as x, and is left undefined.
+
+    /// `addend` is optional, and is not y.
+    virtual void fusedConvolve(const Convolution& shape, Rectify rectify, View table, View x, View spare, View weight,
+                               View bias, View addend, View y)
+    {
+        if (table)
+            normalise(rectify, table, x, spare);
+        convolve(shape, table ? spare : x, weight, bias, y);
+        if (addend)
+            combine(1, y, 1, addend, y);
+    }
+
+    /// dBias is optional.
+    virtual void fusedWeightGradient(const Convolution& shape, Rectify rectify, View table, View x, View spare, View dy,
+                                     View dWeight, View dBias)
+    {
+        if (table)
+            normalise(rectify, table, x, spare);
+        convolutionWeightGradient(shape, table ? spare : x, dy, dWeight);
+        if (dBias)
+            addColumnSums(dy, dBias);
+    }
+
+    /// `addend` is not dx.
+    virtual void fusedNormalisationGradient(Rectify rectify, View table, View sums, View x, View dy, View addend,
+                                            View dx)
+    {
+        normalisationGradient(rectify, table, sums, x, dy, dx);
+        combine(1, dx, 1, addend, dx);
+    }
 };
 
 inline std::unique_ptr<Buffer> zeros(Backend& backend, std::int64_t floats)

@@ -1,2 +1,13 @@
-add_library(strata-tensorboard INTERFACE)
-add_library(strata::tensorboard ALIAS strata-tensorboard)
+find_package(Protobuf REQUIRED GLOBAL)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${generated}/Events.pb.cc ${generated}/Events.pb.h
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+    COMMAND protobuf::protoc --cpp_out=${generated} --proto_path=${CMAKE_CURRENT_SOURCE_DIR} Events.proto
+    DEPENDS Events.proto)
+
+strata_library(tensorboard
+    SOURCES Folders.cpp Metrics.cpp Reading.cpp Records.cpp Runs.cpp Writing.cpp ${generated}/Events.pb.cc
+    PUBLIC strata::core
+    PRIVATE protobuf::libprotobuf-lite)
+target_include_directories(strata-tensorboard SYSTEM PRIVATE ${generated})

@@ -7,6 +7,7 @@ strata_library(comparing
         DiffModel.cpp
         DiffView.cpp
         ListingBox.cpp
+        LoggedRuns.cpp
         ModelMenu.cpp
         ModelsTab.cpp
         PartChart.cpp
@@ -22,4 +23,4 @@ strata_library(comparing
         SweepForm.cpp
         TradeoffCard.cpp
         Treemap.cpp
-    PUBLIC strata::charts strata::compare strata::session)
+    PUBLIC strata::charts strata::compare strata::session strata::tensorboard)

@@ -5,6 +5,8 @@
 #include "compare/RunsTab.h"
 #include "session/RunSession.h"
 
+#include <QFileDialog>
+
 namespace strata {
 
 ComparePage::ComparePage(Document* document, RunSession* session, QWidget* parent)
@@ -21,6 +23,7 @@ ComparePage::ComparePage(Document* document, RunSession* session, QWidget* paren
     addTab(m_runs, tr("Runs"));
     addTab(queue, tr("Queue"));
     connect(m_runs, &RunsTab::sweepRequested, this, [this, queue] { setCurrentWidget(queue); });
+    connect(m_runs, &RunsTab::logRequested, this, &ComparePage::chooseLog);
     connect(queue, &QueueTab::curvesRequested, this, &ComparePage::showRuns);
 }
 
@@ -28,6 +31,19 @@ void ComparePage::showRuns(const std::vector<std::filesystem::path>& runs)
 {
     m_runs->drawOnly(runs);
     setCurrentWidget(m_runs);
+}
+
+void ComparePage::openLog(const std::filesystem::path& log)
+{
+    m_runs->openLog(log);
+    setCurrentWidget(m_runs);
+    emit logOpened();
+}
+
+void ComparePage::chooseLog()
+{
+    if (const QString folder = QFileDialog::getExistingDirectory(this, tr("Open a TensorBoard Log")); !folder.isEmpty())
+        openLog(folder.toStdString());
 }
 
 } // namespace strata

@@ -21,10 +21,16 @@ public:
 
     /// Turns to the Runs tab, and draws only these.
     void showRuns(const std::vector<std::filesystem::path>& runs);
+    /// Turns to the Runs tab, and adds the runs of a TensorBoard log folder or event file once they are read.
+    void openLog(const std::filesystem::path& log);
+    /// Asks for the folder.
+    void chooseLog();
 
 signals:
     /// A layer of the document's model was clicked.
     void layerChosen(const strata::LayerAddress& address);
+    /// The page should come to the front.
+    void logOpened();
 
 private:
     RunsTab* m_runs;

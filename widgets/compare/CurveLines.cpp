@@ -72,8 +72,12 @@ std::optional<ChartPoint> bestOf(const Series& series, bool highest)
 
 ChartLine lineOf(std::span<const Curve* const> curves, const CurveOptions& options)
 {
-    const bool noisy = options.metric.starts_with("train/");
-    const bool scored = !noisy && options.metric != "learning_rate" && !options.metric.starts_with("speed/");
+    const Curve& first = *curves.front();
+    const bool trained = options.metric.starts_with("train/");
+    const bool byEpoch = first.size() > 1 && first[1].epoch - first[0].epoch >= 1;
+    const bool noisy = trained && !byEpoch;
+    const bool scored =
+        !trained && options.metric.find('/') != std::string::npos && !options.metric.starts_with("speed/");
     const double smoothing = noisy ? options.smoothing : 0;
 
     ChartLine line;

@@ -4,6 +4,7 @@
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "compare/CurveLines.h"
+#include "compare/LoggedRuns.h"
 #include "core/Error.h"
 #include "runs/RunFolder.h"
 #include "session/BackgroundTask.h"
@@ -12,6 +13,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QSlider>
+#include <QStandardItemModel>
 
 #include <cmath>
 #include <set>
@@ -35,7 +37,22 @@ QString metricTitle(const std::string& metric)
         return CurvesCard::tr("Samples per second");
     if (metric == "speed/data_wait")
         return CurvesCard::tr("Share of time waiting for data");
-    return RunText::metric(metric);
+    return metric.find('/') == std::string::npos ? QString::fromStdString(metric) : RunText::metric(metric);
+}
+
+const std::vector<MetricPoint>& loggedCurve(const RunLog& log, const std::string& metric)
+{
+    static const std::vector<MetricPoint> none;
+    const auto found = log.curves.find(metric);
+    return found == log.curves.end() ? none : found->second;
+}
+
+bool knowEpochs(const std::vector<RunGroup>& groups, const std::string& metric)
+{
+    return std::ranges::none_of(groups, [&](const RunGroup& group) {
+        const RunLog* log = group.runs.front().log.get();
+        return log && log->curves.contains(metric) && std::isnan(log->curves.at(metric).front().epoch);
+    });
 }
 
 } // namespace
@@ -54,7 +71,8 @@ public:
                     return {};
                 const Key key{run.folder, run.record.started, run.record.steps, options.metric};
                 used.insert(key);
-                if (const Curve& curve = curveOf(key, drawing.problem); !curve.empty())
+                const Curve& curve = run.log ? loggedCurve(*run.log, options.metric) : curveOf(key, drawing.problem);
+                if (!curve.empty())
                     curves.push_back(&curve);
             }
             if (curves.empty())
@@ -125,6 +143,7 @@ CurvesCard::CurvesCard(QWidget* parent)
     layout->addWidget(m_card);
 
     connect(m_metric, &QComboBox::activated, this, [this] { m_picked = m_metric->currentData().toString(); });
+    connect(m_across, &QComboBox::activated, this, [this] { m_axisPicked = true; });
     for (QComboBox* choice : {m_metric, m_across})
         connect(choice, &QComboBox::currentIndexChanged, this, &CurvesCard::redraw);
     connect(m_smoothing, &QSlider::valueChanged, this, &CurvesCard::redraw);
@@ -166,9 +185,23 @@ void CurvesCard::offerMetrics()
     m_metric->setCurrentIndex(picked >= 0 ? picked : std::max(m_metric->findData(deciding), 0));
 }
 
+void CurvesCard::offerEpochs(bool known)
+{
+    QStandardItem* byEpoch = qobject_cast<QStandardItemModel*>(m_across->model())->item(0);
+    if (byEpoch->isEnabled() == known)
+        return;
+    byEpoch->setEnabled(known);
+    m_across->setToolTip(known ? QString() : tr("A log that is drawn does not tell its epochs."));
+    const QSignalBlocker quiet(m_across);
+    if (known ? !m_axisPicked : m_across->currentIndex() == 0)
+        m_across->setCurrentIndex(static_cast<int>(known ? CurveAxis::Epoch : CurveAxis::Step));
+}
+
 void CurvesCard::redraw()
 {
-    const CurveOptions options{.metric = m_metric->currentData().toString().toStdString(),
+    const std::string metric = m_metric->currentData().toString().toStdString();
+    offerEpochs(knowEpochs(m_groups, metric));
+    const CurveOptions options{.metric = metric,
                                .across = static_cast<CurveAxis>(m_across->currentIndex()),
                                .smoothing = 1 - std::pow(10, -m_smoothing->value() / double{stepsPerDecade})};
     m_smoothing->setVisible(options.metric.starts_with("train/"));

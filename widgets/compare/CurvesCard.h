@@ -29,6 +29,7 @@ private:
     class Store;
 
     void offerMetrics();
+    void offerEpochs(bool known);
     void redraw();
 
     std::vector<RunGroup> m_groups;
@@ -41,6 +42,7 @@ private:
     BackgroundTask* m_task;
     /// The metric that the user chose last.
     QString m_picked;
+    bool m_axisPicked = false;
 };
 
 } // namespace strata

@@ -1,6 +1,7 @@
 #include "compare/RunColumns.h"
 
 #include "common/Numbers.h"
+#include "compare/LoggedRuns.h"
 #include "session/RunText.h"
 
 #include <set>
@@ -16,12 +17,34 @@ RunColumn::Cell scoreCell(const Scores& scores, const std::string& metric)
 
 RunColumn::Cell settingCell(const ComparedRun& run, const std::string& key)
 {
-    if (!run.settings || !run.settings->values.contains(key))
+    const auto* values = run.log ? &run.log->hyperparameters : run.settings ? &run.settings->values : nullptr;
+    if (!values || !values->contains(key))
         return {};
-    const QString text = QString::fromStdString(run.settings->values.at(key));
+    const QString text = QString::fromStdString(values->at(key));
     bool isNumber = false;
     const double number = text.toDouble(&isNumber);
     return {text, isNumber ? std::optional(number) : std::nullopt};
+}
+
+/// Logged runs are compared among themselves, as they share no setting with Strata's.
+std::vector<std::string> differingSettings(const std::vector<ComparedRun>& runs)
+{
+    std::vector<const RunSettings*> settings;
+    const RunLog* firstLog = nullptr;
+    std::map<std::string, std::string> unlike;
+    for (const ComparedRun& run : runs) {
+        if (run.settings)
+            settings.push_back(run.settings.get());
+        if (run.log) {
+            firstLog = firstLog ? firstLog : run.log.get();
+            std::ranges::set_symmetric_difference(firstLog->hyperparameters, run.log->hyperparameters,
+                                                  std::inserter(unlike, unlike.end()));
+        }
+    }
+    std::vector<std::string> keys = differingKeys(settings);
+    for (const auto& [key, value] : unlike)
+        keys.push_back(key);
+    return keys;
 }
 
 } // namespace
@@ -29,12 +52,8 @@ RunColumn::Cell settingCell(const ComparedRun& run, const std::string& key)
 std::vector<RunColumn> RunColumn::columnsFor(const std::vector<ComparedRun>& runs)
 {
     std::set<std::string> metrics;
-    std::vector<const RunSettings*> settings;
-    for (const ComparedRun& run : runs) {
+    for (const ComparedRun& run : runs)
         metrics.insert(run.record.best.decidingMetric());
-        if (run.settings)
-            settings.push_back(run.settings.get());
-    }
     metrics.erase("");
 
     std::vector<RunColumn> columns{{Kind::Name}};
@@ -45,7 +64,7 @@ std::vector<RunColumn> RunColumn::columnsFor(const std::vector<ComparedRun>& run
     for (const Kind cost : {Kind::Parameters, Kind::Time, Kind::Speed})
         columns.push_back({cost, {}, true});
     columns.push_back({Kind::State});
-    for (const std::string& setting : differingKeys(settings)) {
+    for (const std::string& setting : differingSettings(runs)) {
         const bool numbers = std::ranges::all_of(runs, [&](const ComparedRun& run) {
             const Cell value = settingCell(run, setting);
             return value.number || value.text.isEmpty();
@@ -86,10 +105,13 @@ RunColumn::Cell RunColumn::cell(const ComparedRun& run) const
     const RunRecord& record = run.record;
     switch (kind) {
     case Kind::Name: return {run.name()};
-    case Kind::State: return {record.state == RunState::Running ? tr("Running") : RunText::state(record, {})};
+    case Kind::State:
+        if (run.log)
+            return {tr("TensorBoard log")};
+        return {record.state == RunState::Running ? tr("Running") : RunText::state(record, {})};
     case Kind::Best: return scoreCell(record.best, key);
     case Kind::Last: return scoreCell(record.last, key);
-    case Kind::Parameters: return {RunText::count(record.parameters), record.parameters};
+    case Kind::Parameters: return run.log ? Cell() : Cell{RunText::count(record.parameters), record.parameters};
     case Kind::Time: return {RunText::duration(record.seconds), record.seconds};
     case Kind::Speed: {
         const std::optional<double> speed = record.last.find("speed/samples_per_second");

@@ -79,6 +79,10 @@ std::vector<RunGroup> RunGrouper::group(const std::vector<ComparedRun>& runs, bo
         for (const std::size_t member : members[at])
             groups[at].runs.push_back(*readable[member]);
     }
+    for (const ComparedRun& run : runs) {
+        if (run.log)
+            groups.push_back({.runs = {run}});
+    }
     label(groups, keys);
     colour(groups, mergeRepeats);
     return groups;

@@ -8,9 +8,13 @@
 
 namespace strata {
 
+struct RunLog;
+
 struct ComparedRun : ListedRun {
-    /// Null if its experiment cannot be read.
+    /// Null if it has no experiment that can be read.
     std::shared_ptr<const RunSettings> settings;
+    /// Only for a run from a TensorBoard log, whose folder is another program's.
+    std::shared_ptr<const RunLog> log;
 
     bool operator==(const ComparedRun&) const = default;
 };
@@ -28,7 +32,7 @@ struct RunGroup {
 /// Groups, labels and colours runs, and remembers the colours: a run keeps its own while others come and go.
 class RunGrouper {
 public:
-    /// `runs` come oldest first. Those without settings are left out.
+    /// `runs` come oldest first. Those with neither settings nor a log are left out.
     std::vector<RunGroup> group(const std::vector<ComparedRun>& runs, bool mergeRepeats);
 
 private:

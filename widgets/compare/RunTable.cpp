@@ -85,8 +85,9 @@ RunTable::RunTable(RunTableModel* model, RunSession* session, QWidget* parent)
     all->setObjectName("drawAllRuns");
     QAction* renaming = addRowAction("renameRun", tr("&Rename"), Qt::Key_F2, &RunTable::rename);
     QAction* noting = addRowAction("annotateRun", tr("&Note"), Qt::SHIFT | Qt::Key_F2, &RunTable::annotate);
-    QAction* trashing = addRowAction("trashRuns", tr("Move to &Trash"), QKeySequence::Delete, &RunTable::trash);
-    trashing->setIcon(icon("delete"));
+    m_labelActions = {renaming, noting};
+    m_trashing = addRowAction("trashRuns", tr("Move to &Trash"), QKeySequence::Delete, &RunTable::trash);
+    m_trashing->setIcon(icon("delete"));
 
     auto* merge = new QCheckBox(tr("Average repeats"));
     merge->setObjectName("mergeRepeats");
@@ -100,7 +101,7 @@ RunTable::RunTable(RunTableModel* model, RunSession* session, QWidget* parent)
     tools->addWidget(m_count, 1);
     tools->addWidget(merge);
     tools->addSpacing(spacing::normal);
-    for (QAction* action : {only, all, renaming, noting, trashing})
+    for (QAction* action : {only, all, renaming, noting, m_trashing})
         tools->addWidget(buttonFor(action));
     tools->addWidget(copyButton(m_view));
 
@@ -192,7 +193,9 @@ void RunTable::trash()
     for (const int row : selectedRows()) {
         const ComparedRun& run = m_model->run(row);
         QFile folder(QString::fromStdString(run.folder.string()));
-        if (run.record.state == RunState::Running)
+        if (run.log)
+            m_model->removeLogged(run.folder);
+        else if (run.record.state == RunState::Running)
             emit failed(tr("“%1” is still training. Stop it first.").arg(run.name()));
         else if (!folder.moveToTrash())
             emit failed(tr("“%1” cannot be moved to the trash, and is left as it was. %2")
@@ -205,6 +208,15 @@ void RunTable::refresh()
 {
     for (QAction* action : m_rowActions)
         action->setEnabled(m_view->selectionModel()->hasSelection());
+    // A log is another program's: it is never written to or deleted.
+    const std::vector<int> selected = selectedRows();
+    const auto isLogged = [this](int row) { return m_model->run(row).log != nullptr; };
+    for (QAction* action : m_labelActions)
+        action->setEnabled(!selected.empty() && std::ranges::none_of(selected, isLogged));
+    const bool closes = !selected.empty() && std::ranges::all_of(selected, isLogged);
+    m_trashing->setText(closes ? tr("&Close Log") : tr("Move to &Trash"));
+    m_trashing->setIcon(icon(closes ? "close" : "delete"));
+
     std::int64_t drawn = 0;
     for (const RunGroup& group : m_model->groups())
         drawn += std::ssize(group.runs);

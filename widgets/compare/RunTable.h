@@ -47,6 +47,8 @@ private:
     QLineEdit* m_filter;
     PlainLabel* m_count;
     QList<QAction*> m_rowActions;
+    QList<QAction*> m_labelActions;
+    QAction* m_trashing;
 };
 
 } // namespace strata

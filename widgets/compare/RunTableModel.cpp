@@ -25,7 +25,7 @@ constexpr std::ptrdiff_t mostMergedRows = 30;
 std::vector<ComparedRun> withSettings(std::vector<ComparedRun> runs, const std::stop_token& stop)
 {
     for (ComparedRun& run : runs) {
-        if (run.settings || stop.stop_requested())
+        if (run.settings || run.log || stop.stop_requested())
             continue;
         try {
             run.settings = std::make_shared<RunSettings>(loadExperiment(run.folder / RunFolder::experimentFile));
@@ -58,10 +58,15 @@ QString toolTipOf(const ComparedRun& run, const RunColumn& column)
     if (column.kind != Kind::Name)
         return column.isNumber ? QString() : column.cell(run).text;
     QStringList lines{QString::fromStdString(run.folder.string()), QString::fromStdString(run.label.note)};
-    if (!run.settings)
+    if (!run.settings && !run.log)
         lines << RunTableModel::tr("Its experiment cannot be read, so it is not compared.");
     lines.removeAll(QString());
     return lines.join('\n');
+}
+
+QColor stateColourOf(const ComparedRun& run)
+{
+    return Theme::colours().*(run.log ? &Colours::mutedText : RunText::stateColour(run.record.state));
 }
 
 } // namespace
@@ -101,6 +106,22 @@ void RunTableModel::setTicked(const std::vector<fs::path>& folders)
     regroup();
 }
 
+void RunTableModel::addLogged(const std::vector<ComparedRun>& runs)
+{
+    for (const ComparedRun& run : runs) {
+        std::erase_if(m_logged, [&](const ComparedRun& known) { return known.folder == run.folder; });
+        m_logged.insert(m_logged.begin(), run);
+        m_seen.erase(run.folder);
+    }
+    follow();
+}
+
+void RunTableModel::removeLogged(const fs::path& folder)
+{
+    std::erase_if(m_logged, [&](const ComparedRun& run) { return run.folder == folder; });
+    follow();
+}
+
 void RunTableModel::follow()
 {
     if (!m_awake)
@@ -109,7 +130,7 @@ void RunTableModel::follow()
     std::map<std::pair<std::string_view, std::int64_t>, std::shared_ptr<const RunSettings>> known;
     for (const ComparedRun& run : m_all)
         known[{run.folder.native(), run.record.started}] = run.settings;
-    std::vector<ComparedRun> runs;
+    std::vector<ComparedRun> runs = m_logged;
     for (int row = 0; row < m_list->rowCount(); ++row) {
         const ListedRun& listed = m_list->run(row);
         runs.push_back({listed, known[{listed.folder.native(), listed.record.started}]});
@@ -198,6 +219,7 @@ void RunTableModel::regroup()
         for (const ComparedRun& run : group.runs)
             m_colours[run.folder] = group.colour;
     }
+    m_list->setColours(m_colours);
     for (int row = 0; row < rowCount(); ++row) {
         const auto colour = [&](const auto& colours) {
             return colours.contains(m_rows[row].folder) ? colours.at(m_rows[row].folder) : -1;
@@ -234,8 +256,7 @@ QVariant RunTableModel::data(const QModelIndex& index, int role) const
     case Qt::TextAlignmentRole: return (Qt::AlignVCenter | (about.isNumber ? Qt::AlignRight : Qt::AlignLeft)).toInt();
     case Qt::FontRole: return about.isNumber ? Theme::numberFont() : QVariant();
     case Qt::ToolTipRole: return plainToolTip(toolTipOf(shown, about));
-    case Qt::ForegroundRole:
-        return about.kind == Kind::State ? Theme::colours().*RunText::stateColour(shown.record.state) : QVariant();
+    case Qt::ForegroundRole: return about.kind == Kind::State ? stateColourOf(shown) : QVariant();
     case Qt::DecorationRole: return about.kind == Kind::Name ? swatch(shown) : QVariant();
     case Qt::CheckStateRole:
         return about.kind == Kind::Name ? m_colours.contains(shown.folder) ? Qt::Checked : Qt::Unchecked : QVariant();
@@ -279,13 +300,13 @@ Qt::ItemFlags RunTableModel::flags(const QModelIndex& index) const
     if (!index.isValid())
         return flags;
     const Kind kind = column(index.column()).kind;
-    return flags.setFlag(Qt::ItemIsEditable, kind == Kind::Name || kind == Kind::Note)
+    return flags.setFlag(Qt::ItemIsEditable, (kind == Kind::Name || kind == Kind::Note) && !run(index.row()).log)
         .setFlag(Qt::ItemIsUserCheckable, kind == Kind::Name);
 }
 
 bool RunTableModel::setData(const QModelIndex& index, const QVariant& value, int role)
 {
-    if (!flags(index).testFlag(Qt::ItemIsEditable))
+    if (!flags(index).testFlag(role == Qt::CheckStateRole ? Qt::ItemIsUserCheckable : Qt::ItemIsEditable))
         return false;
     const fs::path folder = run(index.row()).folder;
     if (role == Qt::CheckStateRole) {

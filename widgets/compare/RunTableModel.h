@@ -10,7 +10,7 @@ namespace strata {
 
 class BackgroundTask;
 
-/// The listed runs that pass a filter, newest first. Those that are ticked are drawn, as groups().
+/// The logged and the listed runs that pass a filter, newest first. Those that are ticked are drawn, as groups().
 class RunTableModel : public QAbstractTableModel {
     Q_OBJECT
 
@@ -31,6 +31,9 @@ public:
     void setMergesRepeats(bool merges);
     /// Ticks these, and no others.
     void setTicked(const std::vector<std::filesystem::path>& folders);
+    /// Runs from TensorBoard logs come first. One that is there already is replaced.
+    void addLogged(const std::vector<ComparedRun>& runs);
+    void removeLogged(const std::filesystem::path& folder);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -55,6 +58,7 @@ private:
 
     RunListModel* m_list;
     BackgroundTask* m_reading;
+    std::vector<ComparedRun> m_logged;
     std::vector<ComparedRun> m_all;
     std::vector<ComparedRun> m_rows;
     std::vector<RunColumn> m_columns;

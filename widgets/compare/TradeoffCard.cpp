@@ -44,7 +44,8 @@ std::vector<ScatterPoint> pointsOf(const std::vector<RunGroup>& groups, const st
         std::vector<double> costs;
         std::vector<double> scores;
         for (const ComparedRun& run : group.runs) {
-            if (const double score = run.record.best.find(metric).value_or(NAN); std::isfinite(score)) {
+            const double score = run.record.best.find(metric).value_or(NAN);
+            if (std::isfinite(score) && (run.settings || cost == Cost::Time)) {
                 costs.push_back(costOf(run, cost));
                 scores.push_back(score);
             }
@@ -84,6 +85,10 @@ TradeoffCard::TradeoffCard(QWidget* parent) : QFrame(parent), m_cost(new QComboB
 void TradeoffCard::setGroups(std::vector<RunGroup> groups)
 {
     m_groups = std::move(groups);
+    // A log tells no other cost.
+    if (!m_groups.empty() &&
+        std::ranges::all_of(m_groups, [](const RunGroup& group) { return group.runs[0].log != nullptr; }))
+        m_cost->setCurrentIndex(static_cast<int>(Cost::Time));
     redraw();
 }
 

@@ -11,11 +11,14 @@ function(strata_library name)
 endfunction()
 
 # strata_module(NAME SOURCES file... LINKS library...) defines a library that core/Module.h loads at run time.
+# It is installed with the programs.
 function(strata_module name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
     add_library(strata-${name} MODULE ${arg_SOURCES})
     target_link_libraries(strata-${name} PRIVATE ${arg_LINKS})
-    set_target_properties(strata-${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    set_target_properties(strata-${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+        INSTALL_RPATH $ORIGIN)
+    install(TARGETS strata-${name} LIBRARY DESTINATION ${STRATA_MODULE_DIR})
 endfunction()
 
 # strata_test(NAME [SOURCES file...] LINKS library...) builds the Qt Test in NAME.cpp and registers it with CTest.

@@ -12,8 +12,10 @@ set(STRATA_MODULE_DIR lib/strata)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${STRATA_MODULE_DIR})
 # Programs find their modules beside themselves, wherever the tree is moved or installed.
-set(CMAKE_BUILD_RPATH "$ORIGIN/../${STRATA_MODULE_DIR}")
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../${STRATA_MODULE_DIR}")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# Otherwise CMake pads the path with empty entries, which make the loader search the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     # Only the CPU backend gains from -O3, and it asks for that itself.

@@ -70,4 +70,7 @@ Command exportCommand();
 Command importCommand();
 Command devicesCommand();
 
+/// In the order of the help, the manual page and the shells' completions.
+std::vector<Command> allCommands();
+
 } // namespace strata::cli

@@ -13,15 +13,6 @@
 namespace strata::cli {
 namespace {
 
-std::vector<Command> allCommands()
-{
-    return {
-        summaryCommand(),  diffCommand(),    checkCommand(),  samplesCommand(),  trainCommand(),
-        resumeCommand(),   forkCommand(),    steerCommand(),  rateTestCommand(), sweepCommand(),
-        evaluateCommand(), predictCommand(), exportCommand(), importCommand(),   devicesCommand(),
-    };
-}
-
 std::string checkCount(const std::string& text)
 {
     int count = 0;

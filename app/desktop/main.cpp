@@ -19,6 +19,7 @@ int main(int argc, char** argv)
     QApplication::setApplicationName("strata");
     QApplication::setApplicationDisplayName("Strata");
     QApplication::setApplicationVersion(STRATA_VERSION);
+    QApplication::setDesktopFileName("org.strata.Strata");
     QApplication::setWindowIcon(icon("strata"));
 
     QCommandLineParser parser;

@@ -21,6 +21,7 @@ public:
         bool isTraining = false;
         std::uint64_t seed = 0;
         std::int64_t firstStep = 0;
+        Portion portion;
     };
 
     Workers(Job job, int threads) : m_job(std::move(job)), m_nextToMake(m_job.firstStep), m_nextToHand(m_job.firstStep)
@@ -54,11 +55,13 @@ public:
                 if (m_job.corpus->isNewFault(row))
                     warnings.push_back(data::printable(message) + " It is left out.");
             }
-            if (slot.batch.samples > 0)
+            if (slot.batch.samples > 0 || m_job.isTraining)
                 return &slot.batch;
         }
         return nullptr;
     }
+
+    const std::vector<std::uint32_t>& rows() { return slotOf(std::max<std::int64_t>(m_nextToHand - 1, 0)).rows; }
 
     std::chrono::duration<double> waited{};
     StageSeconds stages;
@@ -72,6 +75,7 @@ private:
         /// The step whose batch is ready here.
         std::int64_t step = -1;
         Batch batch;
+        std::vector<std::uint32_t> rows;
         std::vector<std::pair<std::uint32_t, std::string>> faults;
         StageSeconds stages;
         std::exception_ptr failure;
@@ -117,16 +121,22 @@ private:
     {
         const data::Corpus& corpus = *m_job.corpus;
         const std::vector<std::uint32_t> rows = m_job.itinerary->rowsOf(step);
+        const auto startOf = [&](int portion) {
+            return ceilDivide<std::int64_t>(std::ssize(rows) * portion, m_job.portion.count);
+        };
+        const std::int64_t first = startOf(m_job.portion.index);
+        const std::int64_t end = startOf(m_job.portion.index + 1);
+        slot.rows.clear();
         slot.faults.clear();
         slot.batch = {.shape = corpus.task.input, .inputs = std::move(slot.batch.inputs)};
         slot.batch.inputs.clear();
-        slot.batch.inputs.reserve(rows.size() * elementCount(corpus.task.input));
+        slot.batch.inputs.reserve((end - first) * elementCount(corpus.task.input));
         slot.stages.clear();
         StageClock stopwatch(slot.stages);
         StageClock* clock = step % timedEvery == 0 ? &stopwatch : nullptr;
-        for (std::size_t index = 0; index < rows.size() && !stop.stop_requested(); ++index)
+        for (std::int64_t index = first; index < end && !stop.stop_requested(); ++index)
             add(slot, rows[index], Random(m_job.seed, Purpose::Augmentation, step, index), clock);
-        if (!m_job.isTraining)
+        if (!m_job.isTraining || m_job.portion.index > 0)
             return;
 
         // A step needs something to learn from, so a batch that lost every sample borrows one.
@@ -146,6 +156,7 @@ private:
         try {
             m_job.corpus->append(slot.batch, row, m_job.isTraining ? m_job.corpus->resolved.augment : none, random,
                                  clock);
+            slot.rows.push_back(row);
         } catch (const InputError& error) {
             slot.faults.emplace_back(row, error.what());
         }
@@ -162,13 +173,14 @@ private:
     std::vector<std::jthread> m_threads;
 };
 
-Loader::Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone, int threads)
+Loader::Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone, int threads, Portion portion)
     : m_workers(std::make_unique<Workers>(
           Workers::Job{.corpus = dataset.m_corpus,
                        .itinerary = std::make_unique<data::Itinerary>(*dataset.m_corpus, training),
                        .isTraining = true,
                        .seed = training.seed(),
-                       .firstStep = stepsDone},
+                       .firstStep = stepsDone,
+                       .portion = portion},
           threads))
 {
 }
@@ -186,6 +198,11 @@ Loader::~Loader() = default;
 const Batch* Loader::next()
 {
     return m_workers->next();
+}
+
+const std::vector<std::uint32_t>& Loader::rows() const
+{
+    return m_workers->rows();
 }
 
 double Loader::secondsWaited() const

@@ -6,14 +6,22 @@
 
 namespace strata {
 
+/// One of `count` nearly equal runs of each batch. The first is never the smaller.
+struct Portion {
+    int index = 0;
+    int count = 1;
+};
+
 /// Prepares batches ahead on threads of its own. One thread at a time may call it.
-/// A sample that cannot be used is left out of its batch, with a warning. No batch is empty.
+/// A sample that cannot be used is left out of its batch, with a warning. No batch is empty, but for a portion
+/// other than the first.
 class Loader {
 public:
     /// The training split, augmented, epoch after epoch without end. An epoch has ceil(size / batch_size) steps.
     /// A batch depends only on the data, `training` and its step. The first is the one that follows `stepsDone`.
     /// With `threads` 0, it picks a number that suits the data.
-    Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone = 0, int threads = 0);
+    Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone = 0, int threads = 0,
+           Portion portion = {});
     /// One pass over a subset, in order and unaugmented.
     Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads = 0);
     ~Loader();
@@ -21,6 +29,8 @@ public:
     /// Valid until the next call. Null at the end of a pass. Throws std::runtime_error if the training data as a
     /// whole can no longer be read.
     const Batch* next();
+    /// The Dataset's rows that make up the batch which next() gave last.
+    const std::vector<std::uint32_t>& rows() const;
 
     /// How long next() has blocked in all.
     double secondsWaited() const;

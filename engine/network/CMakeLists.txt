@@ -5,6 +5,7 @@ strata_library(network
         Network.cpp
         Parameters.cpp
         Program.cpp
+        Rewrites.cpp
         Tape.cpp
         layers/Branches.cpp
         layers/Convolution.cpp

@@ -1,5 +1,7 @@
 #include "network/Layers.h"
 
+#include "network/Rewrites.h"
+
 namespace strata::layers {
 namespace {
 
@@ -41,16 +43,29 @@ Implementation& implementationOf(const std::string& type)
     return found == byType.end() ? activation : *found->second;
 }
 
+/// Records the first layer, or as many as a rewrite takes, and drops them from `layers`.
+Variable advance(Tape& tape, std::span<const PlannedLayer>& layers, const Variable& x)
+{
+    const std::span<const PlannedLayer> all = layers;
+    for (const Rewrite& rewrite : allRewrites()) {
+        if (const std::size_t count = rewrite.match(tape.recipe(), all); count > 0 && tape.mayRewrite(rewrite.name)) {
+            layers = all.subspan(count);
+            return rewrite.record(tape, all.first(count), x);
+        }
+    }
+    layers = all.subspan(1);
+    const Variable y = implementationOf(all.front().settings.type())(tape, all.front(), x);
+    return tape.recipe().tap ? tape.recipe().tap(tape, all.front(), y) : y;
+}
+
 } // namespace
 
-Variable stack(Tape& tape, const std::vector<PlannedLayer>& layers, Variable x)
+Variable stack(Tape& tape, std::span<const PlannedLayer> layers, Variable x)
 {
-    for (auto layer = layers.begin(); layer != layers.end(); ++layer) {
-        const std::string& type = layer->settings.type();
-        if (type == "batch_norm" && layer + 1 != layers.end() && layer[1].settings.type() == "relu")
-            x = batchNorm(tape, *layer++, x, Rectify::Yes);
-        else
-            x = implementationOf(type)(tape, *layer, x);
+    while (!layers.empty()) {
+        const PlannedLayer* container = tape.attributeTo(&layers.front());
+        x = advance(tape, layers, x);
+        tape.attributeTo(container);
     }
     return x;
 }

@@ -4,66 +4,91 @@
 #include "core/Text.h"
 #include "network/Layers.h"
 
+#include <algorithm>
+
 namespace strata {
 
-Network::Network(const Parameters& parameters, Plan plan)
-    : m_parameters(&parameters), m_plan(std::move(plan)), m_replay{.backend = &parameters.backend()}
+Network::Network(const Parameters& parameters, Plan plan, Recipe recipe)
+    : m_parameters(&parameters),
+      m_plan(std::move(plan)),
+      m_recipe(std::move(recipe)),
+      m_replay{.backend = &parameters.backend(), .seed = m_recipe.dropoutSeed.value_or(0)}
 {
     m_plan.requireSound();
 }
 
 Network::Network(const Parameters& parameters, Plan plan, View gradients, std::uint64_t seed)
-    : Network(parameters, std::move(plan))
+    : Network(parameters, std::move(plan), Recipe::training(gradients, seed))
 {
-    m_gradients = gradients;
-    m_replay.seed = seed;
 }
 
-const Network::Compiled& Network::compiled(int samples)
+const Network::Compiled& Network::compiled(Share share)
 {
-    if (const auto found = m_bySamples.find(samples); found != m_bySamples.end())
+    if (const auto found = m_byShare.find(share); found != m_byShare.end())
         return found->second;
 
     Compiled result;
-    Tape tape(*m_parameters, m_gradients, samples);
+    Tape tape(*m_parameters, m_recipe, share);
     result.input = tape.batchOf(m_plan.input);
     tape.handOver({result.input});
     const Variable scores = layers::stack(tape, m_plan.layers, {.value = result.input});
     result.scores = scores.value;
-    result.scoreGradient = tape.isTraining() ? tape.batchOf(m_plan.output) : Slot();
+    if (m_recipe.gradients || scores.needsGradient())
+        result.scoreGradient = tape.batchOf(m_plan.output);
     result.forwardEnd = tape.handOver({result.scores, result.scoreGradient});
-    if (tape.isTraining())
+    if (result.scoreGradient)
         tape.addBackwardPass(scores, result.scoreGradient);
     result.backwardEnd = tape.size();
     tape.addCommit();
     tape.finish();
+    result.rewrites = tape.rewritesMade();
     result.program = static_cast<Program&&>(tape);
-    return m_bySamples.emplace(samples, std::move(result)).first->second;
+    return m_byShare.emplace(share, std::move(result)).first->second;
 }
 
 std::int64_t Network::memoryFor(int samples)
 {
-    return compiled(samples).program.arenaSize() * std::int64_t{sizeof(float)};
+    return compiled(Share::whole(samples)).program.arenaSize() * std::int64_t{sizeof(float)};
+}
+
+void Network::join(Collective& replicas)
+{
+    m_recipe.replicas = &replicas;
+    m_current = nullptr;
+    m_byShare.clear();
+}
+
+void Network::makeRoomFor(Share share)
+{
+    const std::int64_t size = compiled(share).program.arenaSize();
+    if (m_replay.arena.size >= size)
+        return;
+    m_replay.arena = {};
+    m_arena.reset();
+    Backend& backend = *m_replay.backend;
+    if (const std::int64_t bytes = size * std::int64_t{sizeof(float)}; bytes > backend.freeBytes())
+        throw InputError("A batch of {} needs {} of memory, and {} is free. Lower training.batch_size.",
+                         counted(share.samples, "sample"), formatBytes(bytes), formatBytes(backend.freeBytes()));
+    m_arena = backend.allocate(size);
+    m_replay.arena = m_arena->view();
 }
 
 View Network::forward(std::span<const float> inputs, std::int64_t step, const Interruption& between)
 {
-    Backend& backend = *m_replay.backend;
     const int samples = static_cast<int>(std::ssize(inputs) / elementCount(m_plan.input));
-    m_current = &compiled(samples);
+    return forward(inputs, Share::whole(samples), step, between);
+}
+
+View Network::forward(std::span<const float> inputs, Share share, std::int64_t step, const Interruption& between)
+{
+    makeRoomFor(share);
+    m_current = &compiled(share);
     const Program& program = m_current->program;
-    if (m_replay.arena.size < program.arenaSize()) {
-        m_replay.arena = {};
-        m_arena.reset();
-        if (memoryFor(samples) > backend.freeBytes())
-            throw InputError("A batch of {} needs {} of memory, and {} is free. Lower training.batch_size.",
-                             counted(samples, "sample"), formatBytes(memoryFor(samples)),
-                             formatBytes(backend.freeBytes()));
-        m_arena = backend.allocate(program.arenaSize());
-        m_replay.arena = m_arena->view();
-    }
+    m_seconds.assign(m_timed ? program.size() : 0, 0);
+    m_replay.seconds = m_seconds;
     m_replay.step = step;
-    backend.upload(inputs, program.resolve(m_current->input, m_replay));
+    if (share.samples > 0)
+        m_replay.backend->upload(inputs, program.resolve(m_current->input, m_replay));
     program.run(0, m_current->forwardEnd, m_replay, between);
     return program.resolve(m_current->scores, m_replay);
 }
@@ -78,9 +103,36 @@ void Network::backward(const Interruption& between)
     m_current->program.run(m_current->forwardEnd, m_current->backwardEnd, m_replay, between);
 }
 
-void Network::commit()
+void Network::commit(std::optional<float> pull)
 {
+    m_replay.pull = pull;
     m_current->program.run(m_current->backwardEnd, m_current->program.size(), m_replay, {});
+}
+
+std::vector<LayerTime> Network::layerTimes() const
+{
+    std::vector<LayerTime> times;
+    std::map<const PlannedLayer*, std::size_t> places;
+    for (int index = 0; index < std::ssize(m_seconds); ++index) {
+        const PlannedLayer* layer = m_current->program.layerOf(index);
+        if (!layer)
+            continue;
+        const auto [place, isNew] = places.emplace(layer, times.size());
+        if (isNew)
+            times.push_back({.path = layer->path});
+        LayerTime& time = times[place->second];
+        (index < m_current->forwardEnd ? time.forwardSeconds : time.backwardSeconds) += m_seconds[index];
+    }
+    return times;
+}
+
+Plan planFor(const Shape& input, const Model& model, const Parameters& parameters)
+{
+    Plan plan = analyse({.input = input, .layers = model.layers});
+    if (!std::ranges::equal(plan.tensors, parameters.tensors(), {}, &PlannedTensor::shape, &PlannedTensor::shape))
+        throw InputError("This model's tensors fit an input of {}, but not one of {}.", formatShape(model.input),
+                         formatShape(input));
+    return plan;
 }
 
 } // namespace strata

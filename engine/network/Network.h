@@ -1,7 +1,10 @@
 #pragma once
 
+#include "network/LayerTime.h"
 #include "network/Parameters.h"
 #include "network/Program.h"
+#include "network/Recipe.h"
+#include "network/Share.h"
 
 namespace strata {
 
@@ -11,41 +14,58 @@ public:
     /// Called between operations. It may block or throw.
     using Interruption = std::function<void()>;
 
+    Network(const Parameters& parameters, Plan plan, Recipe recipe = {});
     /// For training, which leaves its gradients in `gradients`, laid out like Parameters::trainable().
     Network(const Parameters& parameters, Plan plan, View gradients, std::uint64_t seed);
-    /// For evaluation, which keeps no activations.
-    Network(const Parameters& parameters, Plan plan);
 
     const Plan& plan() const { return m_plan; }
     /// The bytes of activations for a batch of that size. Allocates nothing on the device.
     std::int64_t memoryFor(int samples);
+    /// How often each rewrite is made, by name.
+    const std::map<std::string, int>& rewritesFor(int samples) { return compiled(Share::whole(samples)).rewrites; }
+    /// From now on it is one of several replicas, each of which makes the same calls for its own share.
+    void join(Collective& replicas);
 
     /// Returns the scores, which last until the next call of anything here. `step` decides what dropout drops.
     View forward(std::span<const float> inputs, std::int64_t step = 0, const Interruption& between = {});
-    /// Where the loss puts its gradient, after forward() and before backward().
+    View forward(std::span<const float> inputs, Share share, std::int64_t step, const Interruption& between);
+    /// Where the loss puts the gradient of its mean over the share, after forward() and before backward().
     View scoreGradient() const;
     void backward(const Interruption& between = {});
-    /// Moves the running statistics. Until this, a step has changed nothing in the parameters.
-    void commit();
+    /// Moves the running statistics, by that part of the way or else by each layer's own. Until this, a step has
+    /// changed nothing in the parameters.
+    void commit(std::optional<float> pull = {});
+
+    /// A timed pass waits for the device after each operation.
+    void setTimed(bool timed) { m_timed = timed; }
+    /// Of the last passes, if they were timed: the layers that did any work, in order.
+    std::vector<LayerTime> layerTimes() const;
 
 private:
-    /// A program for one batch size, and the points where its phases end.
+    /// A program for one share, and the points where its phases end.
     struct Compiled {
         Program program;
         Slot input, scores, scoreGradient;
         int forwardEnd = 0;
         int backwardEnd = 0;
+        std::map<std::string, int> rewrites;
     };
 
-    const Compiled& compiled(int samples);
+    const Compiled& compiled(Share share);
+    void makeRoomFor(Share share);
 
     const Parameters* m_parameters;
     Plan m_plan;
-    std::optional<View> m_gradients;
-    std::map<int, Compiled> m_bySamples;
+    Recipe m_recipe;
+    std::map<Share, Compiled> m_byShare;
     const Compiled* m_current = nullptr;
     std::unique_ptr<Buffer> m_arena;
     Program::Replay m_replay;
+    bool m_timed = false;
+    std::vector<double> m_seconds;
 };
+
+/// The plan of `model` for an input of another shape. Throws InputError unless the same tensors fit it.
+Plan planFor(const Shape& input, const Model& model, const Parameters& parameters);
 
 } // namespace strata

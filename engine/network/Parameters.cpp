@@ -131,4 +131,16 @@ Tensors Parameters::download(const std::string& prefix, std::optional<View> aren
     return result;
 }
 
+void Parameters::copyFrom(const Parameters& other)
+{
+    copyValues(*m_backend, other.all(), all());
+}
+
+void copyValues(Backend& backend, View from, View to)
+{
+    // In rows, which a device can share out and which an int can count.
+    constexpr int width = aligned(1);
+    backend.copyColumns(width, {.rowWidth = width}, {.rowWidth = width}, from, to);
+}
+
 } // namespace strata

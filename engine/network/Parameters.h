@@ -39,6 +39,8 @@ public:
     /// Both of these work on the tensors' own values, or else on their parts of `arena`.
     void restore(const Tensors& stored, const std::string& prefix = {}, std::optional<View> arena = {});
     Tensors download(const std::string& prefix = {}, std::optional<View> arena = {}) const;
+    /// Of the same model, on the same device.
+    void copyFrom(const Parameters& other);
 
     Backend& backend() const { return *m_backend; }
     const std::vector<PlannedTensor>& tensors() const { return m_tensors; }
@@ -54,5 +56,8 @@ private:
     std::int64_t m_trainableSize = 0;
     std::unique_ptr<Buffer> m_buffer;
 };
+
+/// For whole arenas, whose sizes are aligned().
+void copyValues(Backend& backend, View from, View to);
 
 } // namespace strata

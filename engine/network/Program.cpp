@@ -2,6 +2,8 @@
 
 #include "core/Random.h"
 
+#include <chrono>
+
 namespace strata {
 
 Slot Program::array(std::int64_t size)
@@ -9,6 +11,13 @@ Slot Program::array(std::int64_t size)
     Slot slot(View{.size = size});
     slot.m_array = static_cast<int>(m_arrays.size());
     m_arrays.push_back({.size = size});
+    return slot;
+}
+
+Slot Program::zeros(std::int64_t size)
+{
+    const Slot slot = array(size);
+    add(&Backend::fill, 0.0F, slot);
     return slot;
 }
 
@@ -34,7 +43,7 @@ int Program::handOver(std::initializer_list<Slot> slots)
 {
     for (const Slot& slot : slots)
         use(slot);
-    add([](Backend&) {});
+    addEvenIfIdle([](Backend&) {});
     return size();
 }
 
@@ -47,7 +56,7 @@ View Program::resolve(Slot slot, const Replay& replay) const
 
 Noise Program::resolve(NoiseKey key, const Replay& replay)
 {
-    return {.key = Random(replay.seed, Purpose::Dropout, replay.step, key.stream).bits()};
+    return {.key = Random(replay.seed, Purpose::Dropout, replay.step, key.stream).bits(), .first = key.first};
 }
 
 void Program::run(int begin, int end, const Replay& replay, const std::function<void()>& between) const
@@ -55,8 +64,21 @@ void Program::run(int begin, int end, const Replay& replay, const std::function<
     for (int index = begin; index < end; ++index) {
         if (between)
             between();
-        m_instructions[index](*this, replay);
+        const auto perform = [&] { m_instructions[index](*this, replay); };
+        if (replay.seconds.empty())
+            perform();
+        else
+            replay.seconds[index] = secondsOf(*replay.backend, perform);
     }
+}
+
+double secondsOf(Backend& backend, const std::function<void()>& work)
+{
+    backend.finish();
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    backend.finish();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 } // namespace strata

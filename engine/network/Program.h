@@ -4,8 +4,12 @@
 #include "network/MemoryPlan.h"
 
 #include <functional>
+#include <optional>
+#include <utility>
 
 namespace strata {
+
+struct PlannedLayer;
 
 /// Values that an instruction works on. Those of a Program's own arrays have no place until it is finished.
 /// Converts from a View, for values that live elsewhere, such as weights.
@@ -15,6 +19,7 @@ public:
 
     std::int64_t size() const { return m_view.size; }
     explicit operator bool() const { return size() > 0; }
+    bool sharesArrayWith(Slot other) const { return m_array >= 0 && m_array == other.m_array; }
 
     /// One of `count` equal parts, or several in a row.
     Slot part(std::int64_t index, std::int64_t count, std::int64_t inARow = 1) const
@@ -34,6 +39,13 @@ private:
 /// As an argument of an instruction, becomes a key that differs for each seed, step and stream.
 struct NoiseKey {
     std::uint64_t stream = 0;
+    /// See Noise::first.
+    std::int64_t first = 0;
+};
+
+/// As an argument of an instruction, becomes the part of the way that a running statistic moves.
+struct Pull {
+    float usual = 0;
 };
 
 /// Calls of a Backend, recorded once and then replayed without allocating. Since every use of an array is recorded
@@ -46,9 +58,14 @@ public:
         View arena;
         std::uint64_t seed = 0;
         std::int64_t step = 0;
+        /// Takes the place of every Pull::usual.
+        std::optional<float> pull;
+        /// If there is one for each instruction, they are timed.
+        std::span<double> seconds;
     };
 
     Slot array(std::int64_t size);
+    Slot zeros(std::int64_t size);
     /// An array as large as `original`, which it overwrites if the instruction that first uses it is the last to
     /// use `original`.
     Slot inPlaceOf(Slot original);
@@ -57,11 +74,14 @@ public:
     template <typename Operation, typename... Arguments>
     void add(Operation operation, const Arguments&... arguments)
     {
-        (use(arguments), ...);
-        m_instructions.emplace_back([=](const Program& program, const Replay& replay) {
-            std::invoke(operation, *replay.backend, program.resolve(arguments, replay)...);
-        });
+        if (!m_idle)
+            addEvenIfIdle(operation, arguments...);
     }
+
+    /// Instructions are added on behalf of this layer from now on. Returns the one before.
+    const PlannedLayer* attributeTo(const PlannedLayer* layer) { return std::exchange(m_layer, layer); }
+    /// May be null.
+    const PlannedLayer* layerOf(int instruction) const { return m_layers[instruction]; }
 
     /// Marks a point at which the caller reads or writes these itself, and returns it.
     int handOver(std::initializer_list<Slot> slots);
@@ -75,9 +95,24 @@ public:
     /// Replays the instructions from `begin` up to `end`, calling `between`, if given, before each.
     void run(int begin, int end, const Replay& replay, const std::function<void()>& between) const;
 
+protected:
+    /// While it is idle, add() records nothing.
+    void setIdle(bool idle) { m_idle = idle; }
+
+    template <typename Operation, typename... Arguments>
+    void addEvenIfIdle(Operation operation, const Arguments&... arguments)
+    {
+        (use(arguments), ...);
+        m_layers.push_back(m_layer);
+        m_instructions.emplace_back([=](const Program& program, const Replay& replay) {
+            std::invoke(operation, *replay.backend, program.resolve(arguments, replay)...);
+        });
+    }
+
 private:
     void use(Slot slot);
     static Noise resolve(NoiseKey key, const Replay& replay);
+    static float resolve(Pull pull, const Replay& replay) { return replay.pull.value_or(pull.usual); }
 
     template <typename Plain>
     static void use(const Plain&)
@@ -90,8 +125,14 @@ private:
     }
 
     std::vector<std::function<void(const Program&, const Replay&)>> m_instructions;
+    std::vector<const PlannedLayer*> m_layers;
+    const PlannedLayer* m_layer = nullptr;
+    bool m_idle = false;
     std::vector<Lifetime> m_arrays;
     MemoryPlan m_memory;
 };
+
+/// How long `work` takes, with all that it asks of the device.
+double secondsOf(Backend& backend, const std::function<void()>& work);
 
 } // namespace strata

@@ -1,6 +1,5 @@
 #include "training/Evaluator.h"
 
-#include "core/Error.h"
 #include "network/Network.h"
 #include "training/Decoding.h"
 #include "training/LossFunction.h"
@@ -35,25 +34,23 @@ Prediction predictEachOutput(std::span<const float> scores)
 
 } // namespace
 
+Recipe recipeFor(Mode mode, const Training& training)
+{
+    return {.batchStatistics = mode.batchStatistics,
+            .dropoutSeed = mode.dropsAsAfter ? std::optional(training.seed()) : std::nullopt,
+            .rewrites = training.settings.flag("rewrites")};
+}
+
 struct Evaluator::Parts {
     /// Leaves the batch's scores on the device, in the view that it returns, and in `scores`.
     View run(const Batch& batch, const std::function<void()>& betweenLayers)
     {
         if (!network || network->plan().input != batch.shape)
-            rebuild(batch.shape);
-        const View result = network->forward(batch.inputs, 0, betweenLayers);
+            network.emplace(*weights, planFor(batch.shape, model, *weights), recipeFor(mode, training));
+        const View result = network->forward(batch.inputs, mode.dropsAsAfter.value_or(0), betweenLayers);
         scores.resize(result.size);
         weights->backend().download(result, scores);
         return result;
-    }
-
-    void rebuild(const Shape& input)
-    {
-        Plan plan = analyse({.input = input, .layers = model.layers});
-        if (!std::ranges::equal(plan.tensors, weights->tensors(), {}, &PlannedTensor::shape, &PlannedTensor::shape))
-            throw InputError("This model's tensors fit an input of {}, but not one of {}.", formatShape(model.input),
-                             formatShape(input));
-        network.emplace(*weights, std::move(plan));
     }
 
     const Shape& output() const { return network->plan().output; }
@@ -79,16 +76,34 @@ struct Evaluator::Parts {
         return predictions;
     }
 
+    std::vector<Prediction> predict(const Batch& batch, View onDevice)
+    {
+        const Loss kind = training.loss();
+        if (kind == Loss::Ctc)
+            return predictTexts(batch, onDevice);
+        std::vector<Prediction> predictions;
+        for (int sample = 0; sample < batch.samples; ++sample) {
+            const std::span<const float> own = scoresOf(batch, sample);
+            if (kind == Loss::MeanSquaredError)
+                predictions.push_back({.outputs = {own.begin(), own.end()}});
+            else
+                predictions.push_back(kind == Loss::CrossEntropy ? predictClass(own) : predictEachOutput(own));
+        }
+        return predictions;
+    }
+
     Parameters* weights;
     Model model;
     Training training;
+    Mode mode;
     LossFunction loss;
     std::optional<Network> network;
     std::vector<float> scores;
 };
 
-Evaluator::Evaluator(Parameters& weights, const Model& model, const Training& training)
-    : m_parts(std::make_unique<Parts>(Parts{&weights, model, training, LossFunction(weights.backend(), training)}))
+Evaluator::Evaluator(Parameters& weights, const Model& model, const Training& training, Mode mode)
+    : m_parts(
+          std::make_unique<Parts>(Parts{&weights, model, training, mode, LossFunction(weights.backend(), training)}))
 {
     requireSound(training, analyse(model));
 }
@@ -97,30 +112,23 @@ Evaluator::~Evaluator() = default;
 
 std::vector<Prediction> Evaluator::predict(const Batch& batch)
 {
-    const View onDevice = m_parts->run(batch, {});
-    const Loss loss = m_parts->training.loss();
-    if (loss == Loss::Ctc)
-        return m_parts->predictTexts(batch, onDevice);
-    std::vector<Prediction> predictions;
-    for (int sample = 0; sample < batch.samples; ++sample) {
-        const std::span<const float> scores = m_parts->scoresOf(batch, sample);
-        if (loss == Loss::MeanSquaredError)
-            predictions.push_back({.outputs = {scores.begin(), scores.end()}});
-        else
-            predictions.push_back(loss == Loss::CrossEntropy ? predictClass(scores) : predictEachOutput(scores));
-    }
-    return predictions;
+    return m_parts->predict(batch, m_parts->run(batch, {}));
 }
 
-Metrics Evaluator::score(const std::function<const Batch*()>& next, const std::function<void()>& betweenLayers)
+Metrics Evaluator::score(const std::function<const Batch*()>& next, const std::function<void()>& betweenLayers,
+                         const OnBatch& onBatch)
 {
     Parts& parts = *m_parts;
     Tally tally(parts.training);
     while (const Batch* batch = next()) {
         const View onDevice = parts.run(*batch, betweenLayers);
+        const std::vector<Prediction> predictions =
+            onBatch ? parts.predict(*batch, onDevice) : std::vector<Prediction>();
         const std::vector<SampleScore>& results = parts.loss.score(*batch, parts.output(), onDevice);
         for (int sample = 0; sample < batch->samples; ++sample)
             tally.add(*batch, sample, parts.scoresOf(*batch, sample), parts.output().back(), results[sample]);
+        if (onBatch)
+            onBatch(*batch, predictions, results);
     }
     return tally.metrics();
 }

@@ -2,7 +2,9 @@
 
 #include "core/Batch.h"
 #include "model/Training.h"
+#include "network/Mode.h"
 #include "network/Parameters.h"
+#include "network/Recipe.h"
 #include "training/Tally.h"
 
 #include <functional>
@@ -20,18 +22,25 @@ struct Prediction {
     std::optional<double> confidence;
 };
 
-/// Runs a model without changing it: no dropout, and batch norm on its running statistics.
+/// What a pass that trains nothing computes.
+Recipe recipeFor(Mode mode, const Training& training);
+
+/// Runs a model without changing it: by default with no dropout, and batch norm on its running statistics.
 class Evaluator {
 public:
+    /// Gets each batch with its samples' predictions and scores.
+    using OnBatch = std::function<void(const Batch&, const std::vector<Prediction>&, const std::vector<SampleScore>&)>;
+
     /// It reads `weights` as they are at each call. Batches may have any size.
-    Evaluator(Parameters& weights, const Model& model, const Training& training);
+    Evaluator(Parameters& weights, const Model& model, const Training& training, Mode mode = {});
     ~Evaluator();
 
     /// The batch may have another shape than the model's input, if the same tensors fit it.
     std::vector<Prediction> predict(const Batch& batch);
 
     /// Scores batches until `next` returns null. `betweenLayers` may block or throw.
-    Metrics score(const std::function<const Batch*()>& next, const std::function<void()>& betweenLayers = {});
+    Metrics score(const std::function<const Batch*()>& next, const std::function<void()>& betweenLayers = {},
+                  const OnBatch& onBatch = {});
 
 private:
     struct Parts;

@@ -4,6 +4,7 @@
 #include "model/Training.h"
 #include "network/Mode.h"
 #include "network/Parameters.h"
+#include "network/Recipe.h"
 #include "training/Tally.h"
 
 #include <functional>
@@ -44,9 +45,9 @@ public:
     std::vector<LayerSummary> summarise(const Batch& batch, Mode mode = {}) const;
     /// By path. Each is [samples, the layer's output...], channels last.
     Tensors outputs(const Batch& batch, const std::vector<std::string>& paths, Mode mode = {}) const;
-    /// In evaluation, a layer's output and the gradient, with respect to it, of one raw score of each sample.
-    /// `scores` has an index into the flattened output for each sample. Keeps the activations after that layer.
-    Attribution attribute(const Batch& batch, const std::string& path, const std::vector<int>& scores) const;
+    /// In evaluation, a layer's output and the gradient, with respect to it, of Σ weight · raw score.
+    /// `weights` is [samples, the model's output...]. Keeps the activations after that layer.
+    Attribution attribute(const Batch& batch, const std::string& path, std::span<const float> weights) const;
 
     /// Scores batches until `next` returns null.
     Metrics score(const Batches& next, Mode mode = {}) const;
@@ -55,6 +56,8 @@ public:
     bool recalibrate(const Batches& next) const;
 
 private:
+    void pass(const Batch& batch, Plan plan, Mode mode, Recipe::Tap tap) const;
+
     Parameters* m_weights;
     Model m_model;
     Training m_training;

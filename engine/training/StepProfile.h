@@ -1,17 +1,11 @@
 #pragma once
 
+#include "network/LayerTime.h"
+
 #include <map>
-#include <string>
 #include <vector>
 
 namespace strata {
-
-/// Layers that a rewrite has fused count under the first of them. A container has only its own work, its merge.
-struct LayerTime {
-    std::string path;
-    double forwardSeconds = 0;
-    double backwardSeconds = 0;
-};
 
 /// What Trainer::profileNextStep() measures.
 struct StepProfile {

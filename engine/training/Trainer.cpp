@@ -9,25 +9,30 @@
 #include "training/Plateau.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace strata {
 namespace {
 
-void requireFits(const Backend& backend, const Plan& plan, Training training)
+void requireFits(const Backend& backend, const Plan& plan, Training training, int replicas)
 {
     // The estimate leaves out validation, the batches that wait, and what the libraries take for themselves.
-    const auto needed = [&] { return trainingMemory(training, plan) / 4 * 5; };
-    const std::int64_t wanted = needed();
+    const int batchSize = training.batchSize();
+    const auto needed = [&](std::int64_t size) {
+        training.settings.set("batch_size", ceilDivide<std::int64_t>(size, replicas));
+        return trainingMemory(training, plan) / 4 * 5;
+    };
+    const std::int64_t wanted = needed(batchSize);
     const std::int64_t free = backend.freeBytes();
     if (wanted <= free)
         return;
     const std::string shortage =
         fmt::format("Training needs about {} of memory, and {} is free.", formatBytes(wanted), formatBytes(free));
-    for (auto size = std::bit_floor<std::uint64_t>(training.batchSize()); size > 0; size /= 2) {
-        training.settings.set("batch_size", static_cast<std::int64_t>(size));
-        if (needed() <= free)
+    for (auto size = std::bit_floor<std::uint64_t>(batchSize); size > 0; size /= 2) {
+        if (needed(static_cast<std::int64_t>(size)) <= free)
             throw InputError("training.batch_size: {} A batch size of {} would fit.", shortage, size);
     }
     const auto largest = std::ranges::max_element(plan.layers, {}, [](const PlannedLayer& layer) {
@@ -37,9 +42,29 @@ void requireFits(const Backend& backend, const Plan& plan, Training training)
                      largest == plan.layers.end() ? "model.input" : "Layer " + largest->path, shortage);
 }
 
-void copy(const Parameters& from, Parameters& to)
+std::vector<float> hostCopy(Backend& backend, View view)
 {
-    from.backend().combine(1, from.all(), 0, from.all(), to.all());
+    std::vector<float> values(view.size);
+    backend.download(view, values);
+    return values;
+}
+
+/// Of each trained tensor's part of an arena, by name.
+std::map<std::string, double> normsOf(const Parameters& weights, View arena)
+{
+    const std::vector<PlannedTensor>& tensors = weights.tensors();
+    const std::unique_ptr<Buffer> table = zeros(weights.backend(), std::ssize(tensors));
+    for (int index = 0; index < std::ssize(tensors); ++index) {
+        if (tensors[index].kind == TensorKind::Trainable)
+            weights.backend().addSquares(1, weights.part(arena, index), table->view().slice(index, 1));
+    }
+    const std::vector<float> squares = hostCopy(weights.backend(), table->view());
+    std::map<std::string, double> norms;
+    for (std::size_t index = 0; index < tensors.size(); ++index) {
+        if (tensors[index].kind == TensorKind::Trainable)
+            norms[tensors[index].name] = std::sqrt(squares[index]);
+    }
+    return norms;
 }
 
 } // namespace
@@ -50,12 +75,13 @@ struct Trainer::Parts {
           length(runLength),
           weights(backend, plan),
           optimizer(weights, settings),
-          network(weights, plan, optimizer.gradients(), settings.seed()),
+          network(weights, plan,
+                  Recipe::training(optimizer.gradients(), settings.seed(), settings.settings.flag("rewrites"))),
           loss(backend, settings)
     {
         weights.initialise(training.seed());
         if (training.settings.has("weight_average"))
-            copy(weights, average.emplace(backend, plan));
+            average.emplace(backend, plan).copyFrom(weights);
         if (training.learningRate.type() == "plateau")
             plateau.emplace(training.learningRate);
     }
@@ -69,6 +95,57 @@ struct Trainer::Parts {
         weights.backend().moveTowards(share, weights.all(), average->all());
     }
 
+    /// Leaves the loss's gradient for the backward pass.
+    StepResult score(const Batch& batch, Share share, View scores)
+    {
+        double meanLoss = 0;
+        double accuracy = 0;
+        if (share.samples > 0) {
+            for (const SampleScore& sample :
+                 loss.score(batch, network.plan().output, scores, network.scoreGradient())) {
+                meanLoss += sample.loss;
+                accuracy += sample.correct;
+            }
+        }
+        meanLoss /= share.total;
+        accuracy /= share.total;
+        if (replicas) {
+            weights.backend().upload(std::array{static_cast<float>(meanLoss), static_cast<float>(accuracy)},
+                                     pooledScore->view());
+            replicas->sum(pooledScore->view());
+            const std::vector<float> pooled = hostCopy(weights.backend(), pooledScore->view());
+            meanLoss = pooled[0];
+            accuracy = pooled[1];
+        }
+        const bool classifies = training.loss() == Loss::CrossEntropy || training.loss() == Loss::BinaryCrossEntropy;
+        return {
+            .loss = meanLoss, .accuracy = classifies ? std::optional(accuracy) : std::nullopt, .samples = share.total};
+    }
+
+    void update(StepResult& result)
+    {
+        network.commit();
+        result.penalty = optimizer.update(result.learningRate, stepsDone + 1);
+        if (average)
+            moveAverage();
+        ++stepsDone;
+        hasGradients = true;
+    }
+
+    void updateWithProfile(StepResult& result, double lossSeconds)
+    {
+        Backend& backend = weights.backend();
+        const std::unique_ptr<Buffer> change = backend.allocate(weights.trainable().size);
+        copyValues(backend, weights.trainable(), change->view());
+        const double updateSeconds = secondsOf(backend, [&] { update(result); });
+        backend.combine(1, weights.trainable(), -1, change->view(), change->view());
+        profile = {.layers = network.layerTimes(),
+                   .lossSeconds = lossSeconds,
+                   .updateSeconds = updateSeconds,
+                   .updateNorms = normsOf(weights, change->view())};
+        profilesNextStep = false;
+    }
+
     Training training;
     RunLength length;
     Parameters weights;
@@ -79,12 +156,18 @@ struct Trainer::Parts {
     std::optional<Plateau> plateau;
     std::int64_t stepsDone = 0;
     double rateFactor = 1;
+    bool hasGradients = false;
+    bool profilesNextStep = false;
+    std::optional<StepProfile> profile;
+    Collective* replicas = nullptr;
+    /// Where the replicas add up their parts of a SampleScore.
+    std::unique_ptr<Buffer> pooledScore;
 };
 
-Trainer::Trainer(Backend& backend, const Plan& plan, const Training& training, const RunLength& length)
+Trainer::Trainer(Backend& backend, const Plan& plan, const Training& training, const RunLength& length, int replicas)
 {
     requireSound(training, plan);
-    requireFits(backend, plan, training);
+    requireFits(backend, plan, training, replicas);
     m_parts = std::make_unique<Parts>(backend, plan, training, length);
 }
 
@@ -94,40 +177,54 @@ WeightMatch Trainer::startFrom(const Tensors& stored)
 {
     WeightMatch match = m_parts->weights.startFrom(stored);
     if (m_parts->average)
-        copy(m_parts->weights, *m_parts->average);
+        m_parts->average->copyFrom(m_parts->weights);
     return match;
 }
 
 StepResult Trainer::step(const Batch& batch, const std::function<void()>& betweenLayers)
 {
-    Parts& parts = *m_parts;
-    StepResult result{.learningRate = scheduledRate() * parts.rateFactor};
+    return step(batch, Share::whole(batch.samples), learningRate(), betweenLayers);
+}
 
-    const View scores = parts.network.forward(batch.inputs, parts.stepsDone, betweenLayers);
-    double correct = 0;
-    for (const SampleScore& sample :
-         parts.loss.score(batch, parts.network.plan().output, scores, parts.network.scoreGradient())) {
-        result.loss += sample.loss;
-        correct += sample.correct;
-    }
-    result.loss /= batch.samples;
-    if (const Loss loss = parts.training.loss(); loss == Loss::CrossEntropy || loss == Loss::BinaryCrossEntropy)
-        result.accuracy = correct / batch.samples;
+void Trainer::join(Collective& replicas)
+{
+    m_parts->replicas = &replicas;
+    m_parts->pooledScore = m_parts->weights.backend().allocate(sampleScoreSize);
+    m_parts->network.join(replicas);
+}
+
+StepResult Trainer::step(const Batch& batch, Share share, double learningRate,
+                         const std::function<void()>& betweenLayers)
+{
+    Parts& parts = *m_parts;
+    parts.network.setTimed(parts.profilesNextStep);
+    const View scores = parts.network.forward(batch.inputs, share, parts.stepsDone, betweenLayers);
+    StepResult result;
+    double lossSeconds = 0;
+    if (parts.profilesNextStep)
+        lossSeconds = secondsOf(parts.weights.backend(), [&] { result = parts.score(batch, share, scores); });
+    else
+        result = parts.score(batch, share, scores);
+    result.learningRate = learningRate;
     if (!std::isfinite(result.loss))
         return result;
 
     parts.network.backward(betweenLayers);
-    parts.network.commit();
-    result.penalty = parts.optimizer.update(result.learningRate, parts.stepsDone + 1);
-    if (parts.average)
-        parts.moveAverage();
-    ++parts.stepsDone;
+    if (parts.profilesNextStep)
+        parts.updateWithProfile(result, lossSeconds);
+    else
+        parts.update(result);
     return result;
 }
 
 std::int64_t Trainer::stepsDone() const
 {
     return m_parts->stepsDone;
+}
+
+double Trainer::learningRate() const
+{
+    return scheduledRate() * m_parts->rateFactor;
 }
 
 double Trainer::scheduledRate() const
@@ -148,6 +245,11 @@ void Trainer::observeEpochLoss(double loss)
         m_parts->plateau->observe(loss);
 }
 
+const Plan& Trainer::plan() const
+{
+    return m_parts->network.plan();
+}
+
 Parameters& Trainer::weights()
 {
     return m_parts->weights;
@@ -162,28 +264,47 @@ std::vector<TensorStatistics> Trainer::statistics()
 {
     const Parameters& weights = m_parts->weights;
     Backend& backend = weights.backend();
-    enum Figure { TensorMean, Variance, GradientSquares, Figures };
     const int count = static_cast<int>(weights.tensors().size());
-    const std::unique_ptr<Buffer> table = zeros(backend, count * Figures);
-    const auto isTrained = [&](int index) { return weights.tensors()[index].kind == TensorKind::Trainable; };
+    const std::unique_ptr<Buffer> table = backend.allocate(2 * count);
     for (int index = 0; index < count; ++index) {
-        const auto cell = [&](Figure figure) { return table->view().slice(index * Figures + figure, 1); };
-        backend.channelMoments(weights.part(weights.all(), index), cell(TensorMean), cell(Variance));
-        if (isTrained(index))
-            backend.addSquares(1, weights.part(m_parts->optimizer.gradients(), index), cell(GradientSquares));
+        backend.channelMoments(weights.part(weights.all(), index), table->view().slice(2 * index, 1),
+                               table->view().slice(2 * index + 1, 1));
     }
 
-    std::vector<float> figures(table->view().size);
-    backend.download(table->view(), figures);
+    const std::vector<float> moments = hostCopy(backend, table->view());
+    const std::map<std::string, double> gradientNorms = normsOf(weights, m_parts->optimizer.gradients());
     std::vector<TensorStatistics> result(count);
     for (int index = 0; index < count; ++index) {
-        const float* row = &figures[index * Figures];
-        result[index] = {
-            .name = weights.tensors()[index].name, .mean = row[TensorMean], .deviation = std::sqrt(row[Variance])};
-        if (isTrained(index) && stepsDone() > 0)
-            result[index].gradientNorm = std::sqrt(row[GradientSquares]);
+        const std::string& name = weights.tensors()[index].name;
+        result[index] = {.name = name, .mean = moments[2 * index], .deviation = std::sqrt(moments[2 * index + 1])};
+        if (m_parts->hasGradients && gradientNorms.contains(name))
+            result[index].gradientNorm = gradientNorms.at(name);
     }
     return result;
+}
+
+std::vector<float> Trainer::valuesOf(int tensor)
+{
+    const Parameters& weights = m_parts->weights;
+    return hostCopy(weights.backend(), weights.part(weights.all(), tensor));
+}
+
+std::vector<float> Trainer::gradientOf(int tensor)
+{
+    const Parameters& weights = m_parts->weights;
+    if (!m_parts->hasGradients || weights.tensors()[tensor].kind != TensorKind::Trainable)
+        return {};
+    return hostCopy(weights.backend(), weights.part(m_parts->optimizer.gradients(), tensor));
+}
+
+void Trainer::profileNextStep()
+{
+    m_parts->profilesNextStep = true;
+}
+
+std::optional<StepProfile> Trainer::takeProfile()
+{
+    return std::exchange(m_parts->profile, std::nullopt);
 }
 
 Tensors Trainer::saveState()
@@ -206,6 +327,7 @@ void Trainer::restoreState(const Tensors& state, std::int64_t stepsDone)
     if (m_parts->plateau)
         m_parts->plateau->restoreState(state);
     m_parts->stepsDone = stepsDone;
+    m_parts->hasGradients = false;
 }
 
 } // namespace strata

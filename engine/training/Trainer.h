@@ -3,6 +3,7 @@
 #include "core/Batch.h"
 #include "model/Training.h"
 #include "network/Parameters.h"
+#include "network/Share.h"
 #include "training/StepProfile.h"
 #include "training/TensorStatistics.h"
 
@@ -21,14 +22,16 @@ struct StepResult {
     /// The L2 penalty, where a layer has one.
     std::optional<double> penalty;
     double learningRate = 0;
+    /// With replicas, those of all shares, as for the loss and the accuracy.
+    int samples = 0;
 };
 
 /// Takes training steps. It knows no thread, file or window.
 class Trainer {
 public:
     /// Starts from fresh weights. Before it allocates anything, it throws InputError for a problem of the plan or the
-    /// settings, and for a run that would not fit in the device's memory.
-    Trainer(Backend& backend, const Plan& plan, const Training& training, const RunLength& length);
+    /// settings, and for a run that would not fit in the device's memory when so many replicas share each batch.
+    Trainer(Backend& backend, const Plan& plan, const Training& training, const RunLength& length, int replicas = 1);
     ~Trainer();
 
     /// Loads weights by name, into the average too.
@@ -37,6 +40,8 @@ public:
     /// `betweenLayers` may block, to pause. If it throws, to stop, the step is as if it had never begun.
     StepResult step(const Batch& batch, const std::function<void()>& betweenLayers = {});
     std::int64_t stepsDone() const;
+    /// The next step's.
+    double learningRate() const;
     /// What the schedule gives for the next step. That step's rate is this times the factor, which starts at 1.
     double scheduledRate() const;
     void setRateFactor(double factor);
@@ -44,6 +49,12 @@ public:
     /// The `plateau` schedule goes by it.
     void observeEpochLoss(double loss);
 
+    /// From now on it steps only together with the other replicas, which hold the same state.
+    void join(Collective& replicas);
+    /// One step of all replicas, of which this one has `batch`. They cannot give it up halfway.
+    StepResult step(const Batch& batch, Share share, double learningRate, const std::function<void()>& betweenLayers);
+
+    const Plan& plan() const;
     Parameters& weights();
     /// Null without `weight_average`.
     Parameters* averagedWeights();

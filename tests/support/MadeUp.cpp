@@ -135,4 +135,19 @@ Experiment randomExperiment(std::uint64_t seed)
     return StackWriter(seed).write();
 }
 
+std::string firstDifference(const Tensors& actual, const Tensors& expected, double tolerance)
+{
+    for (const auto& [name, tensor] : expected) {
+        const std::vector<float>& values = actual.at(name).values;
+        double largest = 0;
+        for (const double value : tensor.values)
+            largest = std::max(largest, std::abs(value));
+        for (std::size_t index = 0; index < tensor.values.size(); ++index) {
+            if (!(std::abs(values.at(index) - tensor.values[index]) <= tolerance * (1 + largest)))
+                return fmt::format("{}[{}] is {}, not {}", name, index, values[index], tensor.values[index]);
+        }
+    }
+    return {};
+}
+
 } // namespace strata::test

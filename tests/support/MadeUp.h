@@ -2,6 +2,7 @@
 
 #include "core/Batch.h"
 #include "core/Random.h"
+#include "core/Tensors.h"
 #include "model/Experiment.h"
 
 namespace strata::test {
@@ -14,5 +15,8 @@ Batch randomBatch(const Experiment& experiment, int samples, std::uint64_t seed)
 
 /// A small, sound network over the whole layer table but dropout, with any loss.
 Experiment randomExperiment(std::uint64_t seed);
+
+/// The first tensor that differs by more than `tolerance` times one more than its largest value. Empty if none does.
+std::string firstDifference(const Tensors& actual, const Tensors& expected, double tolerance);
 
 } // namespace strata::test

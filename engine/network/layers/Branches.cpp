@@ -3,17 +3,6 @@
 namespace strata::layers {
 namespace {
 
-Variable sum(Tape& tape, const PlannedLayer& layer, const Variable& left, const Variable& right)
-{
-    const Slot y = tape.inPlaceOf(left.value);
-    tape.add(&Backend::combine, 1.0F, left.value, 1.0F, right.value, y);
-
-    return tape.output(layer, {left, right}, y, [=, &tape](Slot dy) {
-        tape.passBack(left, dy);
-        tape.passBack(right, dy);
-    });
-}
-
 /// Either side may be a gate, with one value for each channel.
 Slot multiplied(Tape& tape, Grid grid, Slot left, Slot right)
 {
@@ -72,6 +61,17 @@ Variable concatenation(Tape& tape, const PlannedLayer& layer, const std::vector<
 }
 
 } // namespace
+
+Variable sum(Tape& tape, const PlannedLayer& layer, const Variable& left, const Variable& right)
+{
+    const Slot y = tape.inPlaceOf(left.value);
+    tape.add(&Backend::combine, 1.0F, left.value, 1.0F, right.value, y);
+
+    return tape.output(layer, {left, right}, y, [=, &tape](Slot dy) {
+        tape.passBack(left, dy);
+        tape.passBack(right, dy);
+    });
+}
 
 Variable branches(Tape& tape, const PlannedLayer& layer, const Variable& x)
 {

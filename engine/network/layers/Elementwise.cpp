@@ -46,10 +46,11 @@ Variable prelu(Tape& tape, const PlannedLayer& layer, const Variable& x)
 Variable dropout(Tape& tape, const PlannedLayer& layer, const Variable& x)
 {
     const double rate = layer.settings.number("rate");
-    if (!tape.isTraining() || rate == 0)
+    if (!tape.recipe().dropoutSeed || rate == 0)
         return x;
     // The mask is drawn again for the backward pass rather than kept.
-    const auto masked = [&tape, rate, key = NoiseKey{stableHash(layer.path)}](Slot from) {
+    const NoiseKey key{.stream = stableHash(layer.path), .first = tape.share().first * elementCount(layer.input)};
+    const auto masked = [&tape, rate, key](Slot from) {
         const Slot to = tape.inPlaceOf(from);
         tape.add(&Backend::dropOut, rate, key, from, to);
         return to;

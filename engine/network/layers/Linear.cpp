@@ -55,7 +55,7 @@ Variable dense(Tape& tape, const PlannedLayer& layer, const Variable& x)
 
     return tape.output(layer, {x}, y, [=, &tape, &layer](Slot dy) {
         if (tape.gradient(layer, "weight"))
-            linear.weightGradient(tape, x.again(), dy);
+            linear.weightGradient(tape, tape.remade(x), dy);
         if (!x.needsGradient())
             return;
         const Slot dx = tape.array(x.value.size());

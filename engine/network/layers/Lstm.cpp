@@ -36,8 +36,7 @@ public:
     /// Spoils dOutputs. Adds to dx, if there is one.
     void backward(Tape& tape, Slot x, Slot dOutputs, Slot dx) const
     {
-        const Slot dCell = tape.batchOf({m_units});
-        tape.add(&Backend::fill, 0.0F, dCell);
+        const Slot dCell = tape.zeros(tape.samples() * m_units);
         for (int turn = m_steps - 1; turn >= 0; --turn) {
             tape.add(&Backend::lstmStepGradient, m_units, at(m_gates, turn), at(m_cells, turn - 1), at(m_cells, turn),
                      at(dOutputs, turn), dCell);
@@ -78,13 +77,6 @@ Slot swapped(Tape& tape, Slot from, int first, int second)
     return to;
 }
 
-Slot zeros(Tape& tape, std::int64_t size)
-{
-    const Slot slot = tape.array(size);
-    tape.add(&Backend::fill, 0.0F, slot);
-    return slot;
-}
-
 } // namespace
 
 Variable lstm(Tape& tape, const PlannedLayer& layer, const Variable& x)
@@ -108,10 +100,10 @@ Variable lstm(Tape& tape, const PlannedLayer& layer, const Variable& x)
 
     return tape.output(layer, {x}, y, [=, &tape](Slot dy) {
         const Slot dJoined = everyStep ? swapped(tape, dy, tape.samples(), steps) : dy;
-        const Slot dInputs = x.needsGradient() ? zeros(tape, inputs.size()) : Slot();
+        const Slot dInputs = x.needsGradient() ? tape.zeros(inputs.size()) : Slot();
         for (int index = 0; index < std::ssize(directions); ++index) {
             const Direction& direction = directions[index];
-            const Slot dOutputs = zeros(tape, direction.outputs().size());
+            const Slot dOutputs = tape.zeros(direction.outputs().size());
             tape.add(&Backend::copyColumns, units, joined(index), alone, dJoined,
                      everyStep ? dOutputs : direction.finalOf(dOutputs));
             direction.backward(tape, inputs, dOutputs, dInputs);

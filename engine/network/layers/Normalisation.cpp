@@ -1,34 +1,78 @@
 #include "network/Layers.h"
 
 namespace strata::layers {
+namespace {
 
-Variable batchNorm(Tape& tape, const PlannedLayer& layer, const Variable& x, Rectify rectify)
+/// Turns a share's moments into those of the whole batch. Two sums rather than one, because squares that are measured
+/// from the pooled mean lose no digits.
+void poolMoments(Tape& tape, Slot mean, Slot variance)
+{
+    const float weight = tape.share().weight();
+    const Slot own = tape.array(mean.size());
+    tape.add(&Backend::combine, 1.0F, mean, 0.0F, mean, own);
+    tape.add(&Backend::combine, weight, own, 0.0F, own, mean);
+    tape.sumOverReplicas(mean);
+    tape.add(&Backend::combine, 1.0F, own, -1.0F, mean, own);
+    tape.add(&Backend::multiply, own, own, own);
+    tape.add(&Backend::combine, weight, variance, weight, own, variance);
+    tape.sumOverReplicas(variance);
+}
+
+/// The table for the batch's own moments, towards which the commit moves the running ones.
+Slot learnedTable(Tape& tape, const PlannedLayer& layer, Slot x)
+{
+    const Slot mean = tape.array(layer.input.back());
+    const Slot variance = tape.array(layer.input.back());
+    tape.add(&Backend::channelMoments, x, mean, variance);
+    if (tape.recipe().replicas)
+        poolMoments(tape, mean, variance);
+    tape.onCommit([=, &tape, &layer] {
+        const Pull pull{static_cast<float>(1 - layer.settings.number("decay"))};
+        tape.add(&Backend::moveTowards, pull, mean, tape.tensor(layer, "running_mean"));
+        tape.add(&Backend::moveTowards, pull, variance, tape.tensor(layer, "running_var"));
+    });
+    return normalisationTable(tape, layer, mean, variance);
+}
+
+/// The gradient divides these by the rows that it is given, so it gets the share's part of the whole batch's sums.
+void poolSums(Tape& tape, Slot sums)
+{
+    tape.sumOverReplicas(sums);
+    tape.add(&Backend::combine, tape.share().weight(), sums, 0.0F, sums, sums);
+}
+
+void passBackThroughNorm(Tape& tape, const Variable& x, Rectify rectify, Slot table, Slot sums, Slot dy)
+{
+    const Slot dx = tape.inPlaceOf(dy);
+    // add-into-norm: what a shortcut has passed back already is added in the same pass.
+    if (const Slot earlier = tape.gradientSoFar(x);
+        earlier && !earlier.sharesArrayWith(dy) && tape.mayRewrite("add-into-norm"))
+        tape.add(&Backend::fusedNormalisationGradient, rectify, table, sums, x.value, dy, tape.takeGradient(x), dx);
+    else
+        tape.add(&Backend::normalisationGradient, rectify, table, sums, x.value, dy, dx);
+    tape.passBack(x, dx);
+}
+
+} // namespace
+
+Slot normalisationTable(Tape& tape, const PlannedLayer& layer, Slot mean, Slot variance)
+{
+    const Slot table = tape.array(NormalisationRows * layer.input.back());
+    tape.add(&Backend::tabulateNormalisation, layer.settings.number("epsilon"),
+             mean ? mean : tape.tensor(layer, "running_mean"), variance ? variance : tape.tensor(layer, "running_var"),
+             tape.tensor(layer, "weight"), tape.tensor(layer, "bias"), table);
+    return table;
+}
+
+Variable deferredNorm(Tape& tape, const PlannedLayer& layer, const Variable& x, Rectify rectify)
 {
     const int channels = layer.input.back();
     // One value for each channel has no variance to learn from.
-    const bool learns = tape.isTraining() && !layer.frozen && x.value.size() > channels;
-    const Slot runningMean = tape.tensor(layer, "running_mean");
-    const Slot runningVariance = tape.tensor(layer, "running_var");
-    const Slot mean = learns ? tape.array(channels) : runningMean;
-    const Slot variance = learns ? tape.array(channels) : runningVariance;
-    if (learns) {
-        tape.add(&Backend::channelMoments, x.value, mean, variance);
-        tape.onCommit([=, &tape, share = 1 - layer.settings.number("decay")] {
-            tape.add(&Backend::moveTowards, share, mean, runningMean);
-            tape.add(&Backend::moveTowards, share, variance, runningVariance);
-        });
-    }
+    const bool learns =
+        tape.recipe().batchStatistics && !layer.frozen && tape.share().total * gridOf(layer.input).positions > 1;
+    const Slot table = learns ? learnedTable(tape, layer, x.value) : normalisationTable(tape, layer);
 
-    const Slot table = tape.array(NormalisationRows * channels);
-    tape.add(&Backend::tabulateNormalisation, layer.settings.number("epsilon"), mean, variance,
-             tape.tensor(layer, "weight"), tape.tensor(layer, "bias"), table);
-    const auto normalised = [=, &tape, input = x.value] {
-        const Slot output = tape.inPlaceOf(input);
-        tape.add(&Backend::normalise, rectify, table, input, output);
-        return output;
-    };
-
-    Variable y = tape.output(layer, {x}, normalised(), [=, &tape, &layer](Slot dy) {
+    Variable y = tape.output(layer, {x}, {}, [=, &tape, &layer](Slot dy) {
         const Slot sums = tape.array(2 * channels);
         const Slot dShift = tape.gradient(layer, "bias");
         const Slot dScale = tape.gradient(layer, "weight");
@@ -40,11 +84,21 @@ Variable batchNorm(Tape& tape, const PlannedLayer& layer, const Variable& x, Rec
             tape.add(&Backend::combine, 1.0F, dScale, 1.0F, sums.part(1, 2), dScale);
         if (!x.needsGradient())
             return;
-        const Slot dx = tape.inPlaceOf(dy);
-        tape.add(&Backend::normalisationGradient, rectify, table, learns ? sums : Slot(), x.value, dy, dx);
-        tape.passBack(x, dx);
+        if (learns && tape.recipe().replicas)
+            poolSums(tape, sums);
+        passBackThroughNorm(tape, x, rectify, table, learns ? sums : Slot(), dy);
     });
-    y.remake = normalised; // The input is kept anyway, so this halves what a normalised network keeps.
+    y.origin = {.rectify = rectify, .table = table, .input = x.value};
+    return y;
+}
+
+Variable batchNorm(Tape& tape, const PlannedLayer& layer, const Variable& x, Rectify rectify)
+{
+    Variable y = deferredNorm(tape, layer, x, rectify);
+    y.value = tape.remade(y);
+    // remake-norm: the input is kept anyway, so making the output again halves what a normalised network keeps.
+    if (!tape.recipe().gradients || !tape.mayRewrite("remake-norm"))
+        y.origin.reset();
     return y;
 }
 

@@ -21,6 +21,8 @@ enum class Topic {
 /// "single_class", "vanishing_gradients" and "dead_units".
 std::string_view topicName(Topic topic);
 std::optional<Topic> topicNamed(std::string_view name);
+/// For a label on a chart: "Batch-norm gap".
+std::string_view topicTitle(Topic topic);
 
 /// A finding about a run, in whole sentences: what is wrong, what was measured, and what to try.
 struct Diagnosis {

@@ -23,12 +23,13 @@ struct TensorSnapshot {
     bool operator==(const TensorSnapshot&) const = default;
 };
 
-/// A layer that holds no others. A figure that does not apply to it, or is not finite, is absent.
+/// A container has only the time of its own work, its merge. A figure that does not apply to it, or is not finite, is
+/// absent.
 struct LayerSnapshot {
     std::string path;
     /// Over all its trainable tensors.
     std::optional<float> gradientNorm;
-    /// The norm of the step's change to those tensors, over their norm before it.
+    /// The norm of the step's change to those tensors, over their norm after it.
     std::optional<float> updateRatio;
     /// Of a relu or relu6: the share of its channels that gave 0 for the step's whole batch.
     std::optional<float> deadShare;
@@ -50,6 +51,9 @@ struct Snapshot {
     /// Both in the model's order.
     std::vector<LayerSnapshot> layers;
     std::vector<TensorSnapshot> tensors;
+    /// The rest of the step whose layers were timed.
+    float lossSeconds = 0;
+    float updateSeconds = 0;
 
     bool operator==(const Snapshot&) const = default;
 };

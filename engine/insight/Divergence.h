@@ -1,0 +1,11 @@
+#pragma once
+
+#include "insight/Watcher.h"
+
+namespace strata {
+
+/// See Watcher::explain().
+Diagnosis explainDivergence(const Watcher::Breakdown& breakdown, Trainer& trainer, const Experiment& experiment,
+                            const Dataset& dataset);
+
+} // namespace strata

@@ -1,10 +1,101 @@
-#include "cli/Command.h"
+#include "runs/RateTest.h"
+
+#include "cli/Options.h"
+#include "cli/Request.h"
+#include "cli/Table.h"
+#include "cli/TaskProgress.h"
+#include "cli/Terminal.h"
+#include "core/Error.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
 
 namespace strata::cli {
+namespace {
+
+double rateFrom(const Arguments& arguments, const std::string& name)
+{
+    const std::string& text = arguments.text(name);
+    const char* end = std::to_address(text.end());
+    double rate = 0;
+    if (const auto [stop, error] = std::from_chars(text.data(), end, rate); error != std::errc() || stop != end)
+        throw InputError("{}: \"{}\" is not a number such as 0.001 or 1e-3.", name, text);
+    return rate;
+}
+
+void printJson(const RateCurve& curve)
+{
+    std::vector<std::string> points(curve.points.size());
+    std::ranges::transform(curve.points, points.begin(), [](const RatePoint& point) {
+        return fmt::format(R"({{"rate":{},"loss":{},"smoothed":{}}})", point.rate, point.loss, point.smoothed);
+    });
+    fmt::print("{{\"suggestion\":{},\"points\":[{}]}}\n",
+               curve.suggestion ? fmt::format("{}", *curve.suggestion) : "null", fmt::join(points, ","));
+}
+
+/// The curve lies on its side, with a bar for the loss.
+void printTable(const RateCurve& curve)
+{
+    constexpr std::size_t mostRows = 25;
+    constexpr double longestBar = 48;
+    const std::vector<RatePoint>& points = curve.points;
+    const double top = 1.2 * points.front().smoothed;
+    Table table({{"rate", Table::Right}, {"loss", Table::Right}, {}});
+    for (std::size_t index = 0; index < points.size(); index += ceilDivide(points.size(), mostRows)) {
+        const double share = top > 0 ? std::min(points[index].smoothed / top, 1.0) : 0;
+        table.add({fmt::format("{:.1e}", points[index].rate), fmt::format("{:#.4g}", points[index].smoothed),
+                   std::string(static_cast<std::size_t>(share * longestBar), '#')});
+    }
+    table.print();
+    if (curve.suggestion)
+        fmt::print("\nSuggested learning rate: {}\n", *curve.suggestion);
+}
+
+int runRateTest(const Arguments& arguments)
+{
+    const RateRange range{.lowest = rateFrom(arguments, "--from"),
+                          .highest = rateFrom(arguments, "--to"),
+                          .steps = *arguments.count("--steps")};
+    const RateCurve curve = testRates(requestFrom(arguments), range, TaskProgress());
+    if (curve.points.empty())
+        throw std::runtime_error("The loss is not finite even before the first update, so no rate can be tried.");
+    (arguments.has("--json") ? printJson : printTable)(curve);
+    if (!curve.suggestion)
+        tell(RunMessage::Level::Warning,
+             "The loss fell clearly at no rate, so none is suggested. Try more --steps, and "
+             "check the data's labels and scaling.");
+    return Done;
+}
+
+} // namespace
 
 Command rateTestCommand()
 {
-    return {.name = "rate-test"};
+    const RateRange usual;
+    return {.name = "rate-test",
+            .help = "Train briefly at a rising learning rate, and suggest one",
+            .options = {fileArgument,
+                        {.name = "--from",
+                         .help = "The first step's rate",
+                         .valueName = "RATE",
+                         .initial = fmt::format("{}", usual.lowest)},
+                        {.name = "--to",
+                         .help = "The last step's rate",
+                         .valueName = "RATE",
+                         .initial = fmt::format("{}", usual.highest)},
+                        {.name = "--steps",
+                         .help = "Steps to take, unless the loss explodes before",
+                         .takes = Option::Takes::Count,
+                         .valueName = "N",
+                         .initial = std::to_string(usual.steps)},
+                        initOption,
+                        jsonOption,
+                        deviceOption,
+                        threadsOption,
+                        setOption},
+            .run = runRateTest};
 }
 
 } // namespace strata::cli

@@ -1,6 +1,6 @@
 strata_library(runs
     SOURCES
-        Checkpoint.cpp Inference.cpp Job.cpp MetricsFile.cpp Pacer.cpp Preparation.cpp Run.cpp RunFolder.cpp
+        Checkpoint.cpp Inference.cpp Job.cpp MetricsFile.cpp Pacer.cpp Preparation.cpp RateTest.cpp Run.cpp RunFolder.cpp
         RunJson.cpp RunLabel.cpp RunLock.cpp RunRecord.cpp RunWriter.cpp TrainedModel.cpp TrainingLoop.cpp
         Validation.cpp Weights.cpp
     PUBLIC strata::data strata::insight strata::model strata::training

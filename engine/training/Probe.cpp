@@ -12,7 +12,6 @@
 namespace strata {
 namespace {
 
-/// In the order in which they end.
 void listLayers(const std::vector<PlannedLayer>& layers, std::vector<const PlannedLayer*>& list)
 {
     for (const PlannedLayer& layer : layers) {
@@ -20,13 +19,6 @@ void listLayers(const std::vector<PlannedLayer>& layers, std::vector<const Plann
             listLayers(inner, list);
         list.push_back(&layer);
     }
-}
-
-std::vector<const PlannedLayer*> layersOf(const Plan& plan)
-{
-    std::vector<const PlannedLayer*> list;
-    listLayers(plan.layers, list);
-    return list;
 }
 
 /// Room for a layer's output.
@@ -47,6 +39,13 @@ void addDownload(Tape& tape, Slot from, Tensor& to)
 }
 
 } // namespace
+
+std::vector<const PlannedLayer*> layersOf(const Plan& plan)
+{
+    std::vector<const PlannedLayer*> list;
+    listLayers(plan.layers, list);
+    return list;
+}
 
 Probe::Probe(Parameters& weights, const Model& model, const Training& training, std::function<void()> betweenLayers)
     : m_weights(&weights), m_model(model), m_training(training), m_betweenLayers(std::move(betweenLayers))

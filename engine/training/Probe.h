@@ -30,6 +30,9 @@ struct Attribution {
     Tensor gradient;
 };
 
+/// Those within containers too, in the order in which they end.
+std::vector<const PlannedLayer*> layersOf(const Plan& plan);
+
 /// Looks inside a model, on the device that holds its weights. It has its own memory, only for the length of a call,
 /// and reads `weights` as they are then. Only recalibrate() changes anything.
 /// Layers go by PlannedLayer::path, containers too; an unknown one is an InputError. A batch may have any size, and

@@ -11,14 +11,22 @@ QJsonObject Outcome::json() const
     return QJsonDocument::fromJson(QByteArray::fromStdString(output)).object();
 }
 
-Program::Program(const Scratch& folder, const QStringList& arguments)
+Program::Program(const Scratch& folder, const QStringList& arguments, const QStringList& launcher)
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     environment.insert("XDG_DATA_HOME", folder.path().c_str());
     m_process.setProcessEnvironment(environment);
     m_process.setWorkingDirectory(folder.path().c_str());
-    m_process.start(STRATA_CLI, arguments);
+    const QStringList command = launcher + QStringList{STRATA_CLI} + arguments;
+    m_process.start(command.front(), command.mid(1));
     m_process.waitForStarted();
+}
+
+QStringList mpirun(int processes)
+{
+    const QString command = "mpirun -n %1 --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,tcp "
+                            "--mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0";
+    return processes > 1 ? command.arg(processes).split(' ') : QStringList();
 }
 
 void Program::sendSignal(int signal)

@@ -19,14 +19,19 @@ struct Outcome {
 /// The real strata-cli, started in a scratch folder that is also its XDG_DATA_HOME.
 class Program {
 public:
-    Program(const Scratch& folder, const QStringList& arguments);
+    /// `launcher` is a command that starts it, such as mpirun().
+    Program(const Scratch& folder, const QStringList& arguments, const QStringList& launcher = {});
 
+    qint64 processId() const { return m_process.processId(); }
     void sendSignal(int signal);
     Outcome wait();
 
 private:
     QProcess m_process;
 };
+
+/// Starts so many processes that talk over the loopback interface. Empty for one.
+QStringList mpirun(int processes);
 
 inline Outcome runCli(const Scratch& folder, const QStringList& arguments)
 {

@@ -1,0 +1,1 @@
+strata_test(ReplicasTest LINKS strata::parallel strata::made-up)

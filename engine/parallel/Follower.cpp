@@ -1,0 +1,96 @@
+#include "parallel/Follower.h"
+
+#include "compute/Devices.h"
+#include "core/Error.h"
+#include "data/Loader.h"
+#include "parallel/Replica.h"
+
+#include <nlohmann/json.hpp>
+
+namespace strata {
+namespace {
+
+/// What a follower trains with.
+struct Kit {
+    Kit(const std::string& device, const Lineup& lineup, const Experiment& experiment, Dataset data)
+        : training(experiment.training),
+          dataset(std::move(data)),
+          backend(openBackend(device, lineup.options)),
+          trainer(*backend, analyse(experiment.model), training,
+                  runLength(training, dataset.split(Split::Train).size()), lineup.replicas)
+    {
+    }
+
+    Training training;
+    Dataset dataset;
+    std::unique_ptr<Backend> backend;
+    Trainer trainer;
+};
+
+void obey(Team& team, const std::string& device, Kit& kit)
+{
+    Replica replica(team, device, kit.trainer);
+    std::optional<Loader> loader;
+    StepOrder order;
+    for (order.broadcast(team); order.kind != StepOrder::Kind::Quit; order.broadcast(team)) {
+        if (order.kind == StepOrder::Kind::CopyStateAndStep)
+            loader.emplace(kit.dataset, kit.training, order.stepsDone, 0, Portion{team.rank(), team.size()});
+        const Batch& batch = *loader->next();
+        replica.step(order, batch, loader->takeWarnings());
+    }
+}
+
+void follow(Team& team, const std::string& device, const std::function<std::unique_ptr<Kit>()>& prepare)
+{
+    std::unique_ptr<Kit> kit;
+    std::string problem;
+    try {
+        kit = prepare();
+    } catch (const std::exception& error) {
+        problem = blame(team, device, error.what());
+    }
+    try {
+        if (callTheRoll(team, problem).empty())
+            obey(team, device, *kit);
+    } catch (const std::exception& error) {
+        team.abandon(blame(team, device, error.what()));
+    }
+}
+
+} // namespace
+
+void followAsThread(Team& team, const std::string& device, const Lineup& lineup, const Experiment& experiment,
+                    const Dataset& dataset)
+{
+    follow(team, device, [&] { return std::make_unique<Kit>(device, lineup, experiment, dataset); });
+}
+
+std::string briefingFor(const Lineup& lineup, const Experiment& experiment, const Dataset& dataset)
+{
+    const nlohmann::json briefing = {
+        {"version", STRATA_VERSION},           {"devices", lineup.givenDevices},
+        {"threads", lineup.givenThreads},      {"precision", lineup.options.precision},
+        {"kernels", lineup.options.kernels},   {"experiment", formatExperiment(experiment, Defaults::SpelledOut)},
+        {"fingerprint", dataset.fingerprint()}};
+    return briefing.dump();
+}
+
+void followAsProcess(Team& team, const std::string& briefing)
+{
+    const nlohmann::json told = nlohmann::json::parse(briefing);
+    const Lineup lineup(told.at("devices").get<std::string>(), {.threads = told.at("threads").get<int>(),
+                                                                .precision = told.at("precision").get<Precision>(),
+                                                                .kernels = told.at("kernels").get<std::string>()});
+    follow(team, lineup.devices.front(), [&] {
+        if (const auto version = told.at("version").get<std::string>(); version != STRATA_VERSION)
+            throw InputError("It runs Strata {}, but the first process runs {}.", STRATA_VERSION, version);
+        const Experiment experiment = parseExperiment(told.at("experiment").get<std::string>(), "/experiment.json");
+        const Dataset dataset(experiment, analyse(experiment.model));
+        if (dataset.fingerprint() != told.at("fingerprint").get<std::string>())
+            throw InputError("Its data differs from the first process's. Every machine needs the same files under the "
+                             "same paths.");
+        return std::make_unique<Kit>(lineup.devices.front(), lineup, experiment, dataset);
+    });
+}
+
+} // namespace strata

@@ -10,3 +10,5 @@ strata_benchmark(EditorBench LINKS strata::editor)
 
 strata_benchmark(CompareBench LINKS strata::desktop)
 set_target_properties(CompareBench PROPERTIES AUTOMOC ON)
+
+strata_benchmark(InsideBench LINKS strata::runs)

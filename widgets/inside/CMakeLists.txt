@@ -1,2 +1,4 @@
-add_library(strata-inside INTERFACE)
-add_library(strata::inside ALIAS strata-inside)
+strata_library(inside
+    SOURCES HistogramChart.cpp InsideView.cpp LayerHistory.cpp LayerTable.cpp RateChart.cpp RateTestPanel.cpp
+    PUBLIC strata::charts strata::runs
+    PRIVATE strata::session)

@@ -1,1 +1,12 @@
-strata_library(compute SOURCES CpuDevice.cpp Devices.cpp PUBLIC strata::core)
+strata_library(compute
+    SOURCES
+        Conformance.cpp
+        CpuDevice.cpp
+        Devices.cpp
+        Trust.cpp
+        conformance/Cases.cpp
+        conformance/Reference.cpp
+        conformance/ReferenceLayers.cpp
+        conformance/ReferenceLosses.cpp
+        conformance/ReferenceWindows.cpp
+    PUBLIC strata::core)

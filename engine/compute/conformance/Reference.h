@@ -1,0 +1,91 @@
+#pragma once
+
+#include "compute/Backend.h"
+
+#include <vector>
+
+namespace strata {
+
+/// Every operation on the host, in double precision, written as plainly as it is defined. It is slow, and shares no
+/// code with another backend. An output may be the very view of an input, as Backend allows.
+class ReferenceBackend : public Backend {
+public:
+    std::string description() const override { return "the reference"; }
+    std::string kernels() const override { return "reference"; }
+    Precision precision() const override { return Precision::Fp32; }
+
+    std::int64_t freeBytes() const override;
+    std::unique_ptr<Buffer> allocate(std::int64_t floats) override;
+    void upload(std::span<const float> from, View to) override;
+    void download(View from, std::span<float> to) override;
+
+    void fill(float value, View to) override;
+    void fillRows(View row, View to) override;
+    void copyColumns(int count, Columns source, Columns target, View from, View to) override;
+    void swapAxes(AxisSwap swap, View from, View to) override;
+
+    void combine(float leftFactor, View left, float rightFactor, View right, View result) override;
+    void moveTowards(float share, View target, View mean) override;
+    void multiply(View left, View right, View result) override;
+    void spreadOverPositions(Grid grid, float factor, View perChannel, View x, View result) override;
+    void sumOverPositions(Grid grid, float factor, View left, View right, View result) override;
+    void addColumnSums(View matrix, View sums) override;
+    void addSquares(float factor, View x, View total) override;
+    void multiplyMatrices(MatrixProduct product, View left, View right, View result) override;
+
+    void convolve(const Convolution& shape, View x, View weight, View bias, View y) override;
+    void convolutionGradient(const Convolution& shape, View weight, View dy, View dx) override;
+    void convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight) override;
+
+    void maxPool(const Pooling& shape, View x, View y, View winners) override;
+    void maxPoolGradient(const Pooling& shape, View winners, View dy, View dx) override;
+    void averagePool(const Pooling& shape, View x, View y) override;
+    void averagePoolGradient(const Pooling& shape, View dy, View dx) override;
+
+    void activate(Activation activation, View x, View y) override;
+    void activationGradient(Activation activation, View kept, View dy, View dx) override;
+    void prelu(View slopes, View x, View y) override;
+    void preluGradient(View slopes, View x, View dy, View dx, View dSlopes) override;
+    void dropOut(float rate, Noise noise, View x, View y) override;
+
+    void channelMoments(View x, View mean, View variance) override;
+    void tabulateNormalisation(float epsilon, View mean, View variance, View scale, View shift, View table) override;
+    void normalise(Rectify rectify, View table, View x, View y) override;
+    void normalisationSums(Rectify rectify, View table, View x, View dy, View sums) override;
+    void normalisationGradient(Rectify rectify, View table, View sums, View x, View dy, View dx) override;
+
+    void groupNorm(Grouping grouping, View scale, View shift, View x, View y, View moments) override;
+    void groupNormGradient(Grouping grouping, View scale, View moments, View x, View dy, View dx, View dScale,
+                           View dShift) override;
+
+    void lstmStep(int units, View gates, View cellBefore, View cell, View y) override;
+    void lstmStepGradient(int units, View gates, View cellBefore, View cell, View dy, View dCell) override;
+
+    void crossEntropy(float smoothing, View classWeights, View scores, View labels, View results,
+                      View gradient) override;
+    void binaryCrossEntropy(float smoothing, View scores, View targets, View results, View gradient) override;
+    void meanSquaredError(View scores, View targets, View results, View gradient) override;
+    void ctc(Grid grid, View scores, View labels, View results, View gradient) override;
+
+    void update(const Update& update, View gradient, View mean, View square, View weights) override;
+
+private:
+    using Index = std::int64_t;
+    using Values = std::vector<double>;
+
+    /// With `absent` for each of `count` values, if the view is empty.
+    static Values read(View from, Index count = 0, double absent = 0);
+    /// Both leave an empty view alone.
+    static void write(const Values& values, View to);
+    static void add(Values values, View to);
+
+    static void writeEach(View to, const auto& valueAt)
+    {
+        Values values(to.size);
+        for (Index i = 0; i < to.size; ++i)
+            values[i] = valueAt(i);
+        write(values, to);
+    }
+};
+
+} // namespace strata

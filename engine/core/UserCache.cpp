@@ -1,0 +1,57 @@
+#include "core/UserCache.h"
+
+#include "core/Error.h"
+#include "core/Files.h"
+#include "core/Random.h"
+
+#include <cstdlib>
+
+namespace strata {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string digest(std::string_view bytes)
+{
+    return fmt::format("{:016x}", stableHash(bytes));
+}
+
+/// Empty for a user with no home. The XDG specification has a relative path count as none.
+fs::path fileFor(std::string_view shelf, std::string_view key)
+{
+    const fs::path within = fs::path("strata") / shelf / digest(key);
+    if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && fs::path(cache).is_absolute())
+        return cache / within;
+    if (const char* home = std::getenv("HOME"); home != nullptr && fs::path(home).is_absolute())
+        return fs::path(home) / ".cache" / within;
+    return {};
+}
+
+} // namespace
+
+std::optional<std::string> recallCached(std::string_view shelf, std::string_view key)
+{
+    try {
+        const std::string stored = readFile(fileFor(shelf, key));
+        const std::size_t lineEnd = stored.find('\n');
+        std::string bytes = stored.substr(lineEnd + 1);
+        if (stored.substr(0, lineEnd) == digest(bytes))
+            return bytes;
+        return std::nullopt;
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+void keepCached(std::string_view shelf, std::string_view key, std::string_view bytes)
+{
+    const fs::path file = fileFor(shelf, key);
+    try {
+        fs::create_directories(file.parent_path());
+        writeFileAtomically(file, fmt::format("{}\n{}", digest(bytes), bytes));
+    } catch (const std::system_error&) {
+        return; // It will be made again.
+    }
+}
+
+} // namespace strata

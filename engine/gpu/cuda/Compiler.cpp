@@ -1,0 +1,83 @@
+#include "gpu/cuda/Compiler.h"
+
+#include "core/UserCache.h"
+#include "gpu/Source.h"
+
+#include <fmt/core.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <mutex>
+#include <stdexcept>
+#include <vector>
+
+namespace strata::gpu::cuda {
+namespace {
+
+void require(nvrtcResult status)
+{
+    if (status != NVRTC_SUCCESS)
+        throw std::runtime_error(fmt::format("NVRTC failed: {}.", nvrtcGetErrorString(status)));
+}
+
+void destroy(nvrtcProgram program)
+{
+    nvrtcDestroyProgram(&program);
+}
+
+std::string bytesFrom(nvrtcProgram program, auto getSize, auto get)
+{
+    std::size_t size = 0;
+    require(getSize(program, &size));
+    std::string bytes(size, '\0');
+    require(get(program, bytes.data()));
+    return bytes;
+}
+
+std::string compile(int architecture)
+{
+    nvrtcProgram program = nullptr;
+    require(nvrtcCreateProgram(&program, kernelSource().c_str(), "kernels.cu", 0, nullptr, nullptr));
+    const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, decltype(&destroy)> owner(program, destroy);
+    const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
+    const std::array options = {target.c_str(), "--ftz=true"};
+    if (nvrtcCompileProgram(program, options.size(), options.data()) != NVRTC_SUCCESS)
+        throw std::runtime_error(fmt::format("NVRTC cannot compile Strata's kernels: {}",
+                                             bytesFrom(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str()));
+    return bytesFrom(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+}
+
+} // namespace
+
+std::string compilerVersion()
+{
+    int major = 0;
+    int minor = 0;
+    require(nvrtcVersion(&major, &minor));
+    return fmt::format("NVRTC {}.{}", major, minor);
+}
+
+bool canCompileFor(int architecture)
+{
+    int count = 0;
+    require(nvrtcGetNumSupportedArchs(&count));
+    std::vector<int> known(count);
+    require(nvrtcGetSupportedArchs(known.data()));
+    return std::ranges::find(known, architecture) != known.end();
+}
+
+std::string compiledKernels(int architecture)
+{
+    static std::mutex mutex; // The first replica compiles for all.
+    const std::scoped_lock lock(mutex);
+    const std::string key = fmt::format("sm_{}, {}, {}", architecture, compilerVersion(), kernelVersion());
+    if (std::optional<std::string> cached = recallCached("kernels", key))
+        return std::move(*cached);
+    std::string code = compile(architecture);
+    keepCached("kernels", key, code);
+    return code;
+}
+
+} // namespace strata::gpu::cuda

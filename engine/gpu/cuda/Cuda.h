@@ -1,0 +1,60 @@
+#pragma once
+
+#include "compute/Devices.h"
+#include "gpu/Driver.h"
+
+#include <cuda.h>
+
+/// What the CUDA driver's parts share.
+namespace strata::gpu::cuda {
+
+/// Throws std::runtime_error with the driver's words.
+void check(CUresult status, std::string_view action);
+
+/// A card's primary context, which NVIDIA's libraries use too.
+class Context {
+public:
+    explicit Context(CUdevice device);
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context();
+
+    /// Makes it this thread's, which may have used another card meanwhile. A failure shows in the next call.
+    void use() const { cuCtxSetCurrent(m_context); }
+
+private:
+    CUdevice m_device;
+    CUcontext m_context = nullptr;
+};
+
+using Stream = Owned<CUstream, cuStreamDestroy>;
+using Event = Owned<CUevent, cuEventDestroy>;
+
+Stream newStream();
+Event newEvent();
+/// What comes next on `follower` waits for all that is on `leader` now.
+void follow(CUstream follower, CUstream leader, CUevent event);
+
+class CudaBuffer final : public Buffer {
+public:
+    CudaBuffer(std::shared_ptr<const Context> context, std::int64_t floats);
+    ~CudaBuffer() override;
+
+    /// 0 for an empty view.
+    static CUdeviceptr addressOf(View view);
+    static void* pointerTo(View view);
+
+private:
+    std::shared_ptr<const Context> m_context;
+    CUdeviceptr m_address = 0;
+};
+
+/// Throws if there is no driver, or no card.
+int countDevices();
+Device describe(int index);
+/// 90 for compute capability 9.0.
+int architectureOf(CUdevice device);
+
+std::unique_ptr<Driver> openDriver(int index, Precision wish);
+
+} // namespace strata::gpu::cuda

@@ -2,7 +2,6 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
-#include "compute/Devices.h"
 #include "core/Machine.h"
 #include "core/Text.h"
 #include "desktop/Preferences.h"
@@ -20,40 +19,90 @@ QString threadsText(int threads)
     return QString::fromStdString(counted(threads, "thread"));
 }
 
+QString driverOf(const QAction* device)
+{
+    return device->data().toString().section(':', 0, 0);
+}
+
 } // namespace
 
-DeviceMenu::DeviceMenu(QWidget* parent) : QMenu(parent), m_threads(usableCores()), m_separator(addSeparator())
+DeviceMenu::DeviceMenu(QWidget* parent, const Search& search)
+    : QMenu(parent), m_threads(usableCores()), m_separator(addSeparator())
 {
     if (const int preferred = preferences::threads(); preferred > 0 && preferred < m_threads)
         m_threads = preferred;
     setIcon(strata::icon("device"));
+    setToolTipsVisible(true);
     addThreadCounts();
     retitle();
+    // Finding devices loads their drivers, which those who never open this menu should not pay for.
+    connect(this, &QMenu::aboutToShow, this, [this, search] { findDevices(search); }, Qt::SingleShotConnection);
+}
 
-    // Finding devices loads their libraries and wakes their drivers.
-    auto* search = new BackgroundTask(this);
-    connect(search, &BackgroundTask::failed, this, [this](const QString& reason) {
-        auto* note = new QAction(plainMenuText(reason), this);
-        note->setEnabled(false);
-        insertAction(m_separator, note);
-    });
-    search->run([](const auto&) { return listDevices(); },
-                [this](const std::vector<Device>& devices) { addDevices(devices); });
+void DeviceMenu::findDevices(const Search& search)
+{
+    QAction* note = addNote(tr("Looking for devices…"));
+    auto* task = new BackgroundTask(this);
+    connect(task, &BackgroundTask::failed, note,
+            [note](const QString& reason) { note->setText(plainMenuText(reason)); });
+    task->run([search](const auto&) { return search(); },
+              [this, note](const std::vector<Device>& devices) {
+                  delete note;
+                  addDevices(devices);
+              });
+}
+
+QAction* DeviceMenu::addNote(const QString& text)
+{
+    constexpr int widestInLetters = 80;
+    auto* note = new QAction(plainMenuText(fontMetrics().elidedText(
+                                 text, Qt::ElideRight, widestInLetters * fontMetrics().averageCharWidth())),
+                             this);
+    note->setToolTip(text);
+    note->setEnabled(false);
+    insertAction(m_separator, note);
+    return note;
 }
 
 void DeviceMenu::addDevices(const std::vector<Device>& devices)
 {
-    auto* group = new QActionGroup(this);
+    bool canCombine = false;
     for (const Device& found : devices) {
-        QAction* action = group->addAction(plainMenuText(QString::fromStdString(found.description)));
+        const QString id = QString::fromStdString(found.id);
+        const QString name = QString::fromStdString(found.description);
+        if (!found.problem.empty()) {
+            addNote(tr("%1: %2").arg(name, QString::fromStdString(found.problem)));
+            continue;
+        }
+        const QString memory = QString::fromStdString(formatBytes(found.memory));
+        auto* action = new QAction(plainMenuText(tr("%1: %2, %3").arg(id.toUpper(), name, memory)), this);
+        action->setData(id);
         action->setCheckable(true);
         action->setChecked(found.id == m_device);
-        connect(action, &QAction::triggered, this, [this, id = found.id] {
-            m_device = id;
-            retitle();
-        });
+        connect(action, &QAction::triggered, this, [this, action] { choose(action); });
+        insertAction(m_separator, action);
+        canCombine = canCombine || (!m_choices.isEmpty() && driverOf(m_choices.back()) == driverOf(action));
+        m_choices.append(action);
     }
-    insertActions(m_separator, group->actions());
+    if (canCombine)
+        addNote(tr("Tick several cards to share each batch among them"));
+}
+
+/// Only devices of one driver go together, since another driver may list the same card.
+void DeviceMenu::choose(const QAction* toggled)
+{
+    QStringList ids;
+    for (QAction* action : std::as_const(m_choices)) {
+        action->setChecked(action->isChecked() && driverOf(action) == driverOf(toggled));
+        if (action->isChecked())
+            ids.append(action->data().toString());
+    }
+    if (ids.isEmpty()) {
+        m_choices.front()->setChecked(true);
+        ids.append(m_choices.front()->data().toString());
+    }
+    m_device = ids.join(',').toStdString();
+    retitle();
 }
 
 void DeviceMenu::addThreadCounts()
@@ -79,7 +128,10 @@ void DeviceMenu::addThreadCounts()
 void DeviceMenu::retitle()
 {
     const QString name = QString::fromStdString(m_device).toUpper();
-    setTitle(tr("Device: %1").arg(m_device == "cpu" ? name + ", " + threadsText(m_threads) : name));
+    if (const qsizetype count = name.count(',') + 1; count > 1)
+        setTitle(tr("Device: %1 × %2").arg(count).arg(name.section(':', 0, 0)));
+    else
+        setTitle(tr("Device: %1").arg(m_device == "cpu" ? name + ", " + threadsText(m_threads) : name));
 }
 
 } // namespace strata

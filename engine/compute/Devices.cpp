@@ -53,7 +53,7 @@ std::vector<Device> devicesOf(const GpuModule& module)
 std::unique_ptr<Backend> openGpu(const GpuModule& module, const std::string& id, const BackendOptions& options)
 {
     const std::vector<Device> devices = devicesOf(module);
-    const bool hasNone = devices.size() == 1 && devices.front().id == module.name;
+    const bool hasNone = devices.size() == 1 && devices.front().isPlaceholder();
     const auto found = hasNone ? devices.begin() : std::ranges::find(devices, id, &Device::id);
     if (found == devices.end()) {
         std::vector<std::string> ids(devices.size());

@@ -13,7 +13,7 @@ namespace strata {
 class Backend;
 
 struct Device {
-    /// What --device takes: "cpu", "cuda:0", "opencl:1". A driver that has no device is listed as "cuda" or "opencl".
+    /// What --device takes: "cpu", "cuda:0", "opencl:1".
     std::string id;
     /// "AMD EPYC, AVX2, 8 threads"
     std::string description;
@@ -23,6 +23,9 @@ struct Device {
     std::string problem;
     /// For a GPU, what its Backend::kernels() will be.
     std::string identity;
+
+    /// A driver that has no device is listed as "cuda" or "opencl", to say why.
+    bool isPlaceholder() const { return id != "cpu" && id.find(':') == std::string::npos; }
 };
 
 /// The CPU comes first. This loads the drivers, which can take seconds.

@@ -14,7 +14,7 @@ std::vector<std::string> usableGpus()
 {
     std::vector<std::string> ids;
     for (const Device& device : listDevices()) {
-        if (device.memory == 0)
+        if (device.isPlaceholder())
             fmt::print("{}: {}\n", device.id, device.problem);
         else if (device.id != "cpu")
             ids.push_back(device.id);

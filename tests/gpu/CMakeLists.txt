@@ -9,8 +9,9 @@ strata_test(DeviceMenuTest LINKS strata::desktop)
 
 if(TARGET strata-opencl)
     strata_test(OpenClTest LINKS strata::opencl-driver strata::training strata::made-up)
-    # Kernels stay compiled from one run of the tests to the next.
-    set_property(TEST OpenClTest APPEND PROPERTY ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+    # Kernels stay compiled from one run of the tests to the next, and PoCL compiles each only once.
+    set_property(TEST OpenClTest APPEND PROPERTY ENVIRONMENT
+        XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache POCL_WORK_GROUP_SPECIALIZATION=0)
 endif()
 
 if(TARGET strata-cuda)

@@ -101,7 +101,7 @@ Experiment smallCnn()
         {"type": "conv", "filters": 8, "kernel": 3, "stride": 2, "bias": false}, {"type": "batch_norm"}, {"type": "relu"},
         {"type": "max_pool", "size": 2}, {"type": "dropout", "rate": 0.3}, {"type": "flatten"},
         {"type": "dense", "units": 4})",
-                        R"("steps": 9, "batch_size": 6, "learning_rate": 0.01, "weight_average": 0.9)");
+                        R"("batch_size": 6, "learning_rate": 0.01, "weight_average": 0.9)");
 }
 
 } // namespace
@@ -143,7 +143,7 @@ private slots:
     {
         auto* relay = new Relay(Precision::Fp32);
         GpuBackend backend{std::unique_ptr<Driver>(relay)};
-        const Experiment experiment = experimentOf("[50]", R"({"type": "dense", "units": 40})", R"("steps": 1)");
+        const Experiment experiment = experimentOf("[50]", R"({"type": "dense", "units": 40})");
         Trainer trainer(backend, analyse(experiment.model), experiment.training, {1, 1});
         relay->downloaded = 0;
         trainer.step(randomBatch(experiment, 6, 1));
@@ -173,7 +173,7 @@ private slots:
         const Experiment experiment = experimentOf(
             "[512, 512, 3]",
             R"({"type": "conv", "filters": 16, "kernel": 3}, {"type": "tanh"}, {"type": "global_avg_pool"})",
-            R"("steps": 1, "batch_size": 4096)");
+            R"("batch_size": 4096)");
         const auto backend = openUntested("opencl:0");
         VERIFY_CONTAINS(
             inputErrorOf([&] { Trainer(*backend, analyse(experiment.model), experiment.training, {1, 1}); }),

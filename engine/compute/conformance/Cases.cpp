@@ -186,10 +186,11 @@ void addNormalisations(Cases& all)
         all.push_back({"batch norm and its gradients", fmt::format("{} wide", channels), [=](Backend& on, Arrays& a) {
                            const auto row = [&] { return channels == 1 ? View() : a.uniform(channels); };
                            on.channelMoments(a.uniform(size, 999, 1001), a.output(channels), a.output(channels));
-                           const View table = a.output(NormalisationRows * channels), sums = a.output(2 * channels);
-                           const View x = a.uniform(size), dy = a.uniform(size, -1, 2);
                            on.tabulateNormalisation(0.01F, a.uniform(channels), a.uniform(channels, 0, 2), row(), row(),
-                                                    table);
+                                                    a.output(NormalisationRows * channels));
+                           // Not the device's own table, whose rounding could move a value across the ReLU's kink.
+                           const View table = a.uniform(NormalisationRows * channels), sums = a.output(2 * channels);
+                           const View x = a.uniform(size), dy = a.uniform(size, -1, 2);
                            on.normalise(rectify, table, x, a.output(size));
                            on.normalisationSums(rectify, table, x, dy, sums);
                            on.normalisationGradient(rectify, table, {}, x, dy, a.output(size));

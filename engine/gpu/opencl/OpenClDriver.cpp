@@ -184,6 +184,7 @@ public:
         cl_command_queue queue = m_work.get();
         const std::scoped_lock lock(clBlast());
         if (rows * columns * depth < repackedSize * repackedSize * repackedSize) {
+            result.matrixStride = std::max<std::int64_t>(result.matrixStride, 1); // It refuses 0, even for one.
             checkProduct(clblast::GemmStridedBatched(
                 layout, ofLeft, ofRight, rows, columns, depth, 1.0F, ClBuffer::of(left.values), left.values.offset,
                 left.rowStride, left.matrixStride, ClBuffer::of(right.values), right.values.offset, right.rowStride,

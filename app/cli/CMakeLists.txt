@@ -3,7 +3,8 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 strata_library(commands
     SOURCES
-        Commands.cpp PlanTables.cpp Signals.cpp Table.cpp TaskProgress.cpp Terminal.cpp TrainingReport.cpp
+        Commands.cpp PlanTables.cpp Signals.cpp Table.cpp TaskProgress.cpp Terminal.cpp Training.cpp
+        TrainingReport.cpp
         Check.cpp Devices.cpp Diff.cpp Evaluate.cpp Export.cpp Fork.cpp Import.cpp Predict.cpp RateTest.cpp Resume.cpp
         Samples.cpp Steer.cpp Summary.cpp Sweep.cpp Train.cpp
     PUBLIC strata::sweeps

@@ -2,6 +2,7 @@
 
 #include "cli/Terminal.h"
 #include "core/Text.h"
+#include "insight/Diagnosis.h"
 
 #include <fmt/format.h>
 
@@ -30,6 +31,18 @@ std::string formatSpeed(double samplesPerSecond)
 {
     return samplesPerSecond < 10 ? fmt::format("{:.1f} samples/s", samplesPerSecond)
                                  : formatCount(std::llround(samplesPerSecond)) + " samples/s";
+}
+
+/// So that a command can be pasted into a shell.
+std::string shellWord(const std::filesystem::path& path)
+{
+    const std::string text = path.string();
+    if (text.find_first_of(" \t\n\"#$&'()*;<>?[\\]`{|}~!") == std::string::npos)
+        return text;
+    std::string quoted = "'";
+    for (const char letter : text)
+        quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    return quoted + "'";
 }
 
 /// What there is to say of the progress, the most useful first.
@@ -79,6 +92,7 @@ void TrainingReport::recorded(const RunRecord& record)
 {
     if (std::exchange(m_announced, true))
         return;
+    m_step = record.steps;
     say(Level::Note, fmt::format("Training {} on {} for {}, on {}.", counted(record.trainable, "parameter"),
                                  counted(record.trainingSamples, "sample"), counted(record.plannedSteps, "step"),
                                  record.deviceDescription));
@@ -87,24 +101,39 @@ void TrainingReport::recorded(const RunRecord& record)
 
 void TrainingReport::measured(const Scalar& scalar)
 {
-    const std::string& metric = scalar.metric;
-    if (metric != "learning_rate" && !metric.starts_with("train/") && !metric.starts_with("speed/"))
+    if (comesFromValidating(scalar.metric))
         m_scores.push_back(scalar);
 }
 
 void TrainingReport::said(const RunMessage& message)
 {
+    if (!m_scores.empty()) // What a validation gives rise to follows its line.
+        reportScores();
     say(message.level, message.text);
+    if (!message.isFinding())
+        return;
+    say(Level::Note, "  " + message.evidence);
+    say(Level::Note, "  " + message.advice);
+    if (message.topic == topicName(Topic::Divergence)) {
+        say(Level::Note, fmt::format("  To restart at a tenth of the rate: strata-cli fork {} --rate-factor 0.1",
+                                     shellWord(m_folder)));
+    } else if (message.topic == topicName(Topic::BatchNormGap)) {
+        say(Level::Note, fmt::format("  To recalibrate: strata-cli steer {0} --recalibrate, or once it has ended, "
+                                     "strata-cli fork {0} --recalibrate",
+                                     shellWord(m_folder)));
+    }
 }
 
 void TrainingReport::progressed(const RunProgress& progress)
 {
     const bool newPhase = std::exchange(m_phase, progress.phase) != progress.phase;
-    if (m_epochEnd && progress.phase != RunPhase::Validating)
-        reportEpoch(*std::exchange(m_epochEnd, {}));
-    const bool epochEnds = progress.step % progress.length.stepsPerEpoch == 0 || progress.step == progress.length.steps;
-    if (std::exchange(m_step, progress.step) != progress.step && epochEnds)
-        m_epochEnd = progress;
+    if (progress.phase != RunPhase::Preparing) {
+        if ((m_epochEnded || !m_scores.empty()) && progress.phase != RunPhase::Validating)
+            reportScores();
+        m_progress = progress;
+        if (std::exchange(m_step, progress.step) != progress.step)
+            m_epochEnded = progress.step % progress.length.stepsPerEpoch == 0 || progress.step == progress.length.steps;
+    }
 
     const Clock::duration sinceShown = Clock::now() - m_shown;
     if (sinceShown < barInterval && !newPhase)
@@ -119,11 +148,12 @@ void TrainingReport::progressed(const RunProgress& progress)
     }
 }
 
-void TrainingReport::reportEpoch(const RunProgress& progress)
+void TrainingReport::reportScores()
 {
-    std::string line = fmt::format("epoch {}/{}  step {}", formatCount(progress.epoch()),
-                                   formatCount(progress.epochs()), formatCount(progress.step));
-    line += "  train: " + formatScore("loss", *progress.epochLoss);
+    std::string line = fmt::format("epoch {}/{}  step {}", formatCount(m_progress.epoch()),
+                                   formatCount(m_progress.epochs()), formatCount(m_progress.step));
+    if (m_progress.epochLoss)
+        line += "  train: " + formatScore("loss", *m_progress.epochLoss);
     std::string_view group;
     for (const Scalar& score : m_scores) {
         const std::string_view metric = score.metric;
@@ -134,6 +164,7 @@ void TrainingReport::reportEpoch(const RunProgress& progress)
     }
     say(Level::Note, line);
     m_scores.clear();
+    m_epochEnded = false;
 }
 
 void TrainingReport::conclude(const std::optional<RunRecord>& record)
@@ -142,6 +173,11 @@ void TrainingReport::conclude(const std::optional<RunRecord>& record)
         say(Level::Note, "Stopped before training began. Nothing was written.");
         return;
     }
+    if (!m_scores.empty())
+        reportScores();
+    const std::string wayOn = "To go on: strata-cli resume " + shellWord(m_folder);
+    if (record->state == RunState::Failed)
+        say(Level::Note, wayOn);
     if (record->state != RunState::Finished && record->state != RunState::Stopped)
         return; // The run has said why.
     std::string text =
@@ -152,6 +188,8 @@ void TrainingReport::conclude(const std::optional<RunRecord>& record)
                             formatScore(metric.substr(metric.find('/') + 1), *record->best.find(metric)),
                             formatCount(record->best.step));
     say(Level::Note, text);
+    if (record->state == RunState::Stopped)
+        say(Level::Note, wayOn);
 }
 
 void TrainingReport::say(Level level, const std::string& text)

@@ -24,14 +24,15 @@ private:
     void progressed(const RunProgress& progress) override;
 
     void say(RunMessage::Level level, const std::string& text);
-    void reportEpoch(const RunProgress& progress);
+    void reportScores();
     void eraseBar();
 
     std::filesystem::path m_folder;
     bool m_announced = false;
     std::int64_t m_step = 0;
     /// An epoch's line waits for its validation, if one follows.
-    std::optional<RunProgress> m_epochEnd;
+    bool m_epochEnded = false;
+    RunProgress m_progress;
     std::vector<Scalar> m_scores;
 
     RunPhase m_phase = RunPhase::Preparing;

@@ -1,12 +1,12 @@
 #include "model/Overrides.h"
 
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "core/Text.h"
 #include "model/ModelJson.h"
 
 #include <nlohmann/json.hpp>
 
-#include <charconv>
 #include <sstream>
 
 namespace strata {
@@ -29,13 +29,12 @@ Json& itemOf(Json& list, const std::string& step)
         if (names.back() == step)
             return item;
     }
-    std::size_t index = 0;
-    const char* end = step.data() + step.size();
-    if (const auto read = std::from_chars(step.data(), end, index); read.ptr != end || read.ec != std::errc())
+    const auto index = parseNumber<std::size_t>(step);
+    if (!index)
         throw InputError("The list has nothing named \"{}\". {}", step, suggestion(step, names));
-    if (index >= list.size())
+    if (*index >= list.size())
         throw InputError("The list has {}, numbered from 0.", counted(std::ssize(list), "item"));
-    return list[index];
+    return list[*index];
 }
 
 /// Turns a short form, or a default, into the object that it stands for, so that a key can be set inside it.

@@ -1,29 +1,23 @@
 // Values as people type them. Text is turned into JSON, so that a field and a file are checked by the same code.
 
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "model/SettingsJson.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <charconv>
 #include <cmath>
 
 namespace strata {
 namespace {
-
-std::string_view trimmed(std::string_view text)
-{
-    const std::size_t first = text.find_first_not_of(" \t");
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t") - first + 1);
-}
 
 std::vector<std::string> split(std::string_view text, std::string_view separators)
 {
     std::vector<std::string> parts;
     for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
         end = std::min(text.find_first_of(separators, start), text.size());
-        if (const std::string_view part = trimmed(text.substr(start, end - start)); !part.empty())
+        if (const std::string_view part = withoutBlanks(text.substr(start, end - start)); !part.empty())
             parts.emplace_back(part);
     }
     return parts;
@@ -32,15 +26,10 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 /// Unlike JSON, this takes ".5" and "1.". Anything else stays a word, for the reader to take or refuse.
 Json scalar(std::string_view text)
 {
-    const char* end = text.data() + text.size();
-    const auto readsWhole = [&](auto& number) {
-        const std::from_chars_result result = std::from_chars(std::to_address(text.begin()), end, number);
-        return result.ptr == end && result.ec == std::errc();
-    };
-    if (std::int64_t whole = 0; readsWhole(whole))
-        return whole;
-    if (double number = 0; readsWhole(number) && std::isfinite(number))
-        return number;
+    if (const auto whole = parseNumber<std::int64_t>(text))
+        return *whole;
+    if (const auto number = parseNumber<double>(text); number && std::isfinite(*number))
+        return *number;
     if (text == "true" || text == "false")
         return text == "true";
     return text;
@@ -61,7 +50,7 @@ Json asJson(SettingKind kind, std::string_view text)
 {
     if (kind == SettingKind::Text || kind == SettingKind::Path)
         return text;
-    text = trimmed(text);
+    text = withoutBlanks(text);
     if (text.starts_with('[') || text.starts_with('{'))
         return parseJson(text, {});
     switch (kind) {
@@ -81,7 +70,7 @@ Json asJson(SettingKind kind, std::string_view text)
 
 Value parseValue(const Setting& setting, std::string_view text)
 {
-    if (trimmed(text).empty())
+    if (withoutBlanks(text).empty())
         return {};
     const Json json = asJson(setting.kind, text);
     return readValue(JsonNode(json, {}), setting);
@@ -98,7 +87,7 @@ std::string formatValue(const Value& value)
         if (!item.is_string())
             return item.is_number();
         const auto& word = item.get_ref<const std::string&>();
-        return !word.empty() && trimmed(word) == word && word.find_first_of(",[{") == std::string::npos;
+        return !word.empty() && withoutBlanks(word) == word && word.find_first_of(",[{") == std::string::npos;
     };
     // Without brackets, a list of one size would read back as a size for every axis.
     const bool isPerAxis =

@@ -3,22 +3,54 @@
 #include <thread>
 
 namespace strata {
+namespace {
+
+// Polled, since a signal handler may not notify a condition variable.
+constexpr std::chrono::milliseconds nap(15);
+constexpr int napsBetweenAttempts = 64;
+
+} // namespace
+
+/// While it lives, the run shows as paused and its clock stands still.
+class Pacer::Rest {
+public:
+    Rest(Pacer& pacer, bool waitsForSpace) : m_pacer(pacer) { show(true, waitsForSpace); }
+    ~Rest()
+    {
+        m_pacer.m_origin += Clock::now() - m_began;
+        show(false, false);
+    }
+
+private:
+    void show(bool paused, bool waitsForSpace)
+    {
+        m_pacer.m_progress.paused = paused;
+        m_pacer.m_progress.waitsForSpace = waitsForSpace;
+        m_pacer.publish();
+    }
+
+    Pacer& m_pacer;
+    Clock::time_point m_began = Clock::now();
+};
 
 void Pacer::poll()
 {
     if (m_control.paused()) {
-        const Clock::time_point began = Clock::now();
-        m_progress.paused = true;
-        publish();
-        // Polled, since a signal handler may not notify a condition variable.
+        const Rest rest(*this, false);
         while (m_control.paused())
-            std::this_thread::sleep_for(std::chrono::milliseconds(15));
-        m_origin += Clock::now() - began;
-        m_progress.paused = false;
-        publish();
+            std::this_thread::sleep_for(nap);
     }
-    if (m_control.stopped())
+    if (stopped())
         throw StopRequested();
+}
+
+void Pacer::waitForSpace(const std::function<bool()>& attempt)
+{
+    const Rest rest(*this, true);
+    do {
+        for (int naps = 0; naps < napsBetweenAttempts && !stopped(); ++naps)
+            std::this_thread::sleep_for(nap);
+    } while (!attempt());
 }
 
 void Pacer::setClock(double seconds)

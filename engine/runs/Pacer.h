@@ -3,6 +3,7 @@
 #include "runs/Run.h"
 
 #include <chrono>
+#include <functional>
 
 namespace strata {
 
@@ -13,6 +14,9 @@ public:
 
     /// Call it wherever the run can wait or unwind. Blocks while paused, and throws StopRequested once stopped.
     void poll();
+    bool stopped() const { return m_control.stopped(); }
+    /// Rests until `attempt` succeeds or throws. It is tried every second or so, and at once when the run is stopped.
+    void waitForSpace(const std::function<bool()>& attempt);
 
     void setClock(double seconds);
     double seconds() const { return std::chrono::duration<double>(Clock::now() - m_origin).count(); }
@@ -24,6 +28,8 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;
+
+    class Rest;
 
     RunObserver& m_observer;
     const RunControl& m_control;

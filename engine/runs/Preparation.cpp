@@ -4,6 +4,7 @@
 #include "core/Error.h"
 #include "core/Machine.h"
 #include "core/Text.h"
+#include "runs/RunFolder.h"
 #include "runs/Weights.h"
 
 #include <fmt/format.h>
@@ -31,13 +32,15 @@ Experiment asItRuns(Experiment experiment, const Dataset& dataset)
     return withAbsolutePaths(std::move(experiment));
 }
 
-std::string listOf(const std::vector<std::string>& names)
+BackendOptions optionsFor(const RunRequest& request)
 {
-    constexpr std::size_t mostListed = 40;
-    if (names.size() <= mostListed)
-        return fmt::format("{}", fmt::join(names, ", "));
-    return fmt::format("{} and {} more", fmt::join(std::span(names).first(mostListed), ", "),
-                       formatCount(names.size() - mostListed));
+    const std::string& wish = request.experiment.training.settings.text("precision");
+    BackendOptions options{.threads = request.threads};
+    if (wish != "fp32")
+        options.precision = wish == "mixed" ? Precision::Mixed : Precision::Tf32;
+    if (request.origin && request.origin->way == Origin::Way::Resume)
+        options.kernels = RunFolder(request.origin->run).record().kernels;
+    return options;
 }
 
 std::vector<RunMessage> describe(const WeightMatch& match, const std::string& source)
@@ -46,7 +49,7 @@ std::vector<RunMessage> describe(const WeightMatch& match, const std::string& so
     const auto note = [&](const std::vector<std::string>& names, std::string_view fate) {
         if (!names.empty())
             messages.push_back(
-                {.text = fmt::format("{} {}: {}.", counted(names.size(), "tensor"), fate, listOf(names))});
+                {.text = fmt::format("{} {}: {}.", counted(names.size(), "tensor"), fate, listOfNames(names))});
     };
     if (match.loaded.empty())
         messages.push_back({.level = Level::Warning,
@@ -65,9 +68,18 @@ std::vector<RunMessage> describe(const WeightMatch& match, const std::string& so
 
 } // namespace
 
+std::string listOfNames(const std::vector<std::string>& names)
+{
+    constexpr std::size_t mostListed = 40;
+    if (names.size() <= mostListed)
+        return fmt::format("{}", fmt::join(names, ", "));
+    return fmt::format("{} and {} more", fmt::join(std::span(names).first(mostListed), ", "),
+                       formatCount(names.size() - mostListed));
+}
+
 Preparation::Preparation(const RunRequest& request, const Progress& progress)
     : m_plan(soundPlan(request.experiment)),
-      m_backend(openBackend(request.device, {.threads = request.threads})),
+      m_backend(openBackend(request.device, optionsFor(request))),
       m_dataset(request.experiment, m_plan, progress),
       m_experiment(asItRuns(request.experiment, m_dataset)),
       m_length(runLength(m_experiment.training, m_dataset.split(Split::Train).size())),
@@ -77,9 +89,15 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
         m_messages.push_back({.text = syntheticDataNote});
     for (const std::string& warning : m_dataset.warnings())
         m_messages.push_back({.level = Level::Warning, .text = warning});
-    if (m_experiment.training.settings.text("precision") == "mixed")
-        m_messages.push_back({.text = "training.precision is mixed, but on this device Strata computes in fp32."});
-    if (m_experiment.training.settings.has("init"))
+    const Settings& settings = m_experiment.training.settings;
+    if (settings.text("precision") != "fp32" && m_backend->precision() == Precision::Fp32)
+        m_messages.push_back(
+            {.text = fmt::format("training.precision is {}, but on this device Strata computes in fp32.",
+                                 settings.text("precision"))});
+    if (settings.has("patience") && m_dataset.split(Split::Validation).empty())
+        m_messages.push_back(
+            {.level = Level::Warning, .text = "training.patience has no effect, since there is no validation split."});
+    if (!request.origin)
         applyStartingWeights();
 
     m_record = {.name = m_experiment.name,
@@ -88,6 +106,7 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
                 .device = request.device,
                 .deviceDescription = m_backend->description(),
                 .threads = request.threads > 0 ? request.threads : usableCores(),
+                .kernels = m_backend->kernels(),
                 .dataFingerprint = m_dataset.fingerprint(),
                 .syntheticData = m_dataset.isSynthetic(),
                 .trainingSamples = m_dataset.split(Split::Train).size(),
@@ -99,6 +118,8 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
 
 void Preparation::applyStartingWeights()
 {
+    if (!m_experiment.training.settings.has("init"))
+        return;
     const std::string& source = m_experiment.training.settings.text("init");
     const Tensors stored = loadStartingWeights(source);
     const WeightMatch match = m_trainer.startFrom(stored);

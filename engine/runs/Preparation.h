@@ -24,9 +24,10 @@ public:
     /// What the user should hear first.
     const std::vector<RunMessage>& messages() const { return m_messages; }
 
-private:
+    /// Loads `training.init`, if there is one. The constructor does this unless the run goes on from another.
     void applyStartingWeights();
 
+private:
     Plan m_plan;
     std::unique_ptr<Backend> m_backend;
     Dataset m_dataset;
@@ -36,5 +37,8 @@ private:
     RunRecord m_record;
     std::vector<RunMessage> m_messages;
 };
+
+/// "a, b, c", and of a long list only the start.
+std::string listOfNames(const std::vector<std::string>& names);
 
 } // namespace strata

@@ -2,14 +2,12 @@
 
 #include "core/Error.h"
 #include "core/Files.h"
+#include "core/Parsing.h"
+#include "insight/Snapshot.h"
 #include "runs/Failure.h"
-#include "runs/RunFolder.h"
+#include "runs/Orders.h"
 #include "runs/RunJson.h"
-
-#include <unistd.h>
-
-#include <cerrno>
-#include <utility>
+#include "tensorboard/Writing.h"
 
 namespace strata {
 namespace {
@@ -29,6 +27,27 @@ fs::path claim(const fs::path& folder)
     return fs::absolute(folder);
 }
 
+/// A histogram may be of a sample, so its sums are of as many values as it counts.
+void appendHistogram(std::string& events, const std::string& tag, std::int64_t step, const Histogram& histogram)
+{
+    if (histogram.counts.empty())
+        return;
+    const std::vector<double> counts(histogram.counts.begin(), histogram.counts.end());
+    std::vector<double> edges(counts.size() + 1);
+    for (int bin = 0; bin < std::ssize(edges); ++bin)
+        edges[bin] = histogram.edge(bin);
+    edges.front() = histogram.least; // The outer bins also hold what lies beyond them.
+    edges.back() = histogram.greatest;
+    const double total = histogram.total();
+    const double mean = histogram.mean;
+    const double deviation = histogram.deviation;
+    tensorboard::appendHistogram(events, tag, step,
+                                 {.edges = edges,
+                                  .counts = counts,
+                                  .sum = total * mean,
+                                  .sumOfSquares = total * (mean * mean + deviation * deviation)});
+}
+
 } // namespace
 
 void requireFreeFolder(const fs::path& folder)
@@ -43,27 +62,86 @@ void requireFreeFolder(const fs::path& folder)
         throw InputError("{} already exists. A run needs a new folder or an empty one.", folder.string());
 }
 
-RunWriter::RunWriter(const fs::path& folder, const Experiment& experiment, const RunRecord& record)
-try
-    : m_folder(claim(folder)),
-      m_lock(m_folder),
-      m_metrics(m_folder / RunFolder::metricsFile),
-      m_messages(m_folder / RunFolder::messagesFile) {
-    m_metrics.append(metricsHeader);
-    writeFileAtomically(m_folder / RunFolder::experimentFile, formatExperiment(experiment, Defaults::SpelledOut));
-    write(record); // Last, since it makes the folder count as a run.
+RunLock takeOverRun(const fs::path& folder)
+try {
+    RunLock lock(RunFolder(folder).path());
+    takeOrders(folder); // They were meant for the writer before.
+    return lock;
 } catch (const std::system_error& error) {
     throw InputError("{}", describeFailure(error));
 }
 
-void RunWriter::flush()
+RunWriter::RunWriter(const fs::path& folder, const Experiment& experiment, const Departure& departure,
+                     std::optional<RunLock> lock)
+try
+    : m_resumes(lock.has_value()),
+      m_keepsAll(experiment.training.settings.text("keep_checkpoints") == "all"),
+      m_folder(m_resumes ? fs::absolute(folder) : claim(folder)),
+      m_lock(m_resumes ? std::move(*lock) : RunLock(m_folder)),
+      m_metrics(m_folder / RunFolder::metricsFile, departure.history.metricsText),
+      m_messages(m_folder / RunFolder::messagesFile, departure.history.messagesText),
+      m_snapshots(m_folder / RunFolder::insideFile, departure.history.snapshotsText),
+      m_events(tensorboard::newEventFile(m_folder)) {
+    tensorboard::appendStart(m_events.pending(), m_resumes && departure.isSaved ? departure.position.step + 1 : 0);
+    if (m_resumes)
+        tidyUp(departure);
+    else
+        copyToEvents(departure.history.metricsText);
+    flush();
+    writeFileAtomically(m_folder / RunFolder::experimentFile, formatExperiment(experiment, Defaults::SpelledOut));
+    // The record comes last, since it makes the folder count as a run.
+    if (departure.stateToSave.empty())
+        write(departure.record);
+    else
+        save(departure.position, departure.scores, departure.stateToSave, departure.record);
+} catch (const std::system_error& error) {
+    throw InputError("{}", describeFailure(error));
+}
+
+void RunWriter::tidyUp(const Departure& departure)
 {
-    m_metrics.append(std::exchange(m_rows, {}));
+    fs::create_directory(checkpoints()); // Copying a run may drop an empty folder.
+    for (const Recovery::Damage& damage : departure.damaged)
+        fs::rename(damage.file, fs::path(damage.file) += ".damaged");
+    // The drafts of a writer that was killed. Only a checkpoint's is large.
+    for (const fs::directory_entry& entry : fs::directory_iterator(checkpoints())) {
+        if (entry.path().extension() == ".part")
+            fs::remove(entry.path());
+    }
+}
+
+void RunWriter::copyToEvents(std::string_view metrics)
+{
+    while (!metrics.empty()) {
+        if (const std::optional<Scalar> row = parseMetricsRow(takeUntil(metrics, '\n')))
+            tensorboard::appendScalar(m_events.pending(), row->metric, row->point.step, row->point.value);
+    }
+}
+
+void RunWriter::add(const Scalar& scalar)
+{
+    appendMetricsRow(m_metrics.pending(), scalar);
+    tensorboard::appendScalar(m_events.pending(), scalar.metric, scalar.point.step, scalar.point.value);
 }
 
 void RunWriter::add(const RunMessage& message)
 {
-    m_messages.append(formatMessage(message));
+    m_messages.pending() += formatMessage(message);
+}
+
+void RunWriter::add(const Snapshot& snapshot)
+{
+    m_snapshots.pending() += formatSnapshot(snapshot);
+    for (const TensorSnapshot& tensor : snapshot.tensors) {
+        appendHistogram(m_events.pending(), "weights/" + tensor.name, snapshot.step, tensor.weights);
+        appendHistogram(m_events.pending(), "gradients/" + tensor.name, snapshot.step, tensor.gradients);
+    }
+}
+
+void RunWriter::flush()
+{
+    for (LogFile* log : {&m_metrics, &m_messages, &m_snapshots, &m_events})
+        log->flush();
 }
 
 void RunWriter::write(const RunRecord& record)
@@ -75,39 +153,18 @@ void RunWriter::save(const RunPosition& position, const Scores& scores, const Te
 {
     flush();
     m_metrics.sync();
-    const fs::path folder = m_folder / RunFolder::checkpointsFolder;
-    writeCheckpoint(folder, position, scores, state);
+    writeCheckpoint(checkpoints(), position, scores, state);
     write(record);
+    if (m_keepsAll)
+        return;
 
-    const auto files = checkpointFiles(folder);
+    const auto files = checkpointFiles(checkpoints());
     std::size_t remaining = files.size();
     for (const auto& [step, file] : files) {
         const bool best = !record.best.values.empty() && step == record.best.step;
         if (remaining-- > recentCheckpoints && !best)
             fs::remove(file);
     }
-}
-
-RunWriter::Log::Log(fs::path file) : m_file(std::move(file)), m_stream(std::fopen(m_file.c_str(), "ab"), std::fclose)
-{
-    require(m_stream != nullptr);
-}
-
-void RunWriter::Log::append(std::string_view text)
-{
-    require(std::fwrite(text.data(), 1, text.size(), m_stream.get()) == text.size() &&
-            std::fflush(m_stream.get()) == 0);
-}
-
-void RunWriter::Log::sync()
-{
-    require(::fsync(fileno(m_stream.get())) == 0);
-}
-
-void RunWriter::Log::require(bool succeeded) const
-{
-    if (!succeeded)
-        throw std::system_error(errno, std::generic_category(), m_file.string() + " cannot be written");
 }
 
 } // namespace strata

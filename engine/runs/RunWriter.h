@@ -1,57 +1,56 @@
 #pragma once
 
-#include "model/Experiment.h"
-#include "runs/Checkpoint.h"
-#include "runs/MetricsFile.h"
+#include "runs/Departure.h"
+#include "runs/LogFile.h"
 #include "runs/RunLock.h"
-#include "runs/RunMessage.h"
-
-#include <cstdio>
-#include <memory>
 
 namespace strata {
+
+struct Snapshot;
 
 /// Throws InputError unless a new run can go to this path: a run is never written over anything.
 void requireFreeFolder(const std::filesystem::path& folder);
 
-/// The one writer of a run folder. After the constructor, a failure is a std::system_error that names the file.
+/// Becomes the one writer of a stored run. Throws InputError if it is no run, has a writer, or cannot be written.
+RunLock takeOverRun(const std::filesystem::path& folder);
+
+/// The one writer of a run folder. After the constructor, a failure is a std::system_error that names the file, and
+/// the call can then be made again.
 class RunWriter {
 public:
-    /// Makes the folder and its files. Throws InputError if the path is taken or cannot be written.
-    RunWriter(const std::filesystem::path& folder, const Experiment& experiment, const RunRecord& record);
+    /// Makes the folder, or with the `lock` of a stored run, cuts that back to the departure.
+    /// Throws InputError if the path is taken or cannot be written.
+    RunWriter(const std::filesystem::path& folder, const Experiment& experiment, const Departure& departure,
+              std::optional<RunLock> lock = std::nullopt);
 
-    /// Readers see it after the next flush().
-    void add(const Scalar& scalar) { appendMetricsRow(m_rows, scalar); }
-    void flush();
+    const std::filesystem::path& folder() const { return m_folder; }
+
+    /// Readers see these after the next flush().
+    void add(const Scalar& scalar);
     void add(const RunMessage& message);
+    void add(const Snapshot& snapshot);
+    void flush();
 
     void write(const RunRecord& record);
-    /// Saves a checkpoint and the record, then removes all checkpoints but the best and the last few. In that order,
-    /// a crash at any moment leaves the metrics as far as the checkpoint, and the record naming a file that exists.
+    /// Saves a checkpoint and the record, then removes those that are not kept. In that order, a crash at any moment
+    /// leaves the metrics as far as the checkpoint, and the record naming a file that exists.
     void save(const RunPosition& position, const Scores& scores, const Tensors& state, const RunRecord& record);
 
     static constexpr std::size_t recentCheckpoints = 3;
 
 private:
-    /// A file that only grows.
-    class Log {
-    public:
-        explicit Log(std::filesystem::path file);
-        void append(std::string_view text);
-        void sync();
+    std::filesystem::path checkpoints() const { return m_folder / RunFolder::checkpointsFolder; }
+    void tidyUp(const Departure& departure);
+    void copyToEvents(std::string_view metrics);
 
-    private:
-        void require(bool succeeded) const;
-
-        std::filesystem::path m_file;
-        std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_stream;
-    };
-
+    bool m_resumes;
+    bool m_keepsAll;
     std::filesystem::path m_folder;
     RunLock m_lock;
-    Log m_metrics;
-    Log m_messages;
-    std::string m_rows;
+    LogFile m_metrics;
+    LogFile m_messages;
+    LogFile m_snapshots;
+    LogFile m_events;
 };
 
 } // namespace strata

@@ -1,99 +1,125 @@
 #include "runs/TrainingLoop.h"
 
 #include "core/Text.h"
+#include "insight/Recalibration.h"
+#include "runs/EarlyEnd.h"
 #include "runs/Failure.h"
+#include "runs/RateChanges.h"
 #include "runs/Weights.h"
 
 #include <fmt/core.h>
 
-#include <utility>
+#include <algorithm>
 
 namespace strata {
 namespace {
 
 using Level = RunMessage::Level;
 
-// All in seconds of running time.
+// In seconds of running time.
 constexpr double checkpointInterval = 300;
-constexpr double speedInterval = 2;
 constexpr double statisticsInterval = 0.5;
-constexpr double progressMemory = 3;
 
 /// However large the model, statistics take no more than this share of the time.
 constexpr double statisticsShare = 0.01;
 
-struct Divergence {
-    /// "The loss is NaN"
-    std::string symptom;
+/// Unwinds a run that has diverged.
+struct Diverged {
+    RunMessage finding;
 };
+
+RunMessage messageOf(const Diagnosis& diagnosis, Level level)
+{
+    return {.level = level,
+            .text = diagnosis.text,
+            .topic = std::string(topicName(diagnosis.topic)),
+            .evidence = diagnosis.evidence,
+            .advice = diagnosis.advice};
+}
+
+std::int64_t stepsOf(const Training& training, const char* setting)
+{
+    return training.settings.has(setting) ? training.settings.integer(setting) : 0;
+}
 
 } // namespace
 
-TrainingLoop::TrainingLoop(Preparation& preparation, RunWriter& writer, Pacer& pacer, RunObserver& observer)
-    : m_preparation(preparation),
-      m_writer(writer),
+TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, const Departure& departure,
+                           std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer)
+    : m_request(request),
+      m_preparation(preparation),
       m_pacer(pacer),
       m_observer(observer),
-      m_poll([&pacer] { pacer.poll(); }),
-      m_record(preparation.record())
+      m_position(departure.position),
+      m_scores(departure.scores),
+      m_hooks{.poll = [&pacer] { pacer.poll(); }, .warn = [this](const std::string& text) { m_journal.warn(text); }},
+      m_validation(preparation.experiment(), preparation.dataset(), trainer()),
+      m_watcher(preparation.experiment(), preparation.dataset(), trainer(), preparation.length(), m_hooks.poll,
+                m_hooks.warn),
+      m_writer(request.folder, preparation.experiment(), departure, std::move(lock)),
+      m_journal(m_writer, pacer, observer, m_position, departure.record, request.waitsForSpace),
+      m_speedometer(pacer, m_journal, stepsOf(training(), "validate_every"))
 {
+    if (departure.isSaved)
+        m_saved = {m_position, m_scores};
+    for (const auto& [metric, curve] : departure.history.curves) {
+        for (const MetricPoint& point : curve)
+            m_watcher.recall(metric, point.step, point.value);
+    }
+    for (const RunMessage& message : departure.history.messages)
+        m_watcher.recallTopic(message.topic);
+    for (const RunMessage& message : departure.messages)
+        m_journal.say(message);
 }
 
-RunRecord TrainingLoop::run(const Hurdles& hurdles)
+RunRecord TrainingLoop::run()
 {
     RunState state = RunState::Finished;
-    std::string failure;
+    RunMessage failure{.level = Level::Error};
     try {
         try {
-            trainToTheEnd(hurdles);
+            trainToTheEnd();
         } catch (const StopRequested&) {
             state = RunState::Stopped;
-            logSpeed();
+            m_speedometer.logSpeed();
             save();
         }
-    } catch (const Divergence& divergence) {
+    } catch (const Diverged& diverged) {
         state = RunState::Diverged;
-        failure = fmt::format("{} at step {}: the run has diverged. Try a lower learning rate, a warm-up or clip_norm.",
-                              divergence.symptom, formatCount(m_position.step));
+        failure = diverged.finding;
     } catch (const std::exception& error) {
         state = RunState::Failed;
-        failure = describeFailure(error);
+        failure.text = describeFailure(error);
     }
-    close(state, failure);
-    return m_record;
+    if (!failure.text.empty())
+        m_journal.say(failure);
+    m_journal.close(state, failure.text);
+    return m_journal.record();
 }
 
-void TrainingLoop::trainToTheEnd(const Hurdles& hurdles)
+bool TrainingLoop::isEvery(const char* setting) const
 {
-    const RunLength& length = m_preparation.length();
-    m_observer.recorded(m_record);
-    for (const RunMessage& message : m_preparation.messages())
-        say(message.level, message.text);
-    m_pacer.progress().length = length;
+    const std::int64_t steps = stepsOf(training(), setting);
+    return steps > 0 && m_position.step > 0 && m_position.step % steps == 0;
+}
+
+void TrainingLoop::trainToTheEnd()
+{
+    m_pacer.progress().length = m_preparation.length();
+    m_pacer.progress().step = m_position.step;
     m_pacer.setClock(m_position.seconds);
     m_pacer.enter(RunPhase::Training);
 
-    Validation validation(m_preparation.experiment(), m_preparation.dataset(), m_preparation.trainer());
-    Loader loader(m_preparation.dataset(), m_preparation.experiment().training, m_position.step);
-    for (bool runEnds = false; !runEnds;) {
-        if (m_position.step < length.steps)
-            step(loader);
-        runEnds = m_position.step >= length.steps;
-        const bool epochEnds = m_position.step / length.stepsPerEpoch > m_position.epochsClosed;
-
-        Scores scores;
-        if (epochEnds || runEnds) {
-            logSpeed();
-            scores = validate(validation);
-        }
-        if (epochEnds)
-            closeEpoch(scores);
-        if (runEnds || scores.beats(m_record.best) || checkpointIsDue(epochEnds))
-            save(scores);
-        if (!runEnds)
-            stopIfBehind(hurdles);
-        if (!runEnds && m_pacer.progress().phase != RunPhase::Training)
+    Loader loader(m_preparation.dataset(), training(), m_position.step);
+    const std::optional<Origin>& origin = m_request.origin;
+    // A fork's settings may score otherwise than its parent's did.
+    Wishes wishes{.recalibration = origin && origin->recalibrate,
+                  .validation = origin && origin->way == Origin::Way::Fork && m_saved && !m_validation.empty()};
+    while (!settle(wishes)) {
+        if (m_pacer.progress().phase != RunPhase::Training)
             m_pacer.enter(RunPhase::Training);
+        step(loader);
+        wishes = obeyOrders();
     }
 }
 
@@ -103,31 +129,40 @@ void TrainingLoop::step(Loader& loader)
     const double began = m_pacer.seconds();
     const double waitedBefore = loader.secondsWaited();
     const Batch& batch = nextBatch(loader);
-    const StepResult result = m_preparation.trainer().step(batch, m_poll);
+    m_watcher.beforeStep();
+    const StepResult result = trainer().step(batch, m_hooks.poll);
 
     ++m_position.step;
     m_position.seconds = m_pacer.seconds();
     m_position.lossSum += result.loss * batch.samples;
     m_position.lossSamples += batch.samples;
-    log("train/loss", result.loss);
-    log("learning_rate", result.learningRate);
+    m_scores = {};
+    m_journal.log("train/loss", result.loss);
+    m_journal.log("learning_rate", result.learningRate);
     if (result.penalty)
-        log("train/penalty", *result.penalty);
+        m_journal.log("train/penalty", *result.penalty);
     if (!std::isfinite(result.loss))
-        throw Divergence{std::isnan(result.loss) ? "The loss is NaN" : "The loss is infinite"};
+        diverge(std::isnan(result.loss) ? "The loss is NaN" : "The loss is infinite", &batch);
     if (result.accuracy)
-        log("train/accuracy", *result.accuracy);
+        m_journal.log("train/accuracy", *result.accuracy);
 
     const StepSums sums{.steps = 1,
                         .samples = static_cast<double>(batch.samples),
                         .seconds = m_position.seconds - began,
                         .secondsWaited = loader.secondsWaited() - waitedBefore,
                         .loss = result.loss * batch.samples};
-    m_sinceSpeedLogged.add(sums);
-    if (m_sinceSpeedLogged.seconds >= speedInterval)
-        logSpeed();
-    m_writer.flush();
-    showProgress(sums);
+    m_speedometer.addStep(sums, m_position);
+    const Watcher::Report seen = m_watcher.afterStep({.batch = batch,
+                                                      .loader = loader,
+                                                      .loss = result.loss,
+                                                      .seconds = sums.seconds,
+                                                      .secondsWaited = sums.secondsWaited});
+    if (seen.snapshot)
+        m_journal.snap(*seen.snapshot);
+    report(seen.diagnoses);
+    followRateChanges();
+    m_journal.flush();
+    m_pacer.publish();
     showStatistics();
 }
 
@@ -141,22 +176,8 @@ const Batch& TrainingLoop::nextBatch(Loader& loader)
         throw;
     }
     for (const std::string& warning : loader.takeWarnings())
-        say(Level::Warning, warning);
+        m_journal.warn(warning);
     return *batch;
-}
-
-void TrainingLoop::showProgress(const StepSums& step)
-{
-    m_recent.add(step, progressMemory);
-    RunProgress& progress = m_pacer.progress();
-    progress.step = m_position.step;
-    progress.loss = m_recent.loss / m_recent.samples;
-    progress.epochLoss = m_position.epochLoss();
-    progress.samplesPerSecond = m_recent.samples / m_recent.seconds;
-    const auto stepsLeft = static_cast<double>(progress.length.steps - progress.step);
-    const auto validationsLeft = static_cast<double>(progress.epochs() - m_position.epochsClosed);
-    progress.secondsLeft = stepsLeft * m_recent.seconds / m_recent.steps + validationsLeft * m_validationSeconds;
-    m_pacer.publish();
 }
 
 void TrainingLoop::showStatistics()
@@ -164,126 +185,186 @@ void TrainingLoop::showStatistics()
     if (!m_observer.wantsStatistics() || m_position.seconds < m_statisticsDue)
         return;
     const double began = m_pacer.seconds();
-    m_observer.inspected(m_preparation.trainer().statistics());
+    m_observer.inspected(trainer().statistics());
     m_statisticsDue = began + std::max(statisticsInterval, (m_pacer.seconds() - began) / statisticsShare);
 }
 
-void TrainingLoop::logSpeed()
+void TrainingLoop::report(const std::vector<Diagnosis>& diagnoses)
 {
-    const StepSums sums = std::exchange(m_sinceSpeedLogged, {});
-    if (sums.seconds <= 0)
-        return;
-    log("speed/samples_per_second", sums.samples / sums.seconds);
-    log("speed/data_wait", std::min(sums.secondsWaited / sums.seconds, 1.0));
+    for (const Diagnosis& diagnosis : diagnoses)
+        m_journal.say(messageOf(diagnosis, Level::Warning));
 }
 
-Scores TrainingLoop::validate(Validation& validation)
+void TrainingLoop::diverge(const std::string& symptom, const Batch* batch)
 {
-    if (validation.empty())
-        return {};
+    m_journal.flush();
+    const Diagnosis diagnosis = m_watcher.explain({.symptom = symptom,
+                                                   .step = m_position.step,
+                                                   .batch = batch,
+                                                   .checkpoint = lastGoodStep(RunFolder(m_writer.folder()))});
+    throw Diverged{messageOf(diagnosis, Level::Error)};
+}
+
+TrainingLoop::Wishes TrainingLoop::obeyOrders()
+{
+    const TakenOrders taken = takeOrders(m_writer.folder());
+    for (const std::string& fault : taken.faults)
+        m_journal.warn(fault);
+    Wishes wishes;
+    for (const Order& order : taken.orders) {
+        switch (order.kind) {
+        case Order::Kind::SetRate: setRate(order.rate); break;
+        case Order::Kind::Save: wishes.checkpoint = true; break;
+        case Order::Kind::Validate: wishes.validation = true; break;
+        case Order::Kind::Recalibrate: wishes.recalibration = true; break;
+        case Order::Kind::Stop: wishes.stop = true; break;
+        }
+    }
+    return wishes;
+}
+
+void TrainingLoop::setRate(double rate)
+{
+    const double factor = rate / trainer().scheduledRate();
+    if (!std::isfinite(factor)) {
+        m_journal.warn("The learning rate cannot be changed here: its schedule stands at 0.");
+        return;
+    }
+    m_journal.recordRateFactor(factor);
+    followRateChanges();
+}
+
+/// A change that was ordered just now, or one that a resumed run has come to again.
+void TrainingLoop::followRateChanges()
+{
+    const std::vector<RateChange>& changes = m_journal.record().rateChanges;
+    if (const auto change = std::ranges::find(changes, m_position.step, &RateChange::step); change != changes.end()) {
+        trainer().setRateFactor(change->factor);
+        m_journal.say(rateMessage(trainer().scheduledRate() * change->factor));
+    }
+}
+
+bool TrainingLoop::settle(const Wishes& wishes)
+{
+    const RunLength& length = m_preparation.length();
+    const bool isLast = m_position.step >= length.steps;
+    const bool epochEnds = m_position.step / length.stepsPerEpoch > m_position.epochsClosed;
+    const bool isRegular = epochEnds || isEvery("validate_every");
+
+    if (wishes.recalibration)
+        recalibrateNorms();
+    const bool validated = (isRegular || isLast || wishes.validation || wishes.recalibration) && validate(isRegular);
+    if (epochEnds)
+        closeEpoch();
+    if (validated || epochEnds) // It may score samples, and so be stopped. By now the position is whole.
+        report(m_watcher.afterValidation(m_scores.values));
+
+    const auto reason = isLast ? std::nullopt : reasonToEndEarly(training(), m_position, m_scores);
+    if (reason)
+        m_journal.note(*reason);
+    const bool isOver = isLast || reason;
+    if (isOver || wishes.checkpoint || wishes.recalibration || m_scores.beats(m_journal.record().best) ||
+        checkpointIsDue(epochEnds))
+        save();
+    acknowledge(wishes);
+    m_journal.flush();
+    if (isOver)
+        return true;
+    stopIfBehind();
+    if (wishes.stop)
+        throw StopRequested();
+    return false;
+}
+
+void TrainingLoop::recalibrateNorms()
+{
+    m_pacer.enter(RunPhase::Validating);
+    const std::int64_t samples =
+        recalibrate(trainer(), m_preparation.experiment(), m_preparation.dataset(), m_hooks.poll, m_hooks.warn);
+    if (samples == 0) {
+        m_journal.warn("There is nothing to recalibrate: the model has no batch norm that learns.");
+        return;
+    }
+    m_saved.reset();
+    m_journal.say({.text = fmt::format("Measured the running statistics afresh, on {}.", counted(samples, "sample")),
+                   .topic = recalibratedTopic});
+}
+
+bool TrainingLoop::validate(bool isRegular)
+{
+    m_speedometer.logSpeed();
+    if (m_validation.empty() || !m_scores.values.empty())
+        return false;
     m_pacer.enter(RunPhase::Validating);
     const double began = m_pacer.seconds();
-    const auto warn = [this](const std::string& warning) { say(Level::Warning, warning); };
-    Scores scores{.step = m_position.step, .values = validation.score({.poll = m_poll, .warn = warn})};
+    m_scores = {.step = m_position.step, .values = m_validation.score(m_hooks)};
     m_position.seconds = m_pacer.seconds();
-    m_validationSeconds = m_position.seconds - began;
-    for (const auto& [metric, value] : scores.values)
-        log(metric, value);
-    if (std::isnan(scores.find("validation/loss").value_or(0)))
-        throw Divergence{"The validation loss is NaN"};
-    return scores;
+    m_speedometer.addValidation(m_position.seconds - began);
+    for (const auto& [metric, value] : m_scores.values)
+        m_journal.log(metric, value);
+    if (std::isnan(m_scores.find("validation/loss").value_or(0)))
+        diverge("The validation loss is NaN");
+
+    if (m_scores.beats(m_journal.record().best))
+        m_position.validationsWaited = 0;
+    else if (isRegular && !m_scores.decidingMetric().empty())
+        ++m_position.validationsWaited;
+    return true;
 }
 
-void TrainingLoop::closeEpoch(const Scores& scores)
+void TrainingLoop::acknowledge(const Wishes& wishes)
 {
-    m_preparation.trainer().observeEpochLoss(scores.find("validation/loss").value_or(m_position.epochLoss()));
+    if (wishes.validation && m_validation.empty())
+        m_journal.warn("There is nothing to validate on: the experiment has no validation split.");
+    else if (wishes.validation)
+        m_journal.note(fmt::format("Validated at step {}.", formatCount(m_position.step)));
+    if (wishes.checkpoint)
+        m_journal.note(fmt::format("Saved a checkpoint at step {}.", formatCount(m_position.step)));
+}
+
+void TrainingLoop::closeEpoch()
+{
+    const std::optional<double> validated = m_scores.find("validation/loss");
+    trainer().observeEpochLoss(validated.value_or(m_position.epochLoss()));
+    m_position.closedLoss = validated ? std::nullopt : std::optional(m_position.epochLoss());
     ++m_position.epochsClosed;
     m_position.lossSum = 0;
     m_position.lossSamples = 0;
 }
 
-void TrainingLoop::stopIfBehind(const Hurdles& hurdles)
+void TrainingLoop::stopIfBehind()
 {
-    if (!missedHurdle(hurdles, m_record))
+    const RunRecord& record = m_journal.record();
+    if (!missedHurdle(m_request.hurdles, record))
         return;
-    const Hurdle& hurdle = hurdles.at(m_position.epochsClosed);
-    say(Level::Note, fmt::format("Stopped early: after {} the best {} is {:.4g}, and going on needed {:.4g}.",
-                                 counted(m_position.epochsClosed, "epoch"), hurdle.metric,
-                                 *m_record.best.find(hurdle.metric), hurdle.value));
-    throw StopRequested{};
+    const Hurdle& hurdle = m_request.hurdles.at(m_position.epochsClosed);
+    m_journal.note(fmt::format("Stopped early: after {} the best {} is {:.4g}, and going on needed {:.4g}.",
+                               counted(m_position.epochsClosed, "epoch"), hurdle.metric,
+                               *record.best.find(hurdle.metric), hurdle.value));
+    throw StopRequested();
 }
 
 bool TrainingLoop::checkpointIsDue(bool epochEnds) const
 {
-    const Settings& settings = m_preparation.experiment().training.settings;
-    if (settings.has("checkpoint_every"))
-        return m_position.step % settings.integer("checkpoint_every") == 0;
+    if (training().settings.has("checkpoint_every"))
+        return isEvery("checkpoint_every");
     // One more step must not carry the run past the interval.
-    const double unsaved = m_position.seconds - (m_saved ? m_saved->seconds : 0);
-    return epochEnds || unsaved + m_recent.seconds / m_recent.steps >= checkpointInterval;
+    const double unsaved = m_position.seconds - (m_saved ? m_saved->first.seconds : 0);
+    return epochEnds || unsaved + m_speedometer.secondsPerStep() >= checkpointInterval;
 }
 
-void TrainingLoop::save(const Scores& scores)
+void TrainingLoop::save()
 {
-    if (m_saved && m_saved->step == m_position.step)
+    if (m_saved == std::pair(m_position, m_scores))
         return;
     m_pacer.enter(RunPhase::Saving);
-    const Tensors state = m_preparation.trainer().saveState();
-    for (const PlannedTensor& tensor : m_preparation.trainer().weights().tensors()) {
+    const Tensors state = trainer().saveState();
+    for (const PlannedTensor& tensor : trainer().weights().tensors()) {
         if (!isFinite(state.at(tensor.name))) // Saving it would push a sound checkpoint out.
-            throw Divergence{tensor.name + " is no longer finite"};
+            diverge(tensor.name + " is no longer finite");
     }
-
-    RunRecord record = m_record;
-    record.steps = m_position.step;
-    record.seconds = m_position.seconds;
-    if (scores.beats(record.best))
-        record.best = scores;
-    m_writer.save(m_position, scores, state, record);
-    m_record = std::move(record);
-    m_saved = m_position;
-    m_observer.recorded(m_record);
-}
-
-void TrainingLoop::close(RunState state, const std::string& failure)
-{
-    m_record.state = state;
-    m_record.failure = failure;
-    m_record.steps = m_position.step;
-    m_record.seconds = m_position.seconds;
-    try {
-        if (!failure.empty())
-            say(Level::Error, failure);
-        m_writer.flush();
-        m_writer.write(m_record);
-    } catch (const std::exception& error) {
-        // With its lock gone, the folder reads as Failed even if this could not be written into it.
-        if (failure.empty()) {
-            m_record.state = RunState::Failed;
-            m_record.failure = describeFailure(error);
-            m_observer.said({.level = Level::Error, .step = m_position.step, .text = m_record.failure});
-        }
-    }
-    m_observer.recorded(m_record);
-}
-
-void TrainingLoop::log(const std::string& metric, double value)
-{
-    const double epoch =
-        static_cast<double>(m_position.step) / static_cast<double>(m_preparation.length().stepsPerEpoch);
-    const Scalar scalar{metric,
-                        {.step = m_position.step, .epoch = epoch, .seconds = m_position.seconds, .value = value}};
-    m_writer.add(scalar);
-    m_observer.measured(scalar);
-    m_record.last.step = m_position.step;
-    m_record.last.values[metric] = value;
-}
-
-void TrainingLoop::say(Level level, const std::string& text)
-{
-    const RunMessage message{.level = level, .step = m_position.step, .text = text};
-    m_observer.said(message);
-    m_writer.add(message);
+    m_journal.save(m_scores, state);
+    m_saved = {m_position, m_scores};
 }
 
 } // namespace strata

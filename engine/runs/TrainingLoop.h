@@ -1,54 +1,76 @@
 #pragma once
 
 #include "data/Loader.h"
-#include "runs/Pacer.h"
+#include "insight/Watcher.h"
+#include "runs/Orders.h"
 #include "runs/Preparation.h"
-#include "runs/RunWriter.h"
-#include "runs/StepSums.h"
+#include "runs/Speedometer.h"
 #include "runs/Validation.h"
 
 namespace strata {
 
-/// Steps, validates and saves until the run ends, and tells the run folder and the observer alike.
+/// Steps, obeys orders, validates and saves until the run ends.
+/// What is due after a step follows from the position alone, so a run goes on alike from any checkpoint.
 class TrainingLoop {
 public:
-    TrainingLoop(Preparation& preparation, RunWriter& writer, Pacer& pacer, RunObserver& observer);
+    /// Writes the run's folder, once all else has been allocated. `lock` is that of a resumed run.
+    TrainingLoop(const RunRequest& request, Preparation& preparation, const Departure& departure,
+                 std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer);
 
     /// Never throws: however it ends, the record says so.
-    RunRecord run(const Hurdles& hurdles);
+    RunRecord run();
 
 private:
-    void trainToTheEnd(const Hurdles& hurdles);
+    /// What was asked for at this step, beside what is due.
+    struct Wishes {
+        bool recalibration = false;
+        bool validation = false;
+        bool checkpoint = false;
+        bool stop = false;
+    };
+
+    const Training& training() const { return m_preparation.experiment().training; }
+    Trainer& trainer() { return m_preparation.trainer(); }
+    bool isEvery(const char* setting) const;
+
+    void trainToTheEnd();
     void step(Loader& loader);
     const Batch& nextBatch(Loader& loader);
-    void showProgress(const StepSums& step);
     void showStatistics();
-    void logSpeed();
+    void report(const std::vector<Diagnosis>& diagnoses);
+    [[noreturn]] void diverge(const std::string& symptom, const Batch* batch = nullptr);
 
-    Scores validate(Validation& validation);
-    void closeEpoch(const Scores& scores);
-    void stopIfBehind(const Hurdles& hurdles);
+    Wishes obeyOrders();
+    void setRate(double rate);
+    void followRateChanges();
+
+    /// All that follows a step. True once the run is over.
+    bool settle(const Wishes& wishes);
+    void recalibrateNorms();
+    /// False if there is nothing to validate, or that has been done at this step.
+    bool validate(bool isRegular);
+    void acknowledge(const Wishes& wishes);
+    void closeEpoch();
+    void stopIfBehind();
     bool checkpointIsDue(bool epochEnds) const;
-    void save(const Scores& scores = {});
-    void close(RunState state, const std::string& failure);
+    void save();
 
-    void log(const std::string& metric, double value);
-    void say(RunMessage::Level level, const std::string& text);
-
+    const RunRequest& m_request;
     Preparation& m_preparation;
-    RunWriter& m_writer;
     Pacer& m_pacer;
     RunObserver& m_observer;
-    const std::function<void()> m_poll;
-
-    RunRecord m_record;
     RunPosition m_position;
-    /// Of the last checkpoint.
-    std::optional<RunPosition> m_saved;
+    /// Of a validation at this step, if there was one.
+    Scores m_scores;
+    /// As the last checkpoint has them.
+    std::optional<std::pair<RunPosition, Scores>> m_saved;
 
-    StepSums m_recent;
-    StepSums m_sinceSpeedLogged;
-    double m_validationSeconds = 0;
+    const ScoringHooks m_hooks;
+    Validation m_validation;
+    Watcher m_watcher;
+    RunWriter m_writer;
+    Journal m_journal;
+    Speedometer m_speedometer;
     double m_statisticsDue = 0;
 };
 

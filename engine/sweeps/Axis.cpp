@@ -1,11 +1,11 @@
 #include "sweeps/Axis.h"
 
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "core/Random.h"
 
 #include <nlohmann/json.hpp>
 
-#include <charconv>
 #include <cmath>
 
 namespace strata {
@@ -14,30 +14,16 @@ namespace {
 constexpr double mostWholeValues = 10'000;
 constexpr double largestBound = 1e15;
 
-std::string_view trimmed(std::string_view text)
-{
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-std::optional<double> numberOf(std::string_view text)
-{
-    double number = 0;
-    const char* end = std::to_address(text.end());
-    const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number);
-    return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
-}
-
 /// None if the text is no range at all, such as the path ../data.
 std::optional<Axis::Span> parseSpan(const std::string& key, std::string_view text)
 {
     const bool logarithmic = text.starts_with("log:");
     text.remove_prefix(logarithmic ? 4 : 0);
     const std::size_t dots = std::min(text.find(".."), text.size());
-    const std::string_view first = trimmed(text.substr(0, dots));
-    const std::string_view last = trimmed(text.substr(std::min(dots + 2, text.size())));
-    const auto low = numberOf(first);
-    const auto high = numberOf(last);
+    const std::string_view first = withoutBlanks(text.substr(0, dots));
+    const std::string_view last = withoutBlanks(text.substr(std::min(dots + 2, text.size())));
+    const auto low = parseNumber<double>(first);
+    const auto high = parseNumber<double>(last);
     if (!logarithmic && (!low || dots >= text.size()))
         return std::nullopt;
     if (!low || !high || last.starts_with('.'))
@@ -105,20 +91,20 @@ std::string Axis::draw(Random& random) const
     // A narrow range, such as 0.999..0.9999, needs as many more digits as its bounds share.
     const double shared = std::log10(std::max(std::abs(span->low), std::abs(high)) / (high - span->low));
     const int digits = 3 + std::clamp(static_cast<int>(shared), 0, 12);
-    return textOfValue(std::clamp(*numberOf(fmt::format("{:.{}g}", drawn, digits)), span->low, span->high));
+    return textOfValue(std::clamp(*parseNumber<double>(fmt::format("{:.{}g}", drawn, digits)), span->low, span->high));
 }
 
 Axis parseAxis(const std::string& key, std::string_view values)
 {
     if (key.empty() || key.find('=') != std::string::npos)
         throw InputError("\"{}\" is no setting. Give a dotted key, such as training.batch_size.", key);
-    Axis axis{.key = key, .span = parseSpan(key, trimmed(values))};
+    Axis axis{.key = key, .span = parseSpan(key, withoutBlanks(values))};
     if (axis.span)
         return axis;
     for (const std::string& part : splitAtCommas(key, values)) {
-        if (trimmed(part).empty())
+        if (withoutBlanks(part).empty())
             throw InputError("{}: a value is missing. Give a list such as 32,64,128 or a range such as 1..4.", key);
-        const std::string value = textOfValue(jsonOfValue(std::string(trimmed(part))));
+        const std::string value = textOfValue(jsonOfValue(std::string(withoutBlanks(part))));
         if (std::ranges::count(axis.values, value) > 0)
             throw InputError("{}: {} is listed twice.", key, value);
         axis.values.push_back(value);

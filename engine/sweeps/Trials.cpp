@@ -1,6 +1,7 @@
 #include "sweeps/Trials.h"
 
 #include "core/Shape.h"
+#include "runs/Continuation.h"
 #include "runs/Failure.h"
 #include "runs/Inference.h"
 
@@ -27,8 +28,10 @@ std::vector<double> courseOf(const RunFolder& run)
     if (!curves.contains(metric))
         return course;
     for (const MetricPoint& point : curves.at(metric)) {
-        if (point.step == 0 || point.step % run.record().stepsPerEpoch != 0 || !std::isfinite(point.value))
+        if (!std::isfinite(point.value))
             break;
+        if (point.step == 0 || point.step % run.record().stepsPerEpoch != 0)
+            continue;
         const double before = course.empty() ? point.value : course.back();
         course.push_back(higherIsBetter(metric) ? std::max(before, point.value) : std::min(before, point.value));
     }
@@ -40,7 +43,7 @@ TrialState stateOf(const RunRecord& record, const Hurdles& hurdles)
     switch (record.state) {
     case RunState::Finished: return TrialState::Finished;
     case RunState::Diverged: return TrialState::Diverged;
-    case RunState::Failed: return TrialState::Failed;
+    case RunState::Failed: return record.failure == processDiedFailure ? TrialState::Waiting : TrialState::Failed;
     case RunState::Running:
     case RunState::Stopped: break;
     }
@@ -87,11 +90,13 @@ RunRequest beginTrial(Sweep& sweep, std::size_t trial, const std::filesystem::pa
                       int threads)
 {
     Trial& begun = sweep.trials.at(trial);
-    RunRequest request{.experiment = sweep.experimentOf(begun),
-                       .folder = newRunPath(parent, sweep.title),
-                       .device = device,
-                       .threads = threads,
-                       .hurdles = hurdlesFor(sweep, begun)};
+    const bool wasInterrupted = !begun.run.empty() && isRunFolder(parent / begun.run);
+    RunRequest request =
+        wasInterrupted ? resumeRequest(RunFolder(parent / begun.run))
+                       : RunRequest{.experiment = sweep.experimentOf(begun), .folder = newRunPath(parent, sweep.title)};
+    request.device = device;
+    request.threads = threads;
+    request.hurdles = hurdlesFor(sweep, begun);
     begun.state = TrialState::Running;
     begun.run = request.folder.filename().string();
     return request;
@@ -107,7 +112,7 @@ Trial concludeTrial(const Sweep& sweep, std::size_t trial, const std::filesystem
         const RunRecord& record = run.record();
         ended.state = stateOf(record, hurdlesFor(sweep, ended));
         if (ended.state == TrialState::Waiting)
-            return ended.afresh();
+            return ended; // It keeps its run, to resume that.
         ended.failure = record.failure;
         ended.parameters = record.parameters;
         ended.seconds = record.seconds;

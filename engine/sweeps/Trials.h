@@ -10,7 +10,8 @@ namespace strata {
 /// as far, once there are three. Empty unless the sweep stops poor trials.
 Hurdles hurdlesFor(const Sweep& sweep, const Trial& trial);
 
-/// Marks a trial as running, names its run, and returns what to train. Throws InputError, and then nothing has changed.
+/// Marks a trial as running, names its run, and returns what to train. An interrupted one resumes its run.
+/// Throws InputError, and then nothing has changed.
 RunRequest beginTrial(Sweep& sweep, std::size_t trial, const std::filesystem::path& parent, const std::string& device,
                       int threads);
 

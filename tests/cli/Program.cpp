@@ -37,7 +37,9 @@ void Program::sendSignal(int signal)
 
 Outcome Program::wait()
 {
-    const bool exited = m_process.waitForFinished(120'000) && m_process.exitStatus() == QProcess::NormalExit;
+    m_process.waitForFinished(120'000);
+    const bool exited = m_process.state() == QProcess::NotRunning && m_process.error() != QProcess::FailedToStart &&
+                        m_process.exitStatus() == QProcess::NormalExit;
     return {.status = exited ? m_process.exitCode() : -1,
             .output = m_process.readAllStandardOutput().toStdString(),
             .errors = m_process.readAllStandardError().toStdString()};

@@ -23,6 +23,7 @@ public:
     Program(const Scratch& folder, const QStringList& arguments, const QStringList& launcher = {});
 
     qint64 processId() const { return m_process.processId(); }
+    bool isRunning() { return !m_process.waitForFinished(0) && m_process.state() != QProcess::NotRunning; }
     void sendSignal(int signal);
     Outcome wait();
 

@@ -141,7 +141,7 @@ private slots:
         QCOMPARE(newRunPath(scratch / "absent", "../ Text: lines! "), scratch / "absent/text-lines-1");
         QCOMPARE(newRunPath(scratch.path(), "?"), scratch / "run-1");
         for (const auto& [name, started] : {std::pair("mlp-9", 20), std::pair("mlp-10", 20), std::pair("old-50", 10)})
-            RunWriter(scratch / name, anExperiment(), {.started = started});
+            RunWriter(scratch / name, anExperiment(), {.record = {.started = started}});
         scratch.write("damaged/run.json", "{");
         scratch.write("notes.txt", "");
 

@@ -1,4 +1,4 @@
-#include "Points.h"
+#include "Bench.h"
 #include "core/Files.h"
 #include "exchange/Safetensors.h"
 #include "runs/Inference.h"
@@ -13,47 +13,6 @@ using namespace std::chrono_literals;
 namespace fs = std::filesystem;
 
 namespace {
-
-struct Listener : RunObserver {
-    void measured(const Scalar& scalar) override { curves[scalar.metric].push_back(scalar.point); }
-    void said(const RunMessage& message) override { messages += message.text + '\n'; }
-    void progressed(const RunProgress& progress) override
-    {
-        if (steer)
-            steer(progress);
-    }
-
-    Curves curves;
-    std::string messages;
-    std::function<void(const RunProgress&)> steer;
-    RunControl control;
-};
-
-/// Runs of the points experiment, in a folder of their own.
-struct Bench {
-    RunRequest request(const std::string& name, const std::vector<std::string>& overrides = {}) const
-    {
-        return {.experiment = loadExperiment(file, overrides), .folder = scratch / name, .threads = 1};
-    }
-
-    RunFolder run(const std::string& name, const std::vector<std::string>& overrides = {})
-    {
-        listener.curves.clear();
-        train(request(name, overrides), listener, listener.control);
-        return RunFolder(scratch / name);
-    }
-
-    Scratch scratch;
-    fs::path file = writePointsExperiment(scratch);
-    Listener listener;
-};
-
-std::vector<std::int64_t> stepsOf(const std::vector<MetricPoint>& curve)
-{
-    std::vector<std::int64_t> steps(curve.size());
-    std::ranges::transform(curve, steps.begin(), &MetricPoint::step);
-    return steps;
-}
 
 /// Gathers what a job hands over.
 struct Follower {

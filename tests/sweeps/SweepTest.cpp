@@ -267,15 +267,19 @@ private slots:
         const Scratch scratch;
         writeTiny(scratch);
         const QStringList arguments{"sweep", "tiny.json", "--out", "out", "--vary", "training.epochs=1,1000000"};
-        for (const char* run : {"tiny-2", "tiny-3"}) {
+        const std::filesystem::path run = scratch / "out/tiny-2";
+        std::int64_t steps = 0;
+        for (const int signal : {SIGINT, SIGKILL, SIGINT}) {
             Program program(scratch, arguments);
-            QTRY_VERIFY_WITH_TIMEOUT(isRunFolder(scratch / "out" / run), 30'000);
+            QTRY_VERIFY_WITH_TIMEOUT(isRunFolder(run) && RunFolder(run).record().steps > steps, 30'000);
             VERIFY_CONTAINS(runCli(scratch, arguments).errors, "being written");
-            program.sendSignal(SIGINT);
-            VERIFY_STATUS(program.wait(), 128 + SIGINT);
-            QCOMPARE(stored(scratch).trials[0].run, "tiny-1");
-            QCOMPARE(stored(scratch).trials[1].state, TrialState::Waiting);
+            program.sendSignal(signal);
+            VERIFY_STATUS(program.wait(), signal == SIGINT ? 128 + SIGINT : -1);
+            steps = RunFolder(run).record().steps;
         }
+        QCOMPARE(stored(scratch).trials[0].run, "tiny-1");
+        QCOMPARE(stored(scratch).trials[1].state, TrialState::Waiting);
+        QVERIFY(!isRunFolder(scratch / "out/tiny-3"));
     }
 };
 

@@ -1,0 +1,51 @@
+#include "runs/LogFile.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace strata {
+
+namespace fs = std::filesystem;
+
+LogFile::LogFile(fs::path file, std::string_view start) : m_file(std::move(file))
+{
+    const std::size_t kept = fs::exists(m_file) ? std::min<std::size_t>(fs::file_size(m_file), start.size()) : 0;
+    m_pending = start.substr(kept);
+    m_descriptor = ::open(m_file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    require(m_descriptor >= 0);
+    if (::ftruncate(m_descriptor, static_cast<off_t>(kept)) != 0) {
+        ::close(m_descriptor);
+        require(false);
+    }
+}
+
+LogFile::~LogFile()
+{
+    ::close(m_descriptor);
+}
+
+void LogFile::flush()
+{
+    while (!m_pending.empty()) {
+        const ssize_t written = ::write(m_descriptor, m_pending.data(), m_pending.size());
+        require(written >= 0 || errno == EINTR);
+        m_pending.erase(0, std::max<ssize_t>(written, 0));
+    }
+}
+
+void LogFile::sync()
+{
+    flush();
+    require(::fsync(m_descriptor) == 0);
+}
+
+void LogFile::require(bool succeeded) const
+{
+    if (!succeeded)
+        throw std::system_error(errno, std::generic_category(), m_file.string() + " cannot be written");
+}
+
+} // namespace strata

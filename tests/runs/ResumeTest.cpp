@@ -5,11 +5,10 @@
 #include "runs/Orders.h"
 #include "runs/RunLock.h"
 #include "runs/Weights.h"
+#include "support/SizeLimit.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <fstream>
 
 using namespace strata;
@@ -56,21 +55,6 @@ std::vector<std::int64_t> stepsWithTopic(const RunFolder& run, std::string_view 
     return steps;
 }
 
-/// While it is on, no file of this process can grow past the size, as on a disk that has filled up.
-class SizeLimit {
-public:
-    SizeLimit() { std::signal(SIGXFSZ, SIG_IGN); }
-    ~SizeLimit() { set(RLIM_INFINITY); }
-
-    static void set(rlim_t bytes)
-    {
-        rlimit limit{};
-        getrlimit(RLIMIT_FSIZE, &limit);
-        limit.rlim_cur = std::min(bytes, limit.rlim_max);
-        setrlimit(RLIMIT_FSIZE, &limit);
-    }
-};
-
 /// The next write of that checkpoint meets a device that is really full.
 void fillDiskFor(const fs::path& run, const char* checkpoint)
 {
@@ -91,7 +75,7 @@ private slots:
         Bench bench;
         const Overrides settings{"training.weight_average=0.9", "training.validate_every=3", "training.epochs=3",
                                  R"(training.learning_rate={"type": "plateau", "initial": 0.9, "patience": 0})"};
-        const RunFolder whole = bench.run("whole", settings);
+        const RunFolder unbroken = bench.run("whole", settings);
         for (const auto& [step, phase] : std::vector<std::pair<int, RunPhase>>{{0, RunPhase::Training},
                                                                                {2, RunPhase::Training},
                                                                                {3, RunPhase::Validating},
@@ -105,7 +89,7 @@ private slots:
             QCOMPARE(stopped.record().state, RunState::Stopped);
             const RunFolder resumed = bench.run(resumeRequest(stopped));
             QCOMPARE(resumed.record().state, RunState::Finished);
-            QCOMPARE(name + differenceBetween(whole, resumed), name);
+            QCOMPARE(name + differenceBetween(unbroken, resumed), name);
             QCOMPARE(stepsWithTopic(resumed, resumedTopic), std::vector<std::int64_t>{step});
         }
     }
@@ -127,13 +111,13 @@ private slots:
     void extendingEqualsALongerRun()
     {
         Bench bench;
-        const RunFolder whole = bench.run("whole");
+        const RunFolder unbroken = bench.run("whole");
         const RunFolder brief = bench.run("brief", {"training.epochs=2"});
         QVERIFY(!hasStepsLeft(brief, brief.experiment()));
         const RunRequest request = resumeRequest(brief, {"training.epochs=4"});
         QVERIFY(hasStepsLeft(brief, request.experiment));
         const RunFolder extended = bench.run(request);
-        QCOMPARE(differenceBetween(whole, extended), "");
+        QCOMPARE(differenceBetween(unbroken, extended), "");
         QCOMPARE(extended.experiment().training.settings.integer("epochs"), 4);
     }
 
@@ -141,10 +125,10 @@ private slots:
     {
         Bench bench;
         bench.run("source");
-        const RunFolder whole = bench.run("whole", {"training.init=source"});
+        const RunFolder unbroken = bench.run("whole", {"training.init=source"});
         const RunFolder stopped = stoppedAt(bench.request("run", {"training.init=source"}), 7);
         fs::remove_all(bench.scratch / "source");
-        QCOMPARE(differenceBetween(whole, bench.run(resumeRequest(stopped))), "");
+        QCOMPARE(differenceBetween(unbroken, bench.run(resumeRequest(stopped))), "");
     }
 
     void fallsBackOverADamagedCheckpoint_data()
@@ -160,7 +144,7 @@ private slots:
     {
         QFETCH(double, share);
         Bench bench;
-        const RunFolder whole = bench.run("whole");
+        const RunFolder unbroken = bench.run("whole");
         const RunFolder stopped = stoppedAt(bench.request("run"), 12);
         const fs::path newest = stopped.checkpoint("last").file;
         std::string bytes = readFile(newest);
@@ -171,7 +155,7 @@ private slots:
         VERIFY_CONTAINS(bench.listener.messages, "step-00000012.safetensors");
         VERIFY_CONTAINS(bench.listener.messages, "falls back to an earlier checkpoint");
         VERIFY_CONTAINS(bench.listener.messages, "Resumed from step 10.");
-        QCOMPARE(differenceBetween(whole, resumed), "");
+        QCOMPARE(differenceBetween(unbroken, resumed), "");
         QVERIFY(fs::exists(fs::path(newest) += ".damaged"));
     }
 
@@ -190,7 +174,7 @@ private slots:
     void cutsOffWhatACrashLeftInTheLogs()
     {
         Bench bench;
-        const RunFolder whole = bench.run("whole");
+        const RunFolder unbroken = bench.run("whole");
         int number = 0;
         for (const std::string& tail : {std::string("8,1.6,0.5,train/lo"), std::string("8,1.6,0.5,train/loss,1\n9,1"),
                                         std::string(40, '\0') + "\n"}) {
@@ -198,7 +182,7 @@ private slots:
             for (const char* log : {RunFolder::metricsFile, RunFolder::messagesFile, RunFolder::insideFile})
                 append(stopped.path() / log, tail);
             const RunFolder resumed = bench.run(resumeRequest(stopped));
-            QCOMPARE(differenceBetween(whole, resumed), "");
+            QCOMPARE(differenceBetween(unbroken, resumed), "");
             QCOMPARE(stepsWithTopic(resumed, resumedTopic).size(), 1);
         }
     }
@@ -246,7 +230,7 @@ private slots:
     void aFullDiskFailsTheRunResumably()
     {
         Bench bench;
-        const RunFolder whole = bench.run("whole");
+        const RunFolder unbroken = bench.run("whole");
         bench.listener.steer = [&](const RunProgress& progress) {
             if (progress.step == 7)
                 fillDiskFor(bench.scratch / "run", "step-00000010.safetensors");
@@ -255,7 +239,7 @@ private slots:
         QCOMPARE(failed.record().state, RunState::Failed);
         VERIFY_CONTAINS(failed.record().failure, "No space left on device");
         bench.listener.steer = {};
-        QCOMPARE(differenceBetween(whole, bench.run(resumeRequest(failed))), "");
+        QCOMPARE(differenceBetween(unbroken, bench.run(resumeRequest(failed))), "");
     }
 
     void aFullDiskCanPauseTheRun_data()
@@ -269,7 +253,7 @@ private slots:
     {
         QFETCH(bool, stopped);
         Bench bench;
-        const RunFolder whole = bench.run("whole");
+        const RunFolder unbroken = bench.run("whole");
         RunRequest request = bench.request("run");
         request.waitsForSpace = true;
         Listener listener;
@@ -291,7 +275,7 @@ private slots:
         VERIFY_CONTAINS(listener.messages, "once there is room");
         QCOMPARE(state, stopped ? RunState::Failed : RunState::Finished);
         const RunFolder run(request.folder);
-        QCOMPARE(differenceBetween(whole, stopped ? bench.run(resumeRequest(run)) : run), "");
+        QCOMPARE(differenceBetween(unbroken, stopped ? bench.run(resumeRequest(run)) : run), "");
     }
 
     void aChangedRateIsMadeAgainAfterACrash()
@@ -300,8 +284,8 @@ private slots:
         const Overrides schedule{R"(training.learning_rate={"type": "piecewise", "boundaries": [14], )"
                                  R"("values": [0.1, 0.05]})"};
         order(bench, "whole", {{12, {Order::Kind::SetRate, 0.02}}});
-        const RunFolder whole = bench.run("whole", schedule);
-        const std::vector<MetricPoint> rates = whole.curves().at("learning_rate");
+        const RunFolder unbroken = bench.run("whole", schedule);
+        const std::vector<MetricPoint> rates = unbroken.curves().at("learning_rate");
         VERIFY_NEAR(rates.at(11).value, 0.1, 1e-9);
         VERIFY_NEAR(rates.at(12).value, 0.02, 1e-9);
         VERIFY_NEAR(rates.at(19).value, 0.01, 1e-9);
@@ -313,7 +297,7 @@ private slots:
         fs::remove(bench.scratch / "crashed/checkpoints/step-00000013.safetensors");
         for (const char* name : {"run", "crashed"}) {
             const RunFolder resumed = bench.run(resumeRequest(RunFolder(bench.scratch / name)));
-            QCOMPARE(differenceBetween(whole, resumed), "");
+            QCOMPARE(differenceBetween(unbroken, resumed), "");
             QCOMPARE(stepsWithTopic(resumed, rateChangedTopic), std::vector<std::int64_t>{12});
         }
     }
@@ -353,13 +337,13 @@ private slots:
         const Overrides settings{"model.layers.1.frozen=true", "training.learning_rate=1e-20", "training.epochs=10",
                                  "training.patience=3"};
         Bench bench;
-        const RunFolder whole = bench.run("whole", settings);
-        QCOMPARE(whole.record().state, RunState::Finished);
-        QCOMPARE(whole.record().steps, 20);
+        const RunFolder unbroken = bench.run("whole", settings);
+        QCOMPARE(unbroken.record().state, RunState::Finished);
+        QCOMPARE(unbroken.record().steps, 20);
         VERIFY_CONTAINS(bench.listener.messages, "3 validations in a row brought no improvement");
-        QVERIFY(!hasStepsLeft(whole, whole.experiment()));
+        QVERIFY(!hasStepsLeft(unbroken, unbroken.experiment()));
         QCOMPARE(bench.run(resumeRequest(stoppedAt(bench.request("run", settings), 17))).record().steps, 20);
-        QCOMPARE(bench.run(resumeRequest(whole, {"training.patience=4"})).record().steps, 25);
+        QCOMPARE(bench.run(resumeRequest(unbroken, {"training.patience=4"})).record().steps, 25);
     }
 
     void endsEarlyAtATargetLoss()

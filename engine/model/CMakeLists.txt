@@ -11,6 +11,7 @@ strata_library(model
         ModelJson.cpp
         Overrides.cpp
         Plan.cpp
+        PlanRows.cpp
         ReadyBlocks.cpp
         Schedule.cpp
         Settings.cpp

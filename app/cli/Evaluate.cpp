@@ -1,7 +1,9 @@
 #include "cli/Options.h"
 #include "cli/StoredRun.h"
 #include "cli/Table.h"
+#include "cli/TaskProgress.h"
 #include "cli/Terminal.h"
+#include "core/Error.h"
 #include "core/Text.h"
 #include "model/Json.h"
 #include "runs/Inference.h"
@@ -9,42 +11,158 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace strata::cli {
 namespace {
 
-void printJson(const Evaluation& evaluation, std::int64_t step)
+struct Scored {
+    Evaluation evaluation;
+    std::int64_t step = 0;
+};
+
+Json jsonOf(const Scored& scored)
 {
-    Json json = evaluation.score.metrics;
-    json["split"] = splitName(evaluation.split);
-    json["samples"] = evaluation.score.samples;
-    json["step"] = step;
-    fmt::print("{}\n", json.dump());
+    Json json = scored.evaluation.score.metrics;
+    json["split"] = splitName(scored.evaluation.split);
+    json["samples"] = scored.evaluation.score.samples;
+    json["step"] = scored.step;
+    return json;
 }
 
-void printTable(const Evaluation& evaluation, std::int64_t step)
+void printTable(const Scored& scored)
 {
     Table table({{}, {.align = Table::Right}});
-    table.add({"split", std::string(splitName(evaluation.split))});
-    table.add({"samples", formatCount(evaluation.score.samples)});
-    table.add({"step", formatCount(step)});
-    for (const auto& [measure, value] : evaluation.score.metrics)
+    table.add({"split", std::string(splitName(scored.evaluation.split))});
+    table.add({"samples", formatCount(scored.evaluation.score.samples)});
+    table.add({"step", formatCount(scored.step)});
+    for (const auto& [measure, value] : scored.evaluation.score.metrics)
         table.add({measure, formatMeasure(measure, value)});
     table.print();
 }
 
+double epochOf(const Scored& scored, const RunRecord& record)
+{
+    return static_cast<double>(scored.step) / static_cast<double>(record.stepsPerEpoch);
+}
+
+bool isBest(const Scored& scored, const RunRecord& record)
+{
+    return !record.best.values.empty() && record.best.step == scored.step;
+}
+
+void printAllAsJson(const std::vector<Scored>& all, const RunRecord& record)
+{
+    Json list = Json::array();
+    for (const Scored& scored : all) {
+        list.push_back(jsonOf(scored));
+        list.back()["epoch"] = epochOf(scored, record);
+        list.back()["best"] = isBest(scored, record);
+    }
+    fmt::print("{}\n", Json{{"checkpoints", list}}.dump());
+}
+
+void printAllAsTable(const std::vector<Scored>& all, const RunRecord& record)
+{
+    const Evaluation& first = all.front().evaluation;
+    std::vector<Table::Column> columns{{"step", Table::Right}, {"epoch", Table::Right}};
+    for (const auto& [measure, value] : first.score.metrics)
+        columns.push_back({measure, Table::Right});
+    columns.emplace_back();
+
+    Table table(std::move(columns));
+    for (const Scored& scored : all) {
+        std::vector cells{formatCount(scored.step), fmt::format("{:.2f}", epochOf(scored, record))};
+        const Metrics& own = scored.evaluation.score.metrics;
+        for (const auto& [measure, value] : first.score.metrics)
+            cells.push_back(own.contains(measure) ? formatMeasure(measure, own.at(measure)) : "");
+        cells.emplace_back(isBest(scored, record) ? "best in validation" : "");
+        table.add(std::move(cells));
+    }
+    fmt::print("{} of the {} split\n\n", counted(first.score.samples, "sample"), splitName(first.split));
+    table.print();
+}
+
+/// Scores one model after another of the same run, whose data it opens once.
+class Scorer {
+public:
+    explicit Scorer(const Arguments& arguments)
+        : m_arguments(arguments), m_asked(*splitNamed(arguments.text("--split")))
+    {
+    }
+
+    Scored score(const TrainedModel& model)
+    {
+        Inference inference(model, m_arguments.text("--device"), m_arguments.count("--threads").value_or(0));
+        if (!m_dataset)
+            openData(model);
+        const std::int64_t batches = m_arguments.count("--batches").value_or(INT32_MAX);
+        return {inference.evaluate(*m_dataset, m_asked, warn, batches), model.step};
+    }
+
+private:
+    static void warn(const std::string& warning) { tell(RunMessage::Level::Warning, warning); }
+
+    void openData(const TrainedModel& model)
+    {
+        m_dataset.emplace(model.experiment, model.plan);
+        std::ranges::for_each(dataCaveats(model, *m_dataset), warn);
+        if (splitToScore(*m_dataset, m_asked) != m_asked)
+            tell(RunMessage::Level::Note, "The run's data has no test split, so this scores validation.");
+        if (m_dataset->isSynthetic())
+            tell(RunMessage::Level::Note, syntheticDataNote);
+    }
+
+    const Arguments& m_arguments;
+    Split m_asked;
+    std::optional<Dataset> m_dataset;
+};
+
+/// Tells of each checkpoint that cannot be loaded, and leaves it out.
+std::vector<Scored> scoreEach(const std::map<std::int64_t, std::filesystem::path>& files, const Arguments& arguments)
+{
+    Scorer scorer(arguments);
+    TaskProgress progress;
+    std::vector<Scored> all;
+    for (const auto& [step, file] : files) {
+        progress("Scoring checkpoints", std::ssize(all), std::ssize(files));
+        std::optional<TrainedModel> model;
+        try {
+            model = openTrainedModel(arguments, std::to_string(step));
+        } catch (const InputError& error) {
+            tell(RunMessage::Level::Error, error.what());
+            continue;
+        }
+        all.push_back(scorer.score(*model));
+    }
+    return all;
+}
+
+int evaluateAll(const Arguments& arguments)
+{
+    if (arguments.text("--checkpoint") != checkpointOption.initial)
+        throw InputError("Give either --checkpoint or --all-checkpoints.");
+    const RunFolder run(arguments.text("RUN"));
+    run.experiment(arguments.texts("--set")); // A fault here would otherwise be told for each checkpoint.
+    const auto files = checkpointFiles(run.path() / RunFolder::checkpointsFolder);
+    if (files.empty())
+        throw InputError("{} has no checkpoint.", run.path().string());
+
+    const std::vector<Scored> all = scoreEach(files, arguments);
+    if (!all.empty())
+        (arguments.has("--json") ? printAllAsJson : printAllAsTable)(all, run.record());
+    return all.size() == files.size() ? Done : BadInput;
+}
+
 int evaluate(const Arguments& arguments)
 {
-    const TrainedModel model = openTrainedModel(arguments);
-    const Split asked = *splitNamed(arguments.text("--split"));
-    const auto warn = [](const std::string& warning) { tell(RunMessage::Level::Warning, warning); };
-    Inference inference(model, arguments.text("--device"), arguments.count("--threads").value_or(0));
-    const Evaluation evaluation = inference.evaluate(asked, warn, arguments.count("--batches").value_or(INT32_MAX));
-
-    if (evaluation.split != asked)
-        tell(RunMessage::Level::Note, "The run's data has no test split, so this scores validation.");
-    if (evaluation.syntheticData)
-        tell(RunMessage::Level::Note, syntheticDataNote);
-    (arguments.has("--json") ? printJson : printTable)(evaluation, model.step);
+    if (arguments.has("--all-checkpoints"))
+        return evaluateAll(arguments);
+    const Scored scored = Scorer(arguments).score(openTrainedModel(arguments));
+    if (arguments.has("--json"))
+        fmt::print("{}\n", jsonOf(scored).dump());
+    else
+        printTable(scored);
     return Done;
 }
 
@@ -57,6 +175,9 @@ Command evaluateCommand()
             .options = {runArgument,
                         {.name = "--split", .help = "The samples to score", .choices = {"test", "validation", "train"}},
                         checkpointOption,
+                        {.name = "--all-checkpoints",
+                         .help = "Score every checkpoint that the run has kept, into one table",
+                         .takes = Option::Takes::Nothing},
                         weightsOption,
                         {.name = "--batches",
                          .help = "Score only the first N batches",

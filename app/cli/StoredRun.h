@@ -5,12 +5,16 @@
 
 namespace strata::cli {
 
-/// The model that RUN, --checkpoint, --weights and --set name together.
-inline TrainedModel openTrainedModel(const Arguments& arguments)
+/// The model that RUN, --weights and --set name together, at one checkpoint.
+inline TrainedModel openTrainedModel(const Arguments& arguments, const std::string& checkpoint)
 {
     const WeightKind kind = arguments.text("--weights") == "average" ? WeightKind::Average : WeightKind::Raw;
-    return loadTrainedModel(RunFolder(arguments.text("RUN")), arguments.text("--checkpoint"), kind,
-                            arguments.texts("--set"));
+    return loadTrainedModel(RunFolder(arguments.text("RUN")), checkpoint, kind, arguments.texts("--set"));
+}
+
+inline TrainedModel openTrainedModel(const Arguments& arguments)
+{
+    return openTrainedModel(arguments, arguments.text("--checkpoint"));
 }
 
 } // namespace strata::cli

@@ -11,30 +11,16 @@
 namespace strata {
 namespace {
 
-/// An output that no class was given to goes by its number.
-std::string className(const Data& data, int output)
-{
-    return output < std::ssize(data.classes) ? data.classes[output] : std::to_string(output);
-}
-
 std::string outputsThatAreOn(const Data& data, const Prediction& prediction)
 {
     if (prediction.outputs.size() == 1) // It decides between two classes.
         return className(data, prediction.labels.empty() ? 0 : 1);
-    const std::vector<std::string> columns = data.train.options.texts("target_columns");
+    const std::vector<std::string> all = outputNames(data, static_cast<int>(prediction.outputs.size()));
     std::vector<std::string> names;
     names.reserve(prediction.labels.size());
     for (const int output : prediction.labels)
-        names.push_back(columns.size() == prediction.outputs.size() ? columns[output] : className(data, output));
+        names.push_back(all[output]);
     return fmt::format("{}", fmt::join(names, ";"));
-}
-
-/// Classes were learnt as one output at 1 and the others at 0, or by a single output as 0 or 1.
-std::string nearestClass(const Data& data, const std::vector<float>& outputs)
-{
-    if (outputs.size() == 1)
-        return className(data, outputs.front() > 0.5F ? 1 : 0);
-    return className(data, static_cast<int>(std::ranges::max_element(outputs) - outputs.begin()));
 }
 
 Answer interpret(const Experiment& experiment, const std::string& input, const Prediction& prediction)
@@ -47,7 +33,7 @@ Answer interpret(const Experiment& experiment, const std::string& input, const P
         if (experiment.data.classes.empty())
             answer.numbers = prediction.outputs;
         else
-            answer.label = nearestClass(experiment.data, prediction.outputs);
+            answer.label = className(experiment.data, nearestClass(prediction.outputs));
         break;
     case Loss::Ctc: answer.label = spell(experiment.data, prediction.labels); break;
     }
@@ -55,6 +41,47 @@ Answer interpret(const Experiment& experiment, const std::string& input, const P
 }
 
 } // namespace
+
+std::string className(const Data& data, int output)
+{
+    return output < std::ssize(data.classes) ? data.classes[output] : std::to_string(output);
+}
+
+std::vector<std::string> outputNames(const Data& data, int outputs)
+{
+    std::vector<std::string> names = data.train.options.texts("target_columns");
+    if (std::ssize(names) == outputs)
+        return names;
+    names.resize(outputs);
+    for (int output = 0; output < outputs; ++output)
+        names[output] = className(data, output);
+    return names;
+}
+
+int nearestClass(std::span<const float> outputs)
+{
+    if (outputs.size() == 1)
+        return outputs.front() > 0.5F ? 1 : 0;
+    return static_cast<int>(std::ranges::max_element(outputs) - outputs.begin());
+}
+
+std::vector<std::string> dataCaveats(const TrainedModel& model, const Dataset& dataset)
+{
+    std::vector<std::string> caveats = dataset.warnings();
+    if (!model.dataFingerprint.empty() && dataset.fingerprint() != model.dataFingerprint)
+        caveats.emplace(caveats.begin(), "The data has changed since the run began, so samples that it trained on may "
+                                         "be among those scored.");
+    return caveats;
+}
+
+Split splitToScore(const Dataset& dataset, Split asked)
+{
+    const Split scored = asked == Split::Test && dataset.split(asked).empty() ? Split::Validation : asked;
+    if (dataset.split(scored).empty())
+        throw InputError("The run's data has no {} split. Give one as data.{}, or score the training split.",
+                         scored == asked ? "validation" : "test or validation", splitName(asked));
+    return scored;
+}
 
 Inference::Inference(const TrainedModel& model, const std::string& device, int threads)
     : m_model(model),
@@ -68,15 +95,13 @@ Inference::Inference(const TrainedModel& model, const std::string& device, int t
 Evaluation Inference::evaluate(Split split, const Warn& warn, std::int64_t mostBatches)
 {
     const Dataset dataset(m_model.experiment, m_model.plan);
-    if (!m_model.dataFingerprint.empty() && dataset.fingerprint() != m_model.dataFingerprint)
-        warn("The data has changed since the run began, so samples that it trained on may be among those scored.");
-    for (const std::string& warning : dataset.warnings())
-        warn(warning);
+    std::ranges::for_each(dataCaveats(m_model, dataset), warn);
+    return evaluate(dataset, split, warn, mostBatches);
+}
 
-    const Split scored = split == Split::Test && dataset.split(split).empty() ? Split::Validation : split;
-    if (dataset.split(scored).empty())
-        throw InputError("The run's data has no {} split. Give one as data.{}, or score the training split.",
-                         scored == split ? "validation" : "test or validation", splitName(split));
+Evaluation Inference::evaluate(const Dataset& dataset, Split split, const Warn& warn, std::int64_t mostBatches)
+{
+    const Split scored = splitToScore(dataset, split);
     SubsetScore score = scoreSubset(m_evaluator, dataset, dataset.split(scored),
                                     m_model.experiment.training.batchSize(), {.warn = warn}, mostBatches);
     if (score.samples == 0)

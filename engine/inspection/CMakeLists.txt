@@ -1,2 +1,3 @@
-add_library(strata-inspection INTERFACE)
-add_library(strata::inspection ALIAS strata-inspection)
+strata_library(inspection
+    SOURCES Confusion.cpp Explanation.cpp Inspection.cpp Roc.cpp Specimen.cpp Verdict.cpp
+    PUBLIC strata::runs)

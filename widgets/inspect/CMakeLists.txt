@@ -1,2 +1,15 @@
-add_library(strata-inspect INTERFACE)
-add_library(strata::inspect ALIAS strata-inspect)
+strata_library(inspect
+    SOURCES
+        ConfusionTab.cpp
+        ConfusionView.cpp
+        Examiner.cpp
+        InspectHeader.cpp
+        InspectPage.cpp
+        MapCard.cpp
+        MapPictures.cpp
+        SampleTab.cpp
+        SampleView.cpp
+        ScoresTab.cpp
+        Stepper.cpp
+        VerdictText.cpp
+    PUBLIC strata::results strata::samples)

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int gap = 10;
 constexpr int captionHeight = 22;
-constexpr int usualSide = 92;
+constexpr int furtherCaptionHeight = 17;
 constexpr int betweenPictures = 4;
 
 double aspectOf(const Tile& tile)
@@ -30,6 +30,11 @@ bool isWide(const Tile& tile)
     return aspectOf(tile) > 3;
 }
 
+int captionsHeight(const Tile& tile)
+{
+    return captionHeight + furtherCaptionHeight * std::max(static_cast<int>(tile.captions.size()) - 1, 0);
+}
+
 class TileDelegate : public QStyledItemDelegate {
 public:
     explicit TileDelegate(SampleGrid* grid) : QStyledItemDelegate(grid), m_grid(grid) {}
@@ -40,17 +45,22 @@ public:
     {
         const Tile& tile = m_grid->tiles()[index.row()];
         const Colours& colours = Theme::colours();
-        const QRect box = option.rect.adjusted(1, 1, 1 - gap, -gap / 2 - captionHeight);
+        const QRect box = option.rect.adjusted(1, 1, 1 - gap, -gap / 2 - captionsHeight(tile));
         painter->save();
         if (tile.pictures.empty())
-            paintText(*painter, tile, box);
+            paintText(*painter, box, tile);
         else
             paintPictures(*painter, tile, box);
         const bool focused = option.state & QStyle::State_HasFocus;
-        painter->setPen(focused ? colours.accent : colours.text);
-        painter->drawText(QRect(box.left(), box.bottom() + 1, box.width(), captionHeight),
-                          Qt::AlignVCenter | Qt::TextSingleLine,
-                          option.fontMetrics.elidedText(tile.label, Qt::ElideRight, box.width()));
+        QRect line(box.left(), box.bottom() + spacing::tight, box.width(), furtherCaptionHeight);
+        painter->setFont(option.font);
+        if (tile.captions.empty())
+            paintCaption(*painter, line, {.text = tile.label, .colour = focused ? &Colours::accent : &Colours::text});
+        for (const Caption& caption : tile.captions) {
+            paintCaption(*painter, line, caption);
+            line.translate(0, line.height());
+        }
+        painter->setPen(colours.accent);
         if (focused)
             painter->drawRect(box.adjusted(-1, -1, 0, 0));
         painter->restore();
@@ -64,40 +74,8 @@ private:
                                          : QPoint((box.width() + betweenPictures) / count, 0);
         QRect target(box.topLeft(), box.bottomRight() - step * (count - 1));
         for (const QImage& picture : tile.pictures) {
-            const int height = picture.height() / tile.slices;
-            QImage slice =
-                picture.copy(0, std::min(m_grid->slice(), tile.slices - 1) * height, picture.width(), height);
-            // Enlarged pixels stay square, as the network sees them.
-            const QSize size = target.size() * painter.device()->devicePixelRatioF();
-            slice = slice.scaled(size, Qt::IgnoreAspectRatio,
-                                 size.width() >= 2 * slice.width() ? Qt::FastTransformation : Qt::SmoothTransformation);
-            painter.drawImage(target, slice);
-            painter.setPen(Theme::colours().border);
-            painter.drawRect(target.adjusted(0, 0, -1, -1));
+            paintPicture(painter, target, sliceOf(picture, m_grid->slice(), tile.slices));
             target.translate(step);
-        }
-    }
-
-    static void paintText(QPainter& painter, const Tile& tile, const QRect& box)
-    {
-        const Colours& colours = Theme::colours();
-        painter.fillRect(box, tile.unreadable ? blend(colours.error, colours.surface, 0.1) : colours.window);
-        QRect line = box.adjusted(8, 5, -8, -5);
-        if (tile.unreadable) {
-            painter.setPen(colours.error);
-            painter.drawText(line, Qt::AlignCenter | Qt::TextWordWrap, SampleGrid::tr("Cannot be read"));
-            return;
-        }
-        painter.setFont(Theme::numberFont());
-        const QFontMetrics metrics = painter.fontMetrics();
-        for (const QString& entry : tile.text.split('\n')) {
-            const QString value = entry.section('\t', 1);
-            const int room = line.width() - metrics.horizontalAdvance(value) - 8;
-            painter.setPen(colours.mutedText);
-            painter.drawText(line, Qt::AlignLeft, metrics.elidedText(entry.section('\t', 0, 0), Qt::ElideRight, room));
-            painter.setPen(colours.text);
-            painter.drawText(line, Qt::AlignRight, value);
-            line.setTop(line.top() + metrics.lineSpacing());
         }
     }
 
@@ -140,6 +118,12 @@ void SampleGrid::setSlice(int slice)
     viewport()->update();
 }
 
+void SampleGrid::setSide(int side)
+{
+    m_side = side;
+    fitGrid();
+}
+
 void SampleGrid::resizeEvent(QResizeEvent* event)
 {
     fitGrid();
@@ -151,19 +135,20 @@ void SampleGrid::fitGrid()
     const int room = std::max(1, width() - verticalScrollBar()->sizeHint().width() - 4);
     const auto widthNear = [&](double wanted) { return room / std::max(1, static_cast<int>(room / (wanted + gap))); };
     const auto typical = std::ranges::find(m_tiles, false, &Tile::unreadable);
-    QSize cell(widthNear(150), usualSide);
+    QSize cell(widthNear(150), m_side);
     if (typical != m_tiles.end() && typical->pictures.empty()) {
         cell.setHeight(static_cast<int>(typical->text.count('\n') + 1) * fontMetrics().lineSpacing() + 12);
     } else if (typical != m_tiles.end()) {
         const double aspect = std::clamp(aspectOf(*typical), 0.4, 40.0);
         const int pictures = static_cast<int>(typical->pictures.size());
         const int across = isWide(*typical) ? 1 : pictures;
-        cell.setWidth(widthNear(isWide(*typical) ? 30 * aspect : usualSide * across * std::sqrt(aspect)));
+        cell.setWidth(widthNear(isWide(*typical) ? 30 * aspect : m_side * across * std::sqrt(aspect)));
         const double height = (cell.width() - gap - betweenPictures * (across - 1)) / (across * aspect);
         const int down = pictures / across;
         cell.setHeight(static_cast<int>(std::lround(height)) * down + betweenPictures * (down - 1));
     }
-    setGridSize(cell + QSize(0, captionHeight + gap / 2 + 1));
+    const int captions = typical == m_tiles.end() ? captionHeight : captionsHeight(*typical);
+    setGridSize(cell + QSize(0, captions + gap / 2 + 1));
 }
 
 } // namespace strata

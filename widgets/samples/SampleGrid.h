@@ -18,6 +18,8 @@ public:
     /// Which slice of volumes is shown.
     void setSlice(int slice);
     int slice() const { return m_slice; }
+    /// The least width of a square picture.
+    void setSide(int side);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -27,6 +29,7 @@ private:
 
     std::vector<Tile> m_tiles;
     int m_slice = 0;
+    int m_side = 92;
 };
 
 } // namespace strata

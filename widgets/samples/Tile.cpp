@@ -1,5 +1,8 @@
 #include "samples/Tile.h"
 
+#include <QCoreApplication>
+#include <QPainter>
+
 #include <algorithm>
 #include <cmath>
 
@@ -61,6 +64,45 @@ QString valuesOf(const Tensor& tensor, const std::vector<std::string>& names)
 QImage pictureOf(const Tensor& tensor)
 {
     return tensor.shape.size() == 2 ? sequencePicture(tensor) : gridPicture(tensor);
+}
+
+QImage sliceOf(const QImage& picture, int slice, int slices)
+{
+    const int height = picture.height() / slices;
+    return picture.copy(0, std::min(slice, slices - 1) * height, picture.width(), height);
+}
+
+void paintPicture(QPainter& painter, const QRect& target, const QImage& picture)
+{
+    const QSize size = target.size() * painter.device()->devicePixelRatioF();
+    const auto way = size.width() >= 2 * picture.width() ? Qt::FastTransformation : Qt::SmoothTransformation;
+    painter.drawImage(target, picture.scaled(size, Qt::IgnoreAspectRatio, way));
+    painter.setPen(Theme::colours().border);
+    painter.drawRect(target.adjusted(0, 0, -1, -1));
+}
+
+void paintText(QPainter& painter, const QRect& box, const Tile& tile)
+{
+    const Colours& colours = Theme::colours();
+    painter.fillRect(box, tile.unreadable ? blend(colours.error, colours.surface, 0.1) : colours.window);
+    QRect line = box.adjusted(8, 5, -8, -5);
+    if (tile.unreadable) {
+        painter.setPen(colours.error);
+        painter.drawText(line, Qt::AlignCenter | Qt::TextWordWrap,
+                         QCoreApplication::translate("Tile", "Cannot be read"));
+        return;
+    }
+    painter.setFont(Theme::numberFont());
+    const QFontMetrics metrics = painter.fontMetrics();
+    for (const QString& entry : tile.text.split('\n')) {
+        const QString value = entry.section('\t', 1);
+        const int room = line.width() - metrics.horizontalAdvance(value) - 8;
+        painter.setPen(colours.mutedText);
+        painter.drawText(line, Qt::AlignLeft, metrics.elidedText(entry.section('\t', 0, 0), Qt::ElideRight, room));
+        painter.setPen(colours.text);
+        painter.drawText(line, Qt::AlignRight, value);
+        line.setTop(line.top() + metrics.lineSpacing());
+    }
 }
 
 Tile tileOf(const Preview& preview, const Data& resolved)

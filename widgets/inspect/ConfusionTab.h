@@ -1,0 +1,57 @@
+#pragma once
+
+#include "inspect/Examiner.h"
+
+#include <QWidget>
+
+class QComboBox;
+
+namespace strata {
+
+class ConfusionView;
+class PlainLabel;
+class SampleGrid;
+class Stepper;
+
+/// The confusion matrix, beside the samples of its chosen cell, or else the worst-predicted of all.
+class ConfusionTab : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ConfusionTab(QWidget* parent = nullptr);
+
+    /// Null empties it.
+    void setScored(std::shared_ptr<const ScoredSplit> scored);
+    /// For a row of ResultText::table(): the samples of that class, or the matrix of that output.
+    void showRow(int row);
+
+signals:
+    /// `rows` are the Dataset's numbers for all the samples that are listed, and `index` is the chosen one's place.
+    void sampleChosen(const std::vector<std::uint32_t>& rows, int index);
+
+private:
+    QWidget* makeMatrixCard();
+    QWidget* makeSamplesCard();
+    void showOutput(int output);
+    void offerLists(const QString& other = {});
+    void followCell();
+    void list(std::vector<int> samples);
+    void readPage();
+    void chooseSample(int tile);
+
+    std::shared_ptr<const ScoredSplit> m_scored;
+    std::vector<Reading> m_commonest;
+    /// Indexes into the verdicts.
+    std::vector<int> m_listed;
+
+    ConfusionView* m_matrix;
+    QComboBox* m_output;
+    QWidget* m_zoom;
+    QComboBox* m_list;
+    Stepper* m_pages;
+    SampleGrid* m_grid;
+    PlainLabel* m_hint;
+    BackgroundTask m_reading;
+};
+
+} // namespace strata

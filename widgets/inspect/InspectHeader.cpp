@@ -1,0 +1,131 @@
+#include "inspect/InspectHeader.h"
+
+#include "common/Controls.h"
+#include "inspect/Examiner.h"
+#include "results/ResultText.h"
+#include "session/ProgressRow.h"
+#include "session/RunText.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+
+#include <set>
+
+namespace strata {
+namespace {
+
+constexpr int longestName = 190;
+constexpr int cardHeight = 54;
+
+QComboBox* makeChoice(const char* name, const QString& accessibleName)
+{
+    auto* choice = new QComboBox;
+    choice->setObjectName(name);
+    choice->setAccessibleName(accessibleName);
+    choice->setToolTip(accessibleName);
+    choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    return choice;
+}
+
+} // namespace
+
+InspectHeader::InspectHeader(Examiner* examiner, QWidget* parent)
+    : QFrame(parent),
+      m_examiner(examiner),
+      m_name(new PlainLabel({}, PlainLabel::Role::Title)),
+      m_checkpoint(makeChoice("checkpoint", tr("Checkpoint"))),
+      m_weights(makeChoice("weights", tr("Weights"))),
+      m_split(makeChoice("split", tr("Split"))),
+      m_figures(new QWidget)
+{
+    setProperty("role", "card");
+    setFixedHeight(cardHeight);
+    m_weights->addItems({tr("As trained"), tr("Averaged")});
+    m_figures->setObjectName("figures");
+    auto* figures = new QGridLayout(m_figures);
+    figures->setContentsMargins({});
+    figures->setHorizontalSpacing(spacing::section);
+    figures->setVerticalSpacing(0);
+    auto* progress = new ProgressRow;
+    progress->follow(examiner->task());
+
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(spacing::wide, spacing::normal, spacing::wide, spacing::normal);
+    layout->setSpacing(spacing::normal);
+    layout->addWidget(m_name);
+    layout->addSpacing(spacing::tight);
+    for (QComboBox* choice : {m_checkpoint, m_weights, m_split})
+        layout->addWidget(choice);
+    layout->addStretch(1);
+    layout->addWidget(progress);
+    layout->addWidget(m_figures);
+
+    connect(m_checkpoint, &QComboBox::activated, this,
+            [this] { m_examiner->chooseStep(m_checkpoint->currentData().toLongLong()); });
+    connect(m_weights, &QComboBox::activated, this,
+            [this](int index) { m_examiner->chooseWeights(index == 0 ? WeightKind::Raw : WeightKind::Average); });
+    connect(m_split, &QComboBox::activated, this,
+            [this] { m_examiner->chooseSplit(static_cast<Split>(m_split->currentData().toInt())); });
+    connect(examiner, &Examiner::changed, this, [this] {
+        showCheckpoints();
+        showSplits();
+        showFigures();
+    });
+}
+
+void InspectHeader::setRunName(const QString& name)
+{
+    m_name->ensurePolished();
+    m_name->setText(m_name->fontMetrics().elidedText(name, Qt::ElideMiddle, longestName));
+    m_name->setToolTip(plainToolTip(name));
+}
+
+void InspectHeader::showCheckpoints()
+{
+    const Examiner::Shelf shelf = m_examiner->shelf().value_or(Examiner::Shelf());
+    // A run that is training may have dropped the checkpoint on show.
+    std::set<std::int64_t, std::greater<>> steps(shelf.steps.begin(), shelf.steps.end());
+    if (m_examiner->step())
+        steps.insert(*m_examiner->step());
+
+    m_checkpoint->clear();
+    for (const std::int64_t step : steps) {
+        const QString text = step == shelf.best       ? tr("Best, step %1")
+                             : step == *steps.begin() ? tr("Last, step %1")
+                                                      : tr("Step %1");
+        m_checkpoint->addItem(text.arg(RunText::count(step)), qlonglong{step});
+        if (step == m_examiner->step())
+            m_checkpoint->setCurrentIndex(m_checkpoint->count() - 1);
+    }
+    m_weights->setCurrentIndex(m_examiner->weights() == WeightKind::Raw ? 0 : 1);
+    m_weights->setVisible(shelf.hasAverage);
+}
+
+void InspectHeader::showSplits()
+{
+    const std::optional<Dataset>& dataset = m_examiner->dataset();
+    m_split->clear();
+    m_split->setVisible(dataset.has_value());
+    for (const Split split : allSplits) {
+        if (dataset && !dataset->split(split).empty())
+            m_split->addItem(tr("%1, %2").arg(ResultText::split(split), RunText::count(dataset->split(split).size())),
+                             static_cast<int>(split));
+    }
+    m_split->setCurrentIndex(m_split->findData(static_cast<int>(m_examiner->split())));
+}
+
+void InspectHeader::showFigures()
+{
+    qDeleteAll(m_figures->findChildren<QLabel*>());
+    m_figures->setVisible(m_examiner->scored() != nullptr);
+    if (!m_examiner->scored())
+        return;
+    auto* grid = static_cast<QGridLayout*>(m_figures->layout());
+    int column = 0;
+    for (const auto& [name, value] : ResultText::figures(m_examiner->scored()->inspection.metrics)) {
+        grid->addWidget(new PlainLabel(name, PlainLabel::Role::Muted), 0, column);
+        grid->addWidget(new PlainLabel(value, PlainLabel::Role::Heading), 1, column++);
+    }
+}
+
+} // namespace strata

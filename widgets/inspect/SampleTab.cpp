@@ -1,0 +1,284 @@
+#include "inspect/SampleTab.h"
+
+#include "common/Controls.h"
+#include "common/Numbers.h"
+#include "common/TableCard.h"
+#include "inspect/MapCard.h"
+#include "inspect/MapPictures.h"
+#include "inspect/SampleView.h"
+#include "inspect/Stepper.h"
+#include "inspect/VerdictText.h"
+#include "results/ResultText.h"
+#include "runs/TrainedModel.h"
+#include "session/ProgressRow.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+#include <QHeaderView>
+#include <QStandardItemModel>
+#include <QTreeView>
+
+#include <algorithm>
+#include <numeric>
+
+namespace strata {
+namespace {
+
+using Kind = Question::Kind;
+
+constexpr int subjectRole = Qt::UserRole;
+constexpr std::size_t mostSubjects = 1000;
+constexpr int subjectsWidth = 270;
+
+QComboBox* makeLayerChoice(const char* name, const QString& accessibleName)
+{
+    auto* choice = new QComboBox;
+    choice->setObjectName(name);
+    choice->setAccessibleName(accessibleName);
+    choice->setToolTip(accessibleName);
+    choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    choice->setMaxVisibleItems(20);
+    choice->setMinimumWidth(1);
+    return choice;
+}
+
+/// The characters that were read, or else all outputs, for classes and labels the likeliest first.
+std::vector<int> subjectsOf(Kind kind, const Verdict& verdict)
+{
+    std::vector<int> subjects(verdict.outputs.size());
+    std::iota(subjects.begin(), subjects.end(), 0);
+    if (kind == Kind::Text) {
+        for (const int character : verdict.predicted) {
+            if (std::ranges::count(subjects, character) == 0)
+                subjects.push_back(character);
+        }
+    } else if (kind != Kind::Numbers) {
+        std::ranges::stable_sort(subjects, std::greater(), [&](int output) { return verdict.outputs[output]; });
+    }
+    subjects.resize(std::min(subjects.size(), mostSubjects));
+    return subjects;
+}
+
+} // namespace
+
+/// All that is slow to work out for one sample.
+struct SampleTab::Shown {
+    Shown(const TrainedModel& model, const Specimen& specimen, const ExplanationRequest& request,
+          const Progress& progress)
+        : question(questionOf(model)),
+          explanation(explain(model, specimen.batch, request, progress)),
+          tile(tileOf({.name = specimen.name, .plain = specimen.shown}, model.experiment.data)),
+          features(featureTiles(explanation.features))
+    {
+        explanation.features.values = {};
+        tile.captions.push_back({tr("As the network gets it"), &Colours::mutedText});
+        if (explanation.heat.values.empty())
+            return;
+        const QString subject = ResultText::label(question.names[*explanation.subject]);
+        const bool isCold = std::ranges::max(explanation.heat.values) == 0;
+        tile.pictures.push_back(heatOver(tile.pictures.front(), explanation.heat));
+        tile.captions.push_back({(isCold ? tr("Nothing here speaks for “%1”") : tr("Grad-CAM for “%1”")).arg(subject),
+                                 &Colours::mutedText});
+    }
+
+    Question question;
+    Explanation explanation;
+    Tile tile;
+    std::vector<Tile> features;
+};
+
+SampleTab::SampleTab(QWidget* parent)
+    : QWidget(parent),
+      m_name(new PlainLabel({}, PlainLabel::Role::Heading)),
+      m_stepper(new Stepper(1)),
+      m_view(new SampleView),
+      m_slice(new SliceSlider),
+      m_gradCamLayer(makeLayerChoice("gradCamLayer", tr("The layer at which Grad-CAM is taken"))),
+      m_featureLayer(makeLayerChoice("featureLayer", tr("The layer whose feature maps are shown"))),
+      m_subjects(new QStandardItemModel(this)),
+      m_subjectTable(makeTable("subjects", tr("Outputs. Grad-CAM explains the selected one"))),
+      m_features(new MapCard("features", tr("Feature maps"), m_featureLayer))
+{
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(spacing::normal);
+    layout->addWidget(makeSampleCard(), 0, 0);
+    layout->addWidget(makeSubjectCard(), 0, 1);
+    layout->addWidget(m_features, 1, 0, 1, 2);
+    layout->setRowStretch(0, 6);
+    layout->setRowStretch(1, 5);
+    layout->setColumnStretch(0, 1);
+
+    for (QComboBox* choice : {m_gradCamLayer, m_featureLayer})
+        connect(choice, &QComboBox::activated, this, &SampleTab::explainSample);
+    connect(m_stepper, &Stepper::moved, this, [this] {
+        m_subject.reset();
+        explainSample();
+    });
+    connect(m_slice, &SliceSlider::sliceChanged, m_view, &SampleView::setSlice);
+    connect(m_subjectTable->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& index) {
+                if (!index.isValid())
+                    return;
+                m_subject = index.siblingAtColumn(0).data(subjectRole).toInt();
+                explainSample();
+            });
+    connect(&m_task, &ProgressTask::failed, this, [this](const QString& message) {
+        m_view->setSample({}, {{tr("It failed"), {message, &Colours::error}}});
+        m_subjects->setRowCount(0);
+        m_features->setTiles({}, {});
+    });
+}
+
+QWidget* SampleTab::makeSampleCard()
+{
+    m_name->setObjectName("sampleName");
+    m_name->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* progress = new ProgressRow;
+    progress->follow(&m_task);
+
+    auto* card = new QFrame;
+    card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    QHBoxLayout* header = layOutCard(card, m_view);
+    header->addStrut(progress->sizeHint().height());
+    header->addWidget(m_name, 1);
+    header->addWidget(progress);
+    header->addWidget(m_slice);
+    header->addWidget(m_stepper);
+    return card;
+}
+
+QWidget* SampleTab::makeSubjectCard()
+{
+    m_subjects->setColumnCount(2);
+    m_subjectTable->setModel(m_subjects);
+    m_subjectTable->setHeaderHidden(true);
+    m_subjectTable->setToolTip(m_subjectTable->accessibleName());
+    m_subjectTable->header()->setStretchLastSection(false);
+    m_subjectTable->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+
+    auto* card = new QFrame;
+    card->setFixedWidth(subjectsWidth);
+    card->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Ignored);
+    QHBoxLayout* header = layOutCard(card, m_subjectTable);
+    header->addWidget(new PlainLabel(tr("Outputs"), PlainLabel::Role::Heading));
+    header->addStretch();
+    auto* label = new PlainLabel(tr("Grad-CAM at"), PlainLabel::Role::Muted);
+    header->addWidget(label);
+    header->addWidget(m_gradCamLayer);
+    connect(m_gradCamLayer, &QComboBox::currentIndexChanged, label,
+            [label](int index) { label->setVisible(index >= 0); });
+    label->hide();
+    return card;
+}
+
+void SampleTab::setModel(std::shared_ptr<const TrainedModel> model)
+{
+    m_model = std::move(model);
+    if (m_model)
+        offerLayers();
+    explainSample();
+}
+
+void SampleTab::setSamples(SampleSource samples, int index)
+{
+    m_samples = std::move(samples);
+    m_subject.reset();
+    m_stepper->reset(m_samples.count, index);
+    m_name->clear();
+    m_view->setSample({}, {});
+    m_subjects->setRowCount(0);
+    m_features->setTiles({}, {});
+    explainSample();
+}
+
+void SampleTab::offerLayers()
+{
+    QStringList paths;
+    for (const PlannedLayer* layer : mappedLayers(m_model->plan))
+        paths << QString::fromStdString(layer->path);
+    const PlannedLayer* usual = usualGradCamLayer(m_model->plan);
+    const auto offer = [&](QComboBox* choice, const QString& initial) {
+        const QString before = choice->currentText();
+        const bool isSameModel = choice->property("paths") == paths;
+        choice->setProperty("paths", paths);
+        choice->clear();
+        choice->addItems(paths);
+        choice->setCurrentText(isSameModel ? before : initial);
+        choice->setVisible(!paths.isEmpty());
+    };
+    offer(m_featureLayer, paths.value(0));
+    offer(m_gradCamLayer, usual != nullptr ? QString::fromStdString(usual->path) : QString());
+}
+
+void SampleTab::showEvent(QShowEvent*)
+{
+    if (m_isStale)
+        explainSample();
+}
+
+void SampleTab::explainSample()
+{
+    m_isStale = !isVisible();
+    if (m_isStale || !m_model || !hasSamples()) {
+        m_task.cancel();
+        return;
+    }
+    const ExplanationRequest request{m_featureLayer->currentText().toStdString(),
+                                     m_gradCamLayer->currentText().toStdString(), m_subject};
+    m_task.start(
+        [this, model = m_model, read = m_samples.read, index = m_stepper->first(), request](const Progress& progress) {
+            return [this, shown = Shown(*model, read(index), request, progress)] { display(shown); };
+        });
+}
+
+void SampleTab::display(const Shown& shown)
+{
+    const Verdict& verdict = shown.explanation.verdict;
+    VerdictText text(shown.question, verdict);
+    std::vector<SampleView::Line> lines;
+    if (verdict.hasTruth)
+        lines.push_back({tr("Truth"), text.truth});
+    lines.push_back({tr("Prediction"), text.prediction});
+    lines.back().caption.value.clear();
+    if (verdict.confidence)
+        lines.push_back({tr("Confidence"), {formatPercent(*verdict.confidence, 1)}});
+
+    m_name->setText(shown.tile.name.section('/', -2));
+    m_name->setToolTip(plainToolTip(shown.tile.name));
+    m_slice->setSlices(shown.tile.slices);
+    m_view->setSample(shown.tile, std::move(lines));
+    listSubjects(shown);
+
+    const Shape& shape = shown.explanation.features.shape;
+    QString note = tr("No layer of this model keeps the input's axes, so there are no maps, and no Grad-CAM.");
+    if (!shape.empty())
+        note = tr("%1, each from its lowest value (dark) to its highest (bright)")
+                   .arg(QString::fromStdString(formatShape(shape)));
+    m_features->setTiles(shown.features, note);
+}
+
+void SampleTab::listSubjects(const Shown& shown)
+{
+    const QSignalBlocker quiet(m_subjectTable->selectionModel());
+    const Verdict& verdict = shown.explanation.verdict;
+    m_subjects->setRowCount(0);
+    for (const int subject : subjectsOf(shown.question.kind, verdict)) {
+        auto* name = new QStandardItem(ResultText::label(shown.question.names[subject]));
+        name->setData(subject, subjectRole);
+        auto* value = new QStandardItem;
+        if (shown.question.kind == Kind::Text)
+            value->setText(tr("%1×").arg(std::ranges::count(verdict.predicted, subject)));
+        else
+            value->setText(verdict.confidence ? formatPercent(verdict.outputs[subject])
+                                              : formatMeasure(verdict.outputs[subject]));
+        value->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        value->setFont(Theme::numberFont());
+        m_subjects->appendRow({name, value});
+        if (subject == shown.explanation.subject)
+            m_subjectTable->setCurrentIndex(name->index());
+    }
+    m_subjectTable->scrollTo(m_subjectTable->currentIndex());
+}
+
+} // namespace strata

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "inspection/Explanation.h"
+#include "inspection/Specimen.h"
+#include "session/ProgressTask.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QStandardItemModel;
+class QTreeView;
+
+namespace strata {
+
+class MapCard;
+class PlainLabel;
+class SampleView;
+class SliceSlider;
+class Stepper;
+
+/// Samples to step through. `read` is slow, and any thread may call it.
+struct SampleSource {
+    int count = 0;
+    std::function<Specimen(int index)> read;
+};
+
+/// One sample at a time: what the model makes of it, where it looks, and what its layers put out.
+class SampleTab : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit SampleTab(QWidget* parent = nullptr);
+
+    /// The sample and the chosen layers stay, so that checkpoints can be compared on them. Null shows nothing.
+    void setModel(std::shared_ptr<const TrainedModel> model);
+    void setSamples(SampleSource samples, int index);
+    bool hasSamples() const { return m_samples.count > 0; }
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    struct Shown;
+
+    QWidget* makeSampleCard();
+    QWidget* makeSubjectCard();
+    void offerLayers();
+    void explainSample();
+    void display(const Shown& shown);
+    void listSubjects(const Shown& shown);
+
+    std::shared_ptr<const TrainedModel> m_model;
+    SampleSource m_samples;
+    /// What the user has asked Grad-CAM to explain.
+    std::optional<int> m_subject;
+    /// Whether something changed while it was hidden.
+    bool m_isStale = false;
+
+    PlainLabel* m_name;
+    Stepper* m_stepper;
+    SampleView* m_view;
+    SliceSlider* m_slice;
+    QComboBox* m_gradCamLayer;
+    QComboBox* m_featureLayer;
+    QStandardItemModel* m_subjects;
+    QTreeView* m_subjectTable;
+    MapCard* m_features;
+    ProgressTask m_task;
+};
+
+} // namespace strata

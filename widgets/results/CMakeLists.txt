@@ -1,0 +1,3 @@
+strata_library(results
+    SOURCES ConfusionPicture.cpp ResultText.cpp
+    PUBLIC strata::charts strata::inspection strata::session)

@@ -1,0 +1,196 @@
+#include "results/ResultText.h"
+
+#include "common/Numbers.h"
+#include "session/RunText.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace strata {
+namespace {
+
+using Kind = Question::Kind;
+using Cell = ScoreTable::Cell;
+
+/// The theme has as many colours, and one of grey.
+constexpr std::size_t mostCurves = 7;
+constexpr int grey = 7;
+
+Cell count(std::int64_t value)
+{
+    return {RunText::count(value), static_cast<double>(value)};
+}
+
+Cell percent(std::optional<double> share)
+{
+    return {share ? formatPercent(*share, 1) : "–", share};
+}
+
+Cell fixed(std::optional<double> value)
+{
+    return {value ? QString::number(*value, 'f', 4) : "–", value};
+}
+
+Cell measure(double value)
+{
+    return {formatMeasure(value), value};
+}
+
+/// A cell without a value counts as 0, as in scikit-learn's macro average.
+QString meanOf(const ScoreTable& table, int column)
+{
+    double sum = 0;
+    for (const std::vector<Cell>& row : table.rows)
+        sum += row[column].value.value_or(0);
+    return formatPercent(sum / static_cast<double>(table.rows.size()), 1);
+}
+
+/// The share of the samples whose error is at most x.
+ChartLine spreadOf(const std::vector<double>& errors, const LineStyle& style)
+{
+    ChartLine line{.style = style};
+    for (std::size_t at = 0; at < errors.size(); ++at) {
+        if (at + 1 == errors.size() || errors[at + 1] != errors[at])
+            line.raw.append({errors[at], static_cast<double>(at + 1) / static_cast<double>(errors.size())});
+    }
+    return line;
+}
+
+} // namespace
+
+QString ResultText::label(const std::string& label)
+{
+    const QString text = QString::fromStdString(label);
+    if (text.isEmpty())
+        return tr("(nothing)");
+    if (text.trimmed().isEmpty())
+        return tr("(space)");
+    return text.front().isMark() ? "◌" + text : text;
+}
+
+QString ResultText::split(Split split)
+{
+    return split == Split::Test ? tr("Test") : RunText::source(std::string(splitName(split)));
+}
+
+std::vector<std::pair<QString, QString>> ResultText::figures(const Metrics& metrics)
+{
+    std::vector<std::pair<std::string, double>> ranked(metrics.begin(), metrics.end());
+    std::ranges::stable_sort(ranked, {}, [](const auto& entry) {
+        return entry.first == "cer" ? 0 : entry.first.ends_with("accuracy") ? 1 : entry.first == "loss" ? 3 : 2;
+    });
+    std::vector<std::pair<QString, QString>> figures;
+    for (const auto& [name, value] : ranked) {
+        const bool isOfLines = name == "accuracy" && metrics.contains("cer");
+        figures.emplace_back(isOfLines ? tr("Lines right") : RunText::measure(name), RunText::value(name, value));
+    }
+    return figures;
+}
+
+ScoreTable ResultText::table(const Inspection& inspection)
+{
+    return inspection.question.kind == Kind::Numbers ? outputTable(inspection) : classTable(inspection);
+}
+
+ScoreTable ResultText::classTable(const Inspection& inspection)
+{
+    const Kind kind = inspection.question.kind;
+    const bool isText = kind == Kind::Text;
+    ScoreTable table{.title = isText                 ? tr("By character")
+                              : kind == Kind::Labels ? tr("By label")
+                                                     : tr("By class"),
+                     .header = {isText                 ? tr("Character")
+                                : kind == Kind::Labels ? tr("Label")
+                                                       : tr("Class"),
+                                isText ? tr("Count") : tr("Samples"), tr("Precision"), tr("Recall"), tr("F1")}};
+    if (!isText)
+        table.header << tr("AUC");
+    for (std::size_t row = 0; row < inspection.classes.size(); ++row) {
+        const ClassScore& score = inspection.classes[row];
+        table.rows.push_back({{label(inspection.confusions.front().labels[row])},
+                              count(score.actual),
+                              percent(score.precision()),
+                              percent(score.recall()),
+                              percent(score.f1())});
+        if (const std::optional<Roc>& roc = inspection.rocs[row]; !isText)
+            table.rows.back().push_back(fixed(roc ? std::optional(roc->area) : std::nullopt));
+    }
+    if (!table.rows.empty())
+        table.summary =
+            tr("Mean precision %1, recall %2, F1 %3").arg(meanOf(table, 2), meanOf(table, 3), meanOf(table, 4));
+    return table;
+}
+
+ScoreTable ResultText::outputTable(const Inspection& inspection)
+{
+    ScoreTable table{.title = tr("By output"),
+                     .header = {tr("Output"), tr("Mean absolute error"), tr("RMS error"), tr("Bias"), tr("R²")}};
+    for (const OutputScore& score : inspection.outputs) {
+        table.rows.push_back({{label(inspection.question.names[table.rows.size()])},
+                              measure(score.meanAbsoluteError),
+                              measure(score.rootMeanSquareError),
+                              measure(score.bias),
+                              fixed(score.explained)});
+    }
+    return table;
+}
+
+TitledChart ResultText::curves(const Inspection& inspection, std::vector<int> rows)
+{
+    constexpr auto share = ChartAxis::Format::Percent;
+    if (inspection.question.kind == Kind::Text) {
+        return {tr("Errors by line"),
+                {.xAxis = {tr("Character error rate"), share},
+                 .yAxis = {tr("Lines with at most that"), share},
+                 .lines = {spreadOf(inspection.errors(), {.label = tr("Lines")})}}};
+    }
+    if (inspection.question.kind != Kind::Numbers)
+        return rocChart(inspection, std::move(rows));
+
+    if (rows.empty()) {
+        rows.resize(inspection.outputs.size());
+        std::iota(rows.begin(), rows.end(), 0);
+    }
+    rows.resize(std::min(rows.size(), mostCurves));
+    Chart chart{.xAxis = {tr("Absolute error")}, .yAxis = {tr("Samples with at most that"), share}};
+    for (const int row : rows) {
+        const LineStyle style{label(inspection.question.names[row]), static_cast<int>(chart.lines.size())};
+        chart.lines.push_back(spreadOf(inspection.errors(row), style));
+    }
+    return {tr("Errors by sample"), std::move(chart)};
+}
+
+TitledChart ResultText::rocChart(const Inspection& inspection, std::vector<int> rows)
+{
+    QString title = tr("ROC");
+    const bool picks = rows.empty();
+    // The curves of two classes mirror each other.
+    const bool isBinary = inspection.question.kind == Kind::Class && inspection.rocs.size() == 2;
+    for (int row = isBinary ? 1 : 0; picks && row < std::ssize(inspection.rocs); ++row)
+        rows.push_back(row);
+    std::erase_if(rows, [&](int row) { return !inspection.rocs[row]; });
+    if (rows.size() > mostCurves) {
+        std::ranges::stable_sort(rows, {}, [&](int row) { return inspection.rocs[row]->area; });
+        rows.resize(mostCurves);
+        title = tr("ROC, the %1 with the lowest AUC").arg(mostCurves);
+    }
+
+    Chart chart{.xAxis = {tr("False positive rate"), ChartAxis::Format::Percent},
+                .yAxis = {tr("True positive rate"), ChartAxis::Format::Percent}};
+    for (const int row : rows) {
+        const Roc& roc = *inspection.rocs[row];
+        const QString name = label(inspection.confusions.front().labels[row]);
+        ChartLine line{.style = {tr("%1, AUC %2").arg(name, QString::number(roc.area, 'f', 3)),
+                                 static_cast<int>(chart.lines.size())}};
+        for (const auto [falseAlarms, found] : roc.points)
+            line.raw.append({falseAlarms, found});
+        chart.lines.push_back(std::move(line));
+    }
+    ChartLine chance{.style = {tr("Chance"), grey, LineStyle::Kind::Dashed}};
+    chance.raw.append({0, 0});
+    chance.raw.append({1, 1});
+    chart.lines.push_back(std::move(chance));
+    return {title, std::move(chart)};
+}
+
+} // namespace strata

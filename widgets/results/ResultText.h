@@ -1,0 +1,51 @@
+#pragma once
+
+#include "charts/Chart.h"
+#include "inspection/Inspection.h"
+
+#include <QCoreApplication>
+
+namespace strata {
+
+/// A row for each class, output or character.
+struct ScoreTable {
+    struct Cell {
+        QString text;
+        std::optional<double> value;
+    };
+
+    QString title;
+    /// The means over the rows. May be empty.
+    QString summary;
+    QStringList header;
+    /// Each starts with its name, and numbers follow.
+    std::vector<std::vector<Cell>> rows;
+};
+
+struct TitledChart {
+    QString title;
+    Chart chart;
+};
+
+/// An Inspection in words, tables and curves, the same on the screen and in a report.
+class ResultText {
+    Q_DECLARE_TR_FUNCTIONS(ResultText)
+
+public:
+    /// A label of a Confusion. Spaces, accents on their own and nothing at all become visible.
+    static QString label(const std::string& label);
+    static QString split(Split split);
+    /// Names and values, the one that matters most first.
+    static std::vector<std::pair<QString, QString>> figures(const Metrics& metrics);
+
+    static ScoreTable table(const Inspection& inspection);
+    /// ROC, or for texts and numbers how the errors are spread. `rows` are those of table(); with none, it picks.
+    static TitledChart curves(const Inspection& inspection, std::vector<int> rows = {});
+
+private:
+    static ScoreTable classTable(const Inspection& inspection);
+    static ScoreTable outputTable(const Inspection& inspection);
+    static TitledChart rocChart(const Inspection& inspection, std::vector<int> rows);
+};
+
+} // namespace strata

@@ -1,0 +1,1 @@
+strata_test(ReportTest LINKS strata::report)

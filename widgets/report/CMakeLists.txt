@@ -1,2 +1,3 @@
-add_library(strata-report INTERFACE)
-add_library(strata::report ALIAS strata-report)
+strata_library(report
+    SOURCES Pages.cpp Report.cpp ReportCommand.cpp ReportFacts.cpp
+    PUBLIC strata::results)

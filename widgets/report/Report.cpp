@@ -1,0 +1,258 @@
+#include "report/Report.h"
+
+#include "charts/Annotations.h"
+#include "core/Files.h"
+#include "core/Text.h"
+#include "model/PlanRows.h"
+#include "results/ConfusionPicture.h"
+#include "session/RunText.h"
+#include "sweeps/RunSettings.h"
+
+#include <QDateTime>
+#include <QPainter>
+
+namespace strata {
+namespace {
+
+constexpr Pages::Style body;
+constexpr Pages::Style muted{.colour = &Colours::mutedText};
+constexpr Pages::Style strong{.isBold = true};
+constexpr int mostMessages = 40;
+constexpr int longestSetting = 400;
+
+QString text(const std::string& bytes)
+{
+    return QString::fromStdString(bytes);
+}
+
+/// A figure is drawn larger than it is printed, as type on paper is smaller than on a screen.
+Pages::Figure figureOf(const QString& title, QSize size, const std::function<void(QPaintDevice&, QSize)>& paint)
+{
+    constexpr double shrink = 0.8;
+    QPicture large;
+    paint(large, size / shrink);
+    Pages::Figure figure{title, QPicture()};
+    QPainter painter(&figure.picture);
+    painter.scale(shrink, shrink);
+    painter.drawPicture(0, 0, large);
+    painter.end();
+    figure.picture.setBoundingRect({{0, 0}, size});
+    return figure;
+}
+
+Pages::Figure figureOf(const TitledChart& titled, QSize size)
+{
+    return figureOf(titled.title, size,
+                    [&](QPaintDevice& device, QSize room) { paintChartAsFigure(titled.chart, device, room); });
+}
+
+} // namespace
+
+Report::Report(std::shared_ptr<const ReportFacts> facts) : m_facts(std::move(facts))
+{
+    const Theme::LightScope light;
+    m_colours = Theme::colours();
+    for (const LayerType& type : layerCatalogue())
+        m_familyColours[type.family] = Theme::familyColour(type.family);
+
+    const int half = Pages::width() / 2;
+    for (const TitledChart& chart : m_facts->curves)
+        m_curves.push_back(figureOf(chart, {half, half * 3 / 5}));
+    if (const std::shared_ptr<const Inspection>& inspection = m_facts->inspection) {
+        const ConfusionPicture matrix({inspection, &inspection->confusions.front()});
+        const QString title = inspection->outputs.size() > 1
+                                  ? tr("Confusion matrix of %1").arg(text(inspection->question.names.front()))
+                                  : tr("Confusion matrix");
+        const QSize size(half, half * 9 / 10);
+        m_results.push_back(figureOf(title, size, [&](QPaintDevice& device, QSize room) {
+            QPainter painter(&device);
+            matrix.paint(painter, room);
+        }));
+        m_results.push_back(figureOf(ResultText::curves(*inspection), size));
+    }
+}
+
+void Report::write(const std::filesystem::path& file) const
+{
+    Pages pages(m_facts->name, m_colours);
+    addOpening(pages);
+    addResults(pages);
+    addMessages(pages);
+    addCurves(pages);
+    addScores(pages);
+    addModel(pages);
+    addSettings(pages);
+    writeFileAtomically(file, pages.finish().toStdString());
+}
+
+void Report::addOpening(Pages& pages) const
+{
+    const RunRecord& record = m_facts->record;
+    pages.addText(m_facts->name, {.points = 20, .isBold = true});
+    for (const QString& line : {text(m_facts->experiment.name), text(m_facts->experiment.description), m_facts->note}) {
+        if (!line.isEmpty())
+            pages.addText(line, muted);
+    }
+    pages.addSpace(spacing::tight);
+
+    const QString state = record.state == RunState::Running ? tr("Still training") : RunText::state(record, {});
+    std::vector<Pages::Row> rows{
+        {{tr("State"), tr("%1 at step %2 of %3, after %4. %5")
+                           .arg(state, RunText::count(record.steps), RunText::count(record.plannedSteps),
+                                RunText::duration(record.seconds), text(record.failure))}},
+        {{tr("Started"),
+          tr("%1, with Strata %2")
+              .arg(QDateTime::fromSecsSinceEpoch(record.started).toString("yyyy-MM-dd HH:mm"), text(record.version))}},
+        {{tr("Device"), tr("%1: %2").arg(text(record.device), text(record.deviceDescription))}},
+        {{tr("Trained on"),
+          text(counted(record.trainingSamples, record.syntheticData ? "synthetic sample" : "sample"))}}};
+    if (!record.parent.empty())
+        rows.push_back(
+            {{tr("Forked from"), tr("%1, at step %2").arg(text(record.parent), RunText::count(record.parentStep))}});
+    pages.addTable({{.weight = 1}, {.weight = 6}}, rows);
+}
+
+void Report::addResults(Pages& pages) const
+{
+    pages.addHeading(tr("Results"));
+    if (const std::shared_ptr<const Inspection>& inspection = m_facts->inspection) {
+        pages.addText(tr("The checkpoint of step %1, on the %2 of the %3 split")
+                          .arg(RunText::count(m_facts->inspectedStep),
+                               text(counted(std::ssize(inspection->verdicts), "sample")),
+                               ResultText::split(inspection->split).toLower()),
+                      strong);
+        pages.addHighlights(ResultText::figures(inspection->metrics));
+        for (const std::string& warning : inspection->warnings)
+            pages.addText(text(warning), {.colour = &Colours::warning});
+        pages.addFigures(m_results);
+    } else {
+        pages.addText(tr("No checkpoint was scored for this report. %1").arg(m_facts->whyNotInspected),
+                      {.colour = &Colours::warning});
+    }
+
+    const Scores& best = m_facts->record.best;
+    Metrics validated;
+    for (const auto& [metric, value] : best.values) {
+        if (const MetricName name(metric); name.source == "validation")
+            validated[name.measure] = value;
+    }
+    if (validated.empty() || (m_facts->inspection && m_facts->inspection->split == Split::Validation))
+        return;
+    pages.addSpace(spacing::normal);
+    pages.addText(tr("The best validation during training, at step %1").arg(RunText::count(best.step)), strong);
+    pages.addHighlights(ResultText::figures(validated));
+}
+
+void Report::addMessages(Pages& pages) const
+{
+    pages.addHeading(tr("Findings"));
+    int findings = 0;
+    std::vector<Pages::Row> others;
+    for (const RunMessage& message : m_facts->messages) {
+        if (!message.isFinding()) {
+            others.push_back({{RunText::count(message.step), text(message.text)}});
+            continue;
+        }
+        pages.addText(
+            tr("%1. Step %2: %3").arg(QString::number(++findings), RunText::count(message.step), text(message.text)),
+            strong);
+        pages.addText(text(message.evidence), muted);
+        pages.addText(text(message.advice), body);
+        pages.addSpace(spacing::tight);
+    }
+    if (findings == 0)
+        pages.addText(tr("The run raised none."), muted);
+    if (const std::int64_t more = std::ssize(others) - mostMessages; more > 0) {
+        others.resize(mostMessages);
+        others.push_back({{{}, tr("And %1 more.").arg(RunText::count(more))}});
+    }
+    if (!others.empty())
+        pages.addTable({{tr("Step"), 1}, {tr("Other messages"), 12}}, others);
+}
+
+void Report::addCurves(Pages& pages) const
+{
+    if (!m_curves.empty())
+        pages.addHeading(tr("Curves"));
+    for (auto first = m_curves.begin(), end = first; first != m_curves.end(); first = end) {
+        end = std::ranges::next(first, 2, m_curves.end());
+        pages.addFigures({first, end});
+    }
+}
+
+void Report::addScores(Pages& pages) const
+{
+    if (!m_facts->inspection)
+        return;
+    const ScoreTable table = ResultText::table(*m_facts->inspection);
+    std::vector<Pages::Column> columns;
+    for (const QString& title : table.header)
+        columns.push_back(columns.empty() ? Pages::Column{title, 2} : Pages::Column{title, 1, Qt::AlignRight});
+    std::vector<Pages::Row> rows;
+    for (const std::vector<ScoreTable::Cell>& cells : table.rows) {
+        rows.emplace_back();
+        for (const ScoreTable::Cell& cell : cells)
+            rows.back().cells << cell.text;
+    }
+    pages.addHeading(table.title);
+    pages.addTable(columns, rows);
+    if (!table.summary.isEmpty())
+        pages.addText(table.summary, muted);
+}
+
+void Report::addModel(Pages& pages) const
+{
+    const PlanRows planned = rowsOf(m_facts->plan);
+    std::vector<Pages::Row> layers;
+    for (const PlanRows::LayerRow& layer : planned.layers) {
+        Pages::Row row{{text(layer.name), text(layer.type), text(layer.settings), text(layer.output),
+                        text(layer.parameters), text(layer.macs)},
+                       layer.depth};
+        row.style.isBold = layer.family == LayerFamily::Container;
+        if (layer.family)
+            row.stripe = m_familyColours.at(*layer.family);
+        else
+            row.style.colour = &Colours::mutedText;
+        layers.push_back(std::move(row));
+    }
+    pages.addHeading(tr("Stack"));
+    pages.addTable({{tr("Layer"), 4},
+                    {tr("Type"), 2.1},
+                    {tr("Settings"), 3.6},
+                    {tr("Output"), 2.2, Qt::AlignRight},
+                    {tr("Parameters"), 1.9, Qt::AlignRight},
+                    {tr("MACs"), 2.2, Qt::AlignRight}},
+                   layers);
+
+    std::vector<Pages::Row> tensors;
+    tensors.reserve(planned.tensors.size());
+    for (const PlanRows::TensorRow& tensor : planned.tensors)
+        tensors.push_back({{text(tensor.name), text(tensor.kind), text(tensor.shape), text(tensor.values)}});
+    const Totals& totals = m_facts->plan.totals;
+    pages.addHeading(tr("Parameters"));
+    pages.addHighlights({{tr("Total"), RunText::count(totals.parameters())},
+                         {tr("Trainable"), RunText::count(totals.trainable)},
+                         {tr("Frozen"), RunText::count(totals.frozen)},
+                         {tr("Running statistics"), RunText::count(totals.statistics)},
+                         {tr("MACs for one sample"), text(formatCompact(totals.macs))}});
+    pages.addTable(
+        {{tr("Tensor"), 4}, {tr("Kind"), 1.4}, {tr("Shape"), 1.4, Qt::AlignRight}, {tr("Values"), 1.4, Qt::AlignRight}},
+        tensors);
+}
+
+void Report::addSettings(Pages& pages) const
+{
+    const RunSettings settings(m_facts->experiment);
+    std::vector<Pages::Row> rows;
+    for (const char* section : {"training.", "data."}) {
+        for (const auto& [key, value] : settings.values) {
+            const QString shown = text(value);
+            if (key.starts_with(section) && value != "null")
+                rows.push_back({{text(key), shown.size() > longestSetting ? shown.left(longestSetting) + "…" : shown}});
+        }
+    }
+    pages.addHeading(tr("Settings"));
+    pages.addTable({{tr("Setting"), 1}, {tr("Value"), 2}}, rows);
+}
+
+} // namespace strata

@@ -111,10 +111,10 @@ void TrainingLoop::trainToTheEnd()
     m_pacer.enter(RunPhase::Training);
 
     Loader loader(m_preparation.dataset(), training(), m_position.step);
-    const std::optional<Origin>& origin = m_request.origin;
     // A fork's settings may score otherwise than its parent's did.
-    Wishes wishes{.recalibration = origin && origin->recalibrate,
-                  .validation = origin && origin->way == Origin::Way::Fork && m_saved && !m_validation.empty()};
+    const bool isUnscoredFork = m_saved && !m_journal.record().parent.empty() && m_journal.record().best.values.empty();
+    Wishes wishes{.recalibration = m_request.origin && m_request.origin->recalibrate,
+                  .validation = isUnscoredFork && !m_validation.empty()};
     while (!settle(wishes)) {
         if (m_pacer.progress().phase != RunPhase::Training)
             m_pacer.enter(RunPhase::Training);

@@ -62,8 +62,6 @@ void fillDiskFor(const fs::path& run, const char* checkpoint)
     fs::create_symlink("/dev/full", run / "checkpoints" / fmt::format(".{}.{}.part", checkpoint, getpid()), already);
 }
 
-const std::vector<std::int64_t> none;
-
 } // namespace
 
 class ResumeTest : public QObject {
@@ -89,7 +87,7 @@ private slots:
             QCOMPARE(stopped.record().state, RunState::Stopped);
             const RunFolder resumed = bench.run(resumeRequest(stopped));
             QCOMPARE(resumed.record().state, RunState::Finished);
-            QCOMPARE(name + differenceBetween(unbroken, resumed), name);
+            QVERIFY2(differenceBetween(unbroken, resumed).isEmpty(), name.c_str());
             QCOMPARE(stepsWithTopic(resumed, resumedTopic), std::vector<std::int64_t>{step});
         }
     }
@@ -100,8 +98,9 @@ private slots:
         fs::copy(sourcePath("tests/runs/format-1"), bench.scratch / "old", fs::copy_options::recursive);
         const RunFolder old(bench.scratch / "old/run");
         const std::int64_t steps = old.record().steps + 3;
+        const std::string points = (bench.scratch / "old/points.csv").string();
         const RunFolder run =
-            bench.run(resumeRequest(old, {"data.train=" + (bench.scratch / "old/points.csv").string(),
+            bench.run(resumeRequest(old, {"data.train.path=" + points, "data.validation=" + points,
                                           "training.epochs=null", fmt::format("training.steps={}", steps)}));
         QCOMPARE(run.record().state, RunState::Finished);
         QCOMPARE(std::ssize(run.curves().at("train/loss")), steps);
@@ -413,14 +412,14 @@ private slots:
         const RunFolder diverged = bench.run(
             "diverged", {"training.optimizer=sgd", "model.layers.1.frozen=true", "data.validation=0",
                          "training.keep_checkpoints=all", fmt::format("training.checkpoint_every={}", every),
-                         R"(training.learning_rate={"type": "piecewise", "boundaries": [2], "values": [0.1, 1e7]})"});
+                         R"(training.learning_rate={"type": "piecewise", "boundaries": [2], "values": [0.1, 1e30]})"});
         QCOMPARE(diverged.record().state, RunState::Diverged);
         RunRequest request = forkRequest(diverged, "last", bench.scratch / "fork");
-        request.origin->rateFactor = 1e-8;
+        request.origin->rateFactor = 1e-31;
         const RunFolder fork = bench.run(request);
         QCOMPARE(fork.record().parentStep, step);
         QCOMPARE(fork.record().state, RunState::Finished);
-        QCOMPARE(stepsWithTopic(fork, "divergence"), none);
+        QVERIFY(stepsWithTopic(fork, "divergence").empty());
     }
 };
 

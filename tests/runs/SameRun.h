@@ -3,6 +3,7 @@
 #include "exchange/Safetensors.h"
 #include "runs/RunFolder.h"
 
+#include <QString>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace strata::test {
 
 /// How two runs differ in the bits of their last checkpoint, in their curves or in their best step. Empty if they
 /// don't.
-inline std::string differenceBetween(const RunFolder& one, const RunFolder& other)
+inline QString differenceBetween(const RunFolder& one, const RunFolder& other)
 {
     const SafetensorsReader first(one.checkpoint("last").file);
     const SafetensorsReader second(other.checkpoint("last").file);
@@ -21,14 +22,14 @@ inline std::string differenceBetween(const RunFolder& one, const RunFolder& othe
     for (const auto& [name, shape] : first.shapes()) {
         const Tensor a = first.read(name);
         if (std::memcmp(a.values.data(), second.read(name).values.data(), a.values.size() * sizeof(float)) != 0)
-            return name;
+            return name.c_str();
     }
 
     Curves others = other.curves();
     const auto same = [](const MetricPoint& a, const MetricPoint& b) { return a.step == b.step && a.value == b.value; };
     for (const auto& [metric, curve] : one.curves()) {
         if (!metric.starts_with("speed/") && !std::ranges::equal(curve, others[metric], same))
-            return fmt::format("{}, with {} and {} points", metric, curve.size(), others[metric].size());
+            return fmt::format("{}, with {} and {} points", metric, curve.size(), others[metric].size()).c_str();
     }
     return one.record().best == other.record().best ? "" : "the best validation";
 }

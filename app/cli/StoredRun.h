@@ -5,11 +5,16 @@
 
 namespace strata::cli {
 
+inline WeightKind weightKindOf(const Arguments& arguments)
+{
+    return arguments.text("--weights") == "average" ? WeightKind::Average : WeightKind::Raw;
+}
+
 /// The model that RUN, --weights and --set name together, at one checkpoint.
 inline TrainedModel openTrainedModel(const Arguments& arguments, const std::string& checkpoint)
 {
-    const WeightKind kind = arguments.text("--weights") == "average" ? WeightKind::Average : WeightKind::Raw;
-    return loadTrainedModel(RunFolder(arguments.text("RUN")), checkpoint, kind, arguments.texts("--set"));
+    return loadTrainedModel(RunFolder(arguments.text("RUN")), checkpoint, weightKindOf(arguments),
+                            arguments.texts("--set"));
 }
 
 inline TrainedModel openTrainedModel(const Arguments& arguments)

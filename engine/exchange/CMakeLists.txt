@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 
 strata_library(exchange
-    SOURCES Csv.cpp Safetensors.cpp
-    PUBLIC strata::core
-    PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+    SOURCES Csv.cpp ForeignFile.cpp ModelMetadata.cpp PyTorchHelpers.cpp PyTorchScript.cpp Safetensors.cpp
+    PUBLIC strata::model
+    PRIVATE ZLIB::ZLIB)

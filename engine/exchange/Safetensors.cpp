@@ -3,6 +3,7 @@
 #include "core/Error.h"
 #include "core/Files.h"
 #include "core/Text.h"
+#include "exchange/ForeignFile.h"
 
 #include <nlohmann/json.hpp>
 #include <zlib.h>
@@ -78,18 +79,6 @@ bool putChecksum(std::string& header, std::string_view digits)
     if (at != std::string::npos)
         header.replace(at + lead.size(), digits.size(), digits);
     return at != std::string::npos;
-}
-
-/// What people mistake for a safetensors file, told by its first bytes.
-std::string_view guessOtherFormat(std::string_view start)
-{
-    if (start.starts_with("PK") || start.starts_with("\x80"))
-        return " It looks like a zip archive or a pickle, as torch.save() writes; use safetensors.torch.save_file().";
-    if (start.starts_with("\x89HDF"))
-        return " It looks like HDF5, as Keras writes.";
-    if (start.starts_with("version "))
-        return " It looks like a Git LFS pointer; fetch the weights with git lfs pull.";
-    return "";
 }
 
 std::uint64_t wholeNumber(const nlohmann::json& number, std::uint64_t limit)
@@ -172,7 +161,8 @@ SafetensorsReader::SafetensorsReader(fs::path file) : m_file(std::move(file))
     stream.read(m_header.data(), lengthBytes + 1);
     const auto length = load<std::uint64_t>(m_header.data());
     if (!stream || m_header.back() != '{' || length < 2 || length > maxHeaderBytes)
-        throw InputError("{} is not a safetensors file.{}", m_file.string(), guessOtherFormat(m_header));
+        throw InputError("{} is not a safetensors file.{}", m_file.string(),
+                         guessFormat(m_header, "safetensors.torch.save_file()"));
     if (length > size - lengthBytes)
         throw InputError("{} is cut short: it ends inside its header, after {}.", m_file.string(),
                          counted(size, "byte"));

@@ -15,6 +15,13 @@ double volume(const Shape& shape)
     return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
 }
 
+Padding samePadding(const WindowAxis& axis)
+{
+    const int outputs = ceilDivide(axis.input, axis.stride);
+    const int total = std::max(0, (outputs - 1) * axis.stride + axis.extent() - axis.input);
+    return {.before = total / 2, .after = total - total / 2};
+}
+
 void reject(std::string setting, std::string message, std::optional<Problem::Fix> fix)
 {
     throw Problem{.setting = std::move(setting), .message = std::move(message), .fix = std::move(fix)};
@@ -47,14 +54,6 @@ int sizeOnAxis(const LayerRule& layer, const std::string& key, int axis)
 {
     const bool isOneNumber = std::holds_alternative<std::int64_t>(layer.settings.value(key));
     return isOneNumber ? layer.size(key) : requireOnePerAxis<int>(layer, key)[axis];
-}
-
-/// The odd cell goes at the end, as in TensorFlow, so that imported weights line up.
-Padding samePadding(const WindowAxis& axis)
-{
-    const int outputs = ceilDivide(axis.input, axis.stride);
-    const int total = std::max(0, (outputs - 1) * axis.stride + axis.extent() - axis.input);
-    return {.before = total / 2, .after = total - total / 2};
 }
 
 Padding paddingOnAxis(const LayerRule& layer, const WindowAxis& window, int axis)

@@ -34,6 +34,9 @@ public:
 /// elementCount() for a shape that is not yet known to be countable.
 double volume(const Shape& shape);
 
+/// The odd cell goes at the end, as in TensorFlow, so that imported weights line up.
+Padding samePadding(const WindowAxis& axis);
+
 [[noreturn]] void reject(std::string setting, std::string message, std::optional<Problem::Fix> fix = {});
 
 namespace rules {

@@ -1,7 +1,6 @@
 #include "runs/TrainedModel.h"
 
 #include "core/Error.h"
-#include "exchange/Safetensors.h"
 
 namespace strata {
 
@@ -27,16 +26,6 @@ TrainedModel loadTrainedModel(const RunFolder& run, const std::string& checkpoin
         model.weights.insert(stored.extract(found));
     }
     return model;
-}
-
-void exportSafetensors(const TrainedModel& model, const std::filesystem::path& file)
-{
-    // Weights get passed on, and where their data lay is nobody else's business.
-    Experiment shared = model.experiment;
-    shared.data.train = shared.data.validation = shared.data.test = {};
-    shared.training.settings.set("init", {});
-    writeSafetensors(file, model.weights,
-                     {{"strata.experiment", formatExperiment(shared)}, {"strata.step", std::to_string(model.step)}});
 }
 
 } // namespace strata

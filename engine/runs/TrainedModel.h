@@ -21,7 +21,4 @@ struct TrainedModel {
 TrainedModel loadTrainedModel(const RunFolder& run, const std::string& checkpoint, WeightKind kind,
                               const std::vector<std::string>& overrides = {});
 
-/// The metadata holds the experiment, which tells the layers, the classes and the scaling, but not the data's paths.
-void exportSafetensors(const TrainedModel& model, const std::filesystem::path& file);
-
 } // namespace strata

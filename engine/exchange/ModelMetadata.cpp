@@ -1,0 +1,35 @@
+#include "exchange/ModelMetadata.h"
+
+#include "model/DataJson.h"
+
+#include <nlohmann/json.hpp>
+
+namespace strata {
+
+Experiment withoutFiles(Experiment experiment)
+{
+    experiment.data.train = experiment.data.validation = experiment.data.test = {};
+    experiment.training.settings.set("init", {});
+    return experiment;
+}
+
+std::string formatPreprocessing(const Data& data)
+{
+    const Json scale = writeData(data, Defaults::SpelledOut).value("scale", Json(data.scale.type()));
+    return formatJsonLine({{"fit", data.settings.text("fit")}, {"scale", scale}});
+}
+
+Metadata metadataOf(const Experiment& experiment, std::int64_t step)
+{
+    Metadata metadata{{experimentKey, formatExperiment(withoutFiles(experiment))},
+                      {"strata.step", std::to_string(step)},
+                      {"strata.loss", experiment.training.settings.text("loss")},
+                      {"strata.preprocessing", formatPreprocessing(experiment.data)}};
+    if (!experiment.data.classes.empty())
+        metadata["strata.classes"] = formatJsonLine(experiment.data.classes);
+    if (!experiment.data.alphabet.empty())
+        metadata["strata.alphabet"] = experiment.data.alphabet;
+    return metadata;
+}
+
+} // namespace strata

@@ -1,0 +1,42 @@
+#include "runs/Export.h"
+
+#include "core/Files.h"
+#include "core/Text.h"
+#include "exchange/Destination.h"
+#include "exchange/ModelMetadata.h"
+#include "exchange/PyTorchScript.h"
+#include "onnx/Export.h"
+#include "onnx/file/File.h"
+#include "runs/TrainedModel.h"
+
+namespace strata {
+
+namespace fs = std::filesystem;
+
+std::string exportRun(const RunFolder& run, const fs::path& file, const std::string& checkpoint, WeightKind kind,
+                      const std::vector<std::string>& overrides)
+{
+    const fs::path ending = file.extension();
+    if (ending != ".safetensors" && ending != ".onnx" && ending != ".py")
+        throw InputError("{}: the name must end in .safetensors, .onnx or .py.", file.string());
+    requireWritable(file);
+
+    const TrainedModel model = loadTrainedModel(run, checkpoint, kind, overrides);
+    const Metadata metadata = metadataOf(model.experiment, model.step);
+    const std::string step = formatCount(model.step);
+    if (ending == ".onnx") {
+        onnx::Graph graph = onnx::graphOf(model.plan, model.weights);
+        graph.metadata = metadata;
+        onnx::writeGraph(graph, file);
+        return fmt::format("Wrote the model of step {} to {}.", step, file.string());
+    }
+    const fs::path weights = fs::path(file).replace_extension(".safetensors");
+    writeSafetensors(weights, model.weights, metadata);
+    if (ending == ".safetensors")
+        return fmt::format("Wrote {} of step {} to {}.", counted(model.weights.size(), "tensor"), step, file.string());
+    writeFileAtomically(file, formatPyTorchScript(model.experiment, weights.filename().string()));
+    return fmt::format("Wrote the model of step {} to {}, with its weights in {}.", step, file.string(),
+                       weights.filename().string());
+}
+
+} // namespace strata

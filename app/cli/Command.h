@@ -52,6 +52,8 @@ struct Command {
     /// Prints results on standard output and all else on standard error, and returns the exit status.
     /// It may throw: an InputError exits with BadInput, and any other exception with FailedWhileRunning.
     int (*run)(const Arguments&) = nullptr;
+    /// Under mpirun, only the first process runs it, and the others become replicas of what it trains.
+    bool spansProcesses = false;
 };
 
 Command summaryCommand();

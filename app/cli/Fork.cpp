@@ -32,7 +32,8 @@ Command forkCommand()
                         laterDeviceOption,
                         laterThreadsOption,
                         setOption},
-            .run = forkRun};
+            .run = forkRun,
+            .spansProcesses = true};
 }
 
 } // namespace strata::cli

@@ -31,7 +31,8 @@ Command resumeCommand()
     return {.name = "resume",
             .help = "Go on with a run from its last checkpoint, or extend a finished one",
             .options = {runArgument, laterDeviceOption, laterThreadsOption, rateFactorOption, setOption},
-            .run = resumeRun};
+            .run = resumeRun,
+            .spansProcesses = true};
 }
 
 } // namespace strata::cli

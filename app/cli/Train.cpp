@@ -17,8 +17,9 @@ Command trainCommand()
 {
     return {.name = "train",
             .help = "Train an experiment into a new run folder",
-            .options = {fileArgument, outOption, initOption, deviceOption, threadsOption, setOption},
-            .run = trainModel};
+            .options = {fileArgument, outOption, initOption, devicesOption, threadsOption, setOption},
+            .run = trainModel,
+            .spansProcesses = true};
 }
 
 } // namespace strata::cli

@@ -4,6 +4,7 @@
 #include "cli/TrainingReport.h"
 #include "core/Error.h"
 #include "core/Parsing.h"
+#include "parallel/Lineup.h"
 #include "runs/RunFolder.h"
 
 #include <cmath>
@@ -26,8 +27,11 @@ std::filesystem::path newFolder(const Arguments& arguments, std::string_view tit
 
 RunRequest adjusted(RunRequest request, const Arguments& arguments)
 {
-    if (arguments.has("--device"))
+    if (arguments.has("--device")) {
+        if (Lineup(arguments.text("--device"), {}).replicas != Lineup(request.device, {}).replicas)
+            request.threads = 0; // The cores are shared out afresh.
         request.device = arguments.text("--device");
+    }
     request.threads = arguments.count("--threads").value_or(request.threads);
     if (arguments.has("--rate-factor"))
         request.origin->rateFactor = positiveNumber(arguments, "--rate-factor");

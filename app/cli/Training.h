@@ -9,8 +9,13 @@ namespace strata::cli {
 inline const Option outOption{
     .name = "--out", .help = "A new folder; by default, one that the window lists", .valueName = "RUN"};
 
-inline const Option laterDeviceOption{
-    .name = "--device", .help = "One that `devices` lists; by default the run's own", .valueName = "D"};
+inline const Option devicesOption{
+    .name = "--device", .help = "One that `devices` lists, or several with commas", .valueName = "D", .initial = "cpu"};
+
+inline const Option laterDeviceOption{.name = "--device",
+                                      .help =
+                                          "One that `devices` lists, or several with commas; by default the run's own",
+                                      .valueName = "D"};
 inline const Option laterThreadsOption{.name = "--threads",
                                        .help = "Threads that compute; by default as many as the run had",
                                        .takes = Option::Takes::Count,

@@ -2,6 +2,7 @@
 #include "cli/Terminal.h"
 #include "core/Error.h"
 #include "core/Text.h"
+#include "parallel/MpiJob.h"
 #include "runs/Failure.h"
 
 #include <CLI/CLI.hpp>
@@ -96,8 +97,10 @@ int parseAndRun(int argc, char** argv)
         throw InputError("{}. See --help.", error.what());
     }
     for (const Command& command : commands) {
-        if (program.got_subcommand(command.name))
-            return command.run(argumentsOf(*program.get_subcommand(command.name), command));
+        if (!program.got_subcommand(command.name))
+            continue;
+        const auto run = [&] { return command.run(argumentsOf(*program.get_subcommand(command.name), command)); };
+        return command.spansProcesses ? MpiJob::run(run) : run();
     }
     fmt::print(stderr, "{}", program.help());
     return BadInput;

@@ -136,10 +136,9 @@ public:
     void abandon(const std::string& reason) override
     {
         m_abandoned = true;
-        if (m_rank == 0) // It first writes the failure into the run.
-            return;
-        std::fprintf(stderr, "error: %s\n", reason.c_str());
-        abort();
+        std::fprintf(stderr, "%s\n", reason.c_str());
+        if (m_rank > 0) // The leader first writes the failure into the run.
+            abort();
     }
 
     bool isAbandoned() const override { return m_abandoned; }

@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Machine.h"
+#include "parallel/Lineup.h"
 #include "runs/EarlyEnd.h"
 
 namespace strata {
@@ -12,9 +13,10 @@ RunRequest requestLike(const RunFolder& run, const std::vector<std::string>& ove
     const RunRecord& record = run.record();
     // Another processor rounds otherwise anyway, and may have far fewer cores.
     const bool sameProcessor = record.deviceDescription.find(processorName()) != std::string::npos;
+    const bool sameReplicas = Lineup(record.device, {}).replicas == record.replicas;
     return {.experiment = run.experiment(overrides),
             .device = record.device,
-            .threads = sameProcessor ? record.threads : 0};
+            .threads = sameProcessor && sameReplicas ? record.threads : 0};
 }
 
 } // namespace

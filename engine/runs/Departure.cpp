@@ -156,7 +156,7 @@ private:
         const RunRecord& old = m_run.record();
         const RunRecord& now = m_departure.record;
         const bool sameKernels = old.kernels.empty() || old.kernels == now.kernels;
-        if (!sameKernels || old.device != now.device || old.threads != now.threads)
+        if (!sameKernels || old.device != now.device || old.threads != now.threads || old.replicas != now.replicas)
             say(Level::Note, fmt::format("The run computed on {} and now computes on {}, so it will differ from an "
                                          "unbroken run by rounding.",
                                          sameKernels ? old.deviceDescription : old.kernels,

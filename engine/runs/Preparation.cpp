@@ -2,7 +2,6 @@
 
 #include "compute/Devices.h"
 #include "core/Error.h"
-#include "core/Machine.h"
 #include "core/Text.h"
 #include "runs/RunFolder.h"
 #include "runs/Weights.h"
@@ -79,11 +78,12 @@ std::string listOfNames(const std::vector<std::string>& names)
 
 Preparation::Preparation(const RunRequest& request, const Progress& progress)
     : m_plan(soundPlan(request.experiment)),
-      m_backend(openBackend(request.device, optionsFor(request))),
+      m_lineup(request.device, optionsFor(request)),
+      m_backend(openBackend(m_lineup.devices.front(), m_lineup.options)),
       m_dataset(request.experiment, m_plan, progress),
       m_experiment(asItRuns(request.experiment, m_dataset)),
       m_length(runLength(m_experiment.training, m_dataset.split(Split::Train).size())),
-      m_trainer(*m_backend, m_plan, m_experiment.training, m_length)
+      m_trainer(*m_backend, m_plan, m_experiment.training, m_length, m_lineup.replicas)
 {
     if (m_dataset.isSynthetic())
         m_messages.push_back({.text = syntheticDataNote});
@@ -104,8 +104,11 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
                 .started = std::time(nullptr),
                 .version = STRATA_VERSION,
                 .device = request.device,
-                .deviceDescription = m_backend->description(),
-                .threads = request.threads > 0 ? request.threads : usableCores(),
+                .deviceDescription =
+                    m_backend->description() +
+                    (m_lineup.replicas > 1 ? fmt::format(", the first of {} replicas", m_lineup.replicas) : ""),
+                .threads = m_lineup.options.threads,
+                .replicas = m_lineup.replicas,
                 .kernels = m_backend->kernels(),
                 .dataFingerprint = m_dataset.fingerprint(),
                 .syntheticData = m_dataset.isSynthetic(),

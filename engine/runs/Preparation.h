@@ -2,6 +2,7 @@
 
 #include "compute/Backend.h"
 #include "data/Dataset.h"
+#include "parallel/Lineup.h"
 #include "runs/Run.h"
 #include "training/Trainer.h"
 
@@ -17,6 +18,8 @@ public:
     const Experiment& experiment() const { return m_experiment; }
     const Dataset& dataset() const { return m_dataset; }
     const RunLength& length() const { return m_length; }
+    const Lineup& lineup() const { return m_lineup; }
+    /// On the first device of the lineup.
     Trainer& trainer() { return m_trainer; }
 
     /// The record of a run that starts now.
@@ -29,6 +32,7 @@ public:
 
 private:
     Plan m_plan;
+    Lineup m_lineup;
     std::unique_ptr<Backend> m_backend;
     Dataset m_dataset;
     Experiment m_experiment;

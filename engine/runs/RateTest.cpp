@@ -30,7 +30,7 @@ void requireSound(const RateRange& range)
 RunRequest testRequest(const RunRequest& request, int steps)
 {
     RunRequest test{.experiment = request.experiment,
-                    .device = request.device.substr(0, request.device.find(',')),
+                    .device = Lineup(request.device, {}).devices.front(),
                     .threads = request.threads};
     Training& training = test.experiment.training;
     training.settings.set("epochs", {}).set("steps", std::int64_t{steps});

@@ -34,8 +34,9 @@ struct RunRequest {
     Experiment experiment;
     /// Must be absent or empty, unless the run is resumed. See newRunPath().
     std::filesystem::path folder;
+    /// One, or several with commas. See Lineup.
     std::string device = "cpu";
-    /// 0 takes every core.
+    /// For each replica. 0 takes every core.
     int threads = 0;
     /// At the first that it misses, the run stops and says why.
     Hurdles hurdles;

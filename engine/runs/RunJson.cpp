@@ -108,6 +108,8 @@ std::string formatRunRecord(const RunRecord& record)
     json["device"] = record.device;
     json["device_description"] = record.deviceDescription;
     json["threads"] = record.threads;
+    if (record.replicas > 1)
+        json["replicas"] = record.replicas;
     if (!record.kernels.empty())
         json["kernels"] = record.kernels;
     json["data_fingerprint"] = record.dataFingerprint;
@@ -145,6 +147,8 @@ RunRecord parseRunRecord(std::string_view text, const std::string& source)
     record.device = root.at("device").text();
     record.deviceDescription = root.at("device_description").text();
     record.threads = static_cast<int>(root.at("threads").integer(fromZero));
+    if (const auto replicas = root.find("replicas"))
+        record.replicas = static_cast<int>(replicas->integer({.low = 1}));
     record.kernels = optionalText(root, "kernels");
     record.dataFingerprint = root.at("data_fingerprint").text();
     record.syntheticData = root.at("synthetic_data").flag();

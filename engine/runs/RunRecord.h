@@ -61,7 +61,10 @@ struct RunRecord {
     /// What --device takes, and what that was.
     std::string device;
     std::string deviceDescription;
+    /// Of each replica.
     int threads = 0;
+    /// Over all devices and processes.
+    int replicas = 1;
     /// Backend::kernels(). Empty if it was not recorded.
     std::string kernels;
 

@@ -53,7 +53,8 @@ TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, 
       m_position(departure.position),
       m_scores(departure.scores),
       m_hooks{.poll = [&pacer] { pacer.poll(); }, .warn = [this](const std::string& text) { m_journal.warn(text); }},
-      m_validation(preparation.experiment(), preparation.dataset(), trainer()),
+      m_replicas(preparation.lineup(), preparation.experiment(), preparation.dataset(), trainer()),
+      m_validation(preparation.experiment(), preparation.dataset(), trainer(), preparation.lineup().replicas),
       m_watcher(preparation.experiment(), preparation.dataset(), trainer(), preparation.length(), m_hooks.poll,
                 m_hooks.warn),
       m_writer(request.folder, preparation.experiment(), departure, std::move(lock)),
@@ -110,7 +111,7 @@ void TrainingLoop::trainToTheEnd()
     m_pacer.setClock(m_position.seconds);
     m_pacer.enter(RunPhase::Training);
 
-    Loader loader(m_preparation.dataset(), training(), m_position.step);
+    Loader loader = m_replicas.loader();
     // A fork's settings may score otherwise than its parent's did.
     const bool isUnscoredFork = m_saved && !m_journal.record().parent.empty() && m_journal.record().best.values.empty();
     Wishes wishes{.recalibration = m_request.origin && m_request.origin->recalibrate,
@@ -130,12 +131,14 @@ void TrainingLoop::step(Loader& loader)
     const double waitedBefore = loader.secondsWaited();
     const Batch& batch = nextBatch(loader);
     m_watcher.beforeStep();
-    const StepResult result = trainer().step(batch, m_hooks.poll);
+    const StepResult result = m_replicas.step(batch, m_hooks.poll);
+    for (const std::string& warning : m_replicas.takeWarnings())
+        m_journal.warn(warning);
 
     ++m_position.step;
     m_position.seconds = m_pacer.seconds();
-    m_position.lossSum += result.loss * batch.samples;
-    m_position.lossSamples += batch.samples;
+    m_position.lossSum += result.loss * result.samples;
+    m_position.lossSamples += result.samples;
     m_scores = {};
     m_journal.log("train/loss", result.loss);
     m_journal.log("learning_rate", result.learningRate);
@@ -147,10 +150,10 @@ void TrainingLoop::step(Loader& loader)
         m_journal.log("train/accuracy", *result.accuracy);
 
     const StepSums sums{.steps = 1,
-                        .samples = static_cast<double>(batch.samples),
+                        .samples = static_cast<double>(result.samples),
                         .seconds = m_position.seconds - began,
                         .secondsWaited = loader.secondsWaited() - waitedBefore,
-                        .loss = result.loss * batch.samples};
+                        .loss = result.loss * result.samples};
     m_speedometer.addStep(sums, m_position);
     const Watcher::Report seen = m_watcher.afterStep({.batch = batch,
                                                       .loader = loader,

@@ -2,6 +2,7 @@
 
 #include "data/Loader.h"
 #include "insight/Watcher.h"
+#include "parallel/Replicas.h"
 #include "runs/Orders.h"
 #include "runs/Preparation.h"
 #include "runs/Speedometer.h"
@@ -66,6 +67,7 @@ private:
     std::optional<std::pair<RunPosition, Scores>> m_saved;
 
     const ScoringHooks m_hooks;
+    Replicas m_replicas;
     Validation m_validation;
     Watcher m_watcher;
     RunWriter m_writer;

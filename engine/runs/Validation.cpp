@@ -24,8 +24,8 @@ SubsetScore scoreSubset(Evaluator& evaluator, const Dataset& dataset, const Subs
     return score;
 }
 
-Validation::Validation(const Experiment& experiment, const Dataset& dataset, Trainer& trainer)
-    : m_dataset(dataset), m_batchSize(experiment.training.batchSize())
+Validation::Validation(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, int replicas)
+    : m_dataset(dataset), m_batchSize(ceilDivide(experiment.training.batchSize(), replicas))
 {
     const Subset& validation = dataset.split(Split::Validation);
     if (validation.empty() && dataset.watched().empty())

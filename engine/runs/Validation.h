@@ -27,7 +27,8 @@ SubsetScore scoreSubset(Evaluator& evaluator, const Dataset& dataset, const Subs
 /// All that a run scores as it goes: the validation split, for the averaged weights too, and the watched subsets.
 class Validation {
 public:
-    Validation(const Experiment& experiment, const Dataset& dataset, Trainer& trainer);
+    /// Its batches are as large as the share of one of so many replicas, for which the device has room.
+    Validation(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, int replicas);
 
     bool empty() const { return m_passes.empty(); }
     /// By their names in metrics.csv.

@@ -1,6 +1,7 @@
 #include "sweeps/Trials.h"
 
 #include "core/Shape.h"
+#include "parallel/Lineup.h"
 #include "runs/Continuation.h"
 #include "runs/Failure.h"
 #include "runs/Inference.h"
@@ -53,8 +54,9 @@ TrialState stateOf(const RunRecord& record, const Hurdles& hurdles)
 void scoreTestFold(const RunFolder& run, Trial& trial)
 {
     const TrainedModel model = loadTrainedModel(run, "best", WeightKind::Raw);
+    const std::string device = Lineup(run.record().device, {}).devices.front();
     const Evaluation evaluation =
-        Inference(model, run.record().device, run.record().threads).evaluate(Split::Test, [](const std::string&) {});
+        Inference(model, device, run.record().threads).evaluate(Split::Test, [](const std::string&) {});
     if (evaluation.split != Split::Test)
         return;
     for (const auto& [measure, value] : evaluation.score.metrics)

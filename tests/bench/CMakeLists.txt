@@ -12,3 +12,5 @@ strata_benchmark(CompareBench LINKS strata::desktop)
 set_target_properties(CompareBench PROPERTIES AUTOMOC ON)
 
 strata_benchmark(InsideBench LINKS strata::runs)
+
+strata_benchmark(ScalingBench LINKS strata::made-up strata::program strata::runs)

@@ -28,7 +28,7 @@ SubsetScore scoreSubset(Evaluator& evaluator, const Dataset& dataset, const Subs
 class Validation {
 public:
     /// Its batches are as large as the share of one of so many replicas, for which the device has room.
-    Validation(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, int replicas);
+    Validation(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, int replicas = 1);
 
     bool empty() const { return m_passes.empty(); }
     /// By their names in metrics.csv.

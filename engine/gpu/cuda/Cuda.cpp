@@ -76,6 +76,12 @@ Context::~Context()
     cuDevicePrimaryCtxRelease(m_device);
 }
 
+void Context::requireUnspoiled() const
+{
+    if (m_isSpoiled)
+        throw std::runtime_error("A sum between the cards was given up, since one of them or their link failed.");
+}
+
 Stream newStream()
 {
     CUstream stream = nullptr;

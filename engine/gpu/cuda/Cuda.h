@@ -5,6 +5,8 @@
 
 #include <cuda.h>
 
+#include <atomic>
+
 /// What the CUDA driver's parts share.
 namespace strata::gpu::cuda {
 
@@ -22,7 +24,12 @@ public:
     /// Makes it this thread's, which may have used another card meanwhile. A failure shows in the next call.
     void use() const { cuCtxSetCurrent(m_context); }
 
+    /// After an aborted sum, no value on the card may reach a checkpoint.
+    void spoil() const { m_isSpoiled = true; }
+    void requireUnspoiled() const;
+
 private:
+    mutable std::atomic<bool> m_isSpoiled = false;
     CUdevice m_device;
     CUcontext m_context = nullptr;
 };

@@ -123,6 +123,7 @@ public:
     {
         m_context->use();
         check(cuStreamSynchronize(m_work.get()), "computing");
+        m_context->requireUnspoiled();
     }
 
     void launch(std::string_view name, std::int64_t groups, std::span<const Argument> arguments) override

@@ -14,11 +14,11 @@ namespace {
 
 using Names = std::initializer_list<std::string_view>;
 
-const Names pathNames{"path", "file", "filename", "filepath", "image", "imagepath", "img", "imgpath"};
-const Names classNames{"label", "labels", "class", "classname", "category", "target", "species", "diagnosis", "y"};
-const Names textNames{"text", "transcription", "transcript", "groundtruth", "gt", "words"};
-const Names idNames{"id", "index", "Unnamed: 0"};
-const Names splitNames{"split", "set", "partition", "subset"};
+const Names pathHeadings{"path", "file", "filename", "filepath", "image", "imagepath", "img", "imgpath"};
+const Names classHeadings{"label", "labels", "class", "classname", "category", "target", "species", "diagnosis", "y"};
+const Names textHeadings{"text", "transcription", "transcript", "groundtruth", "gt", "words"};
+const Names idHeadings{"id", "index", "Unnamed: 0"};
+const Names splitHeadings{"split", "set", "partition", "subset"};
 
 } // namespace
 
@@ -35,7 +35,7 @@ std::optional<int> pathColumn(const Table& table, const Request& request)
 {
     if (request.options.has("path_column"))
         return table.require(request.options.text("path_column"), "path_column");
-    const std::optional<int> named = table.findAny(pathNames);
+    const std::optional<int> named = table.findAny(pathHeadings);
     const auto holdsPaths = [&](int column) { return table.share(column, hasSampleEnding) > 0.3; };
     if (named && holdsPaths(*named))
         return named;
@@ -48,7 +48,7 @@ std::optional<int> pathColumn(const Table& table, const Request& request)
 
 std::optional<int> splitColumn(const Table& table)
 {
-    const std::optional<int> column = table.findAny(splitNames);
+    const std::optional<int> column = table.findAny(splitHeadings);
     const auto isSplit = [](std::string_view text) { return splitNamed(text).has_value(); };
     return column && table.share(*column, isSplit) > 0.5 ? column : std::nullopt;
 }
@@ -63,9 +63,9 @@ std::vector<int> namedLabelColumns(const Table& table, const Request& request)
     if (request.options.has("label_column"))
         return {table.require(request.options.text("label_column"), "label_column")};
 
-    std::optional<int> column = table.findAny(request.wantsTexts() ? textNames : classNames);
+    std::optional<int> column = table.findAny(request.wantsTexts() ? textHeadings : classHeadings);
     if (!column)
-        column = table.findAny(request.wantsTexts() ? classNames : textNames);
+        column = table.findAny(request.wantsTexts() ? classHeadings : textHeadings);
     // Beside "x", a "y" is a coordinate.
     if (!column || (column == table.find("y") && table.find("x") && table.columns().size() > 2))
         return {};
@@ -76,7 +76,7 @@ std::vector<int> spareColumns(const Table& table, const Request& request, const 
 {
     std::vector<std::optional<int>> others(taken.begin(), taken.end());
     others.push_back(splitColumn(table));
-    for (const std::string_view name : idNames)
+    for (const std::string_view name : idHeadings)
         others.push_back(table.find(name));
     if (request.data.settings.has("group"))
         others.push_back(table.find(request.data.settings.text("group")));

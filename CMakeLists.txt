@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Strata VERSION 0.1.0 DESCRIPTION "A desktop workbench for neural networks" LANGUAGES C CXX)
 
 option(STRATA_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(STRATA_SANITIZERS "" CACHE STRING "What -fsanitize takes, in a tree for tests alone")
 
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
@@ -13,3 +14,7 @@ add_subdirectory(installer)
 
 enable_testing()
 add_subdirectory(tests)
+
+if(STRATA_SANITIZERS)
+    include(cmake/Sanitizers.cmake)
+endif()

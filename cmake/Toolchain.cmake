@@ -27,6 +27,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
     add_compile_options(-Wno-restrict) # GCC 12 reports overlaps inside std::string that cannot happen.
 endif()
 
+if(STRATA_SANITIZERS)
+    add_compile_options(-fsanitize=${STRATA_SANITIZERS} -fno-sanitize-recover=all -gline-tables-only -w)
+    add_link_options(-fsanitize=${STRATA_SANITIZERS})
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})

@@ -34,9 +34,10 @@ chmod -R u=rwX,go=rX $root
 # A module is loaded only when it is used, so what those for GPUs and clusters link to is not required.
 fields=(-dDepends "$root"/usr/bin/*)
 for module in "$root"/usr/lib/strata/*; do
+    chrpath --replace "\$ORIGIN" "$module" >/dev/null # The rest of its search path is this machine's.
     case ${module##*/libstrata-} in
-    cuda* | nccl*) ;; # NVIDIA's libraries come from outside Debian's main archive.
-    opencl* | gpu*) fields+=(-dRecommends "$module") ;;
+    cuda*) ;; # NVIDIA's libraries come from outside Debian's main archive.
+    opencl*) fields+=(-dRecommends "$module") ;;
     mpi*) fields+=(-dSuggests "$module") ;;
     *) fields+=(-dDepends "$module") ;;
     esac

@@ -25,6 +25,7 @@ shopt -s globstar
 core=(engine/core/*.cpp)
 compute=(engine/compute/**/*.cpp)
 training=(engine/{model,network,training}/**/*.cpp tests/support/MadeUp.cpp)
+programs=(tests/gpu/{ConformanceTable,StepBench}.cpp)
 module=(engine/gpu/*.cpp)
 case $device in
 cuda:*)
@@ -52,7 +53,7 @@ for header in $needed fmt/core.h nlohmann/json_fwd.hpp; do
 done
 
 # Only what is older than some file of the engine is compiled again.
-for source in "${core[@]}" "${compute[@]}" "${training[@]}" "${module[@]}" tests/gpu/{ConformanceTable,StepBench}.cpp; do
+for source in "${core[@]}" "${compute[@]}" "${training[@]}" "${module[@]}" "${programs[@]}"; do
     mkdir -p "$out/$(dirname "$source")"
     if [[ ! -f $out/$source.o || -n $(find engine "$source" -type f -newer "$out/$source.o" -print -quit) ]]; then
         echo "$source"

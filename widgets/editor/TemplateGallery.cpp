@@ -1,6 +1,7 @@
 #include "editor/TemplateGallery.h"
 
 #include "common/Controls.h"
+#include "common/Grid.h"
 #include "common/Theme.h"
 #include "core/Error.h"
 #include "core/Text.h"
@@ -155,12 +156,7 @@ public:
     explicit CardList(std::vector<Card> cards) : m_cards(std::move(cards))
     {
         setItemDelegate(new CardDelegate(m_cards, this));
-        setProperty("role", "flat");
-        setViewMode(IconMode);
-        setMovement(Static);
-        setResizeMode(Adjust);
-        setVerticalScrollMode(ScrollPerPixel);
-        setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        makeGrid(*this);
         viewport()->setAttribute(Qt::WA_Hover);
         viewport()->setCursor(Qt::PointingHandCursor);
         for (const Card& card : m_cards) {
@@ -180,8 +176,7 @@ public:
 protected:
     void resizeEvent(QResizeEvent* event) override
     {
-        const int room = width() - verticalScrollBar()->sizeHint().width() - 4;
-        setGridSize({room / std::max(1, room / narrowestCard), cardHeight});
+        setGridSize({columnWidth(*this, narrowestCard), cardHeight});
         QListWidget::resizeEvent(event);
         verticalScrollBar()->setSingleStep(20);
     }

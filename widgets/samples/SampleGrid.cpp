@@ -1,10 +1,10 @@
 #include "samples/SampleGrid.h"
 
 #include "common/Controls.h"
+#include "common/Grid.h"
 #include "common/Theme.h"
 
 #include <QPainter>
-#include <QScrollBar>
 #include <QStyledItemDelegate>
 
 #include <algorithm>
@@ -87,12 +87,7 @@ private:
 SampleGrid::SampleGrid(QWidget* parent) : QListWidget(parent)
 {
     setItemDelegate(new TileDelegate(this));
-    setProperty("role", "flat");
-    setViewMode(IconMode);
-    setMovement(Static);
-    setResizeMode(Adjust);
-    setVerticalScrollMode(ScrollPerPixel);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    makeGrid(*this);
 }
 
 void SampleGrid::setTiles(std::vector<Tile> tiles)
@@ -132,8 +127,7 @@ void SampleGrid::resizeEvent(QResizeEvent* event)
 
 void SampleGrid::fitGrid()
 {
-    const int room = std::max(1, width() - verticalScrollBar()->sizeHint().width() - 4);
-    const auto widthNear = [&](double wanted) { return room / std::max(1, static_cast<int>(room / (wanted + gap))); };
+    const auto widthNear = [this](double wanted) { return columnWidth(*this, wanted + gap); };
     const auto typical = std::ranges::find(m_tiles, false, &Tile::unreadable);
     QSize cell(widthNear(150), m_side);
     if (typical != m_tiles.end() && typical->pictures.empty()) {

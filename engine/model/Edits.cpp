@@ -82,6 +82,31 @@ void freezeList(Layers& layers, LayerAddress address, const LayerAddress& last)
     }
 }
 
+/// The layer after a flatten grows with every position of the input. Where that would make a model huge, the positions
+/// are pooled back to about as many as it had in `before`.
+Model poolBeforeFlattening(const Model& model, const Plan& before)
+{
+    constexpr std::int64_t harmlessGrowth = 1'000'000;
+    const auto flatten = std::ranges::find(model.layers, "flatten", &Layer::type);
+    const Plan now = analyse(model);
+    if (flatten == model.layers.end() || now.totals.parameters() - before.totals.parameters() <= harmlessGrowth)
+        return model;
+    const LayerAddress position{static_cast<int>(flatten - model.layers.begin())};
+    const Shape had = shapeAt(before, position);
+    const Shape has = shapeAt(now, position);
+    if (has.size() < 2 || has.size() != had.size())
+        return model;
+    std::vector<int> sizes;
+    for (std::size_t axis = 0; axis + 1 < has.size(); ++axis)
+        sizes.push_back(std::max(has[axis] / had[axis], 1));
+    if (std::ranges::max(sizes) == 1)
+        return model;
+    Layer pool = makeLayer("max_pool");
+    pool.settings.set("size",
+                      std::ranges::min(sizes) == std::ranges::max(sizes) ? Value(std::int64_t{sizes[0]}) : sizes);
+    return insertLayers(model, position, {pool}).model;
+}
+
 } // namespace
 
 const Layer* findLayer(const Model& model, const LayerAddress& address)
@@ -314,7 +339,10 @@ EditedModel freezeUpTo(const Model& model, const LayerAddress& address)
 
 Model fitModel(Model model, const Shape& input, int outputs, bool perStep)
 {
+    const Plan before = analyse(model);
     model.input = input;
+    if (!perStep)
+        model = poolBeforeFlattening(model, before);
     const auto end = [&] { return LayerAddress{static_cast<int>(model.layers.size())}; };
     if (model.layers.empty() || model.layers.back().type() != "dense") {
         Layer scores = makeLayer("dense");

@@ -67,7 +67,8 @@ EditedModel freezeUpTo(const Model& model, const LayerAddress& address);
 
 /// Takes `input` and ends in a dense layer of `outputs` units, which gives one row of scores, or with `perStep` one for
 /// each step of a sequence. Adds the layers that this needs, and for `perStep` drops a head that has no steps left.
-/// Layers that cannot take the new input stay, for analyse() to point at.
+/// Pools before a flatten that the new input would make huge. Layers that cannot take the new input stay, for analyse()
+/// to point at.
 Model fitModel(Model model, const Shape& input, int outputs, bool perStep);
 
 } // namespace strata

@@ -185,6 +185,16 @@ private slots:
         QCOMPARE(plan.output, Shape{3});
     }
 
+    void otherDataKeepsAMeasuredScaleOnlyForStartingWeights()
+    {
+        Experiment experiment = parseExperiment(
+            R"({"format": 1, "model": {"input": [2], "layers": []}, "data": {"scale": {"mean": [3], "std": [2]}}})",
+            "/scaled.json");
+        QVERIFY(withTrainingData(experiment, {"/other"}).data.scale == Data().scale);
+        experiment.training.settings.set("init", std::string("trained"));
+        QVERIFY(withTrainingData(experiment, {"/other"}).data.scale == experiment.data.scale);
+    }
+
     void aLongNoticeStaysShort()
     {
         Notice notice;

@@ -221,6 +221,10 @@ private slots:
         const Model photos = fitModel(cnn, {64, 64, 3}, 2, false);
         QCOMPARE(outline(photos.layers), outline(cnn.layers));
         QCOMPARE(analyse(photos).output, Shape{2});
+        const Model large = fitModel(cnn, {224, 224, 3}, 2, false);
+        QCOMPARE(outline(large.layers), "conv max_pool flatten dense out");
+        QCOMPARE(shapeAt(analyse(large), {2}), (Shape{28, 28, 4}));
+        QVERIFY(fitModel(large, {224, 224, 3}, 2, false) == large);
         const Model reader = fitModel(cnn, {32, 200, 1}, 27, true);
         QCOMPARE(outline(reader.layers), "conv columns out");
         QCOMPARE(analyse(reader).output, (Shape{200, 27}));

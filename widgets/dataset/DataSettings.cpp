@@ -124,7 +124,7 @@ void DataSettings::addSource(const QString& title, Source Data::* source)
         edit(title + ' ' + key, [&](Data& edited) {
             // Leaving data that could be read is a change of data. Mending a path that could not keeps the rest.
             if (source == &Data::train && m_survey && given.paths != edited.train.paths) {
-                edited = withoutSources(edited);
+                edited = withoutSources(m_document->experiment());
                 edited.train.paths = given.paths;
                 return;
             }

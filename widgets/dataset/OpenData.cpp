@@ -11,17 +11,6 @@ namespace strata {
 
 namespace {
 
-std::string lossName(Loss loss)
-{
-    switch (loss) {
-    case Loss::CrossEntropy: return "cross_entropy";
-    case Loss::BinaryCrossEntropy: return "binary_cross_entropy";
-    case Loss::MeanSquaredError: return "mse";
-    case Loss::Ctc: break;
-    }
-    return "ctc";
-}
-
 /// Enough for the labels of every split, which may be more than the training source has.
 int outputsFor(const OpenData& data)
 {
@@ -79,19 +68,20 @@ DataRequest::DataRequest(const Experiment& experiment, const Plan& plan)
     data.augment.clear();
 }
 
-Data withoutSources(const Data& old)
+Data withoutSources(const Experiment& experiment)
 {
+    const Data& old = experiment.data;
     Data data{.augment = old.augment};
     data.settings.set("fit", old.settings.value("fit"));
-    // A mean or a window was measured on the old data.
-    if (old.scale.schema().settings.empty())
+    // A mean or a window was measured on the old data. Only starting weights still need it.
+    if (old.scale.schema().settings.empty() || experiment.training.settings.has("init"))
         data.scale = old.scale;
     return data;
 }
 
 Experiment withTrainingData(Experiment experiment, const std::vector<std::filesystem::path>& paths)
 {
-    Data data = withoutSources(experiment.data);
+    Data data = withoutSources(experiment);
     for (const std::filesystem::path& path : paths) {
         const std::filesystem::path relative = path.lexically_relative(experiment.folder);
         data.train.paths.push_back((relative.empty() || *relative.begin() == ".." ? path : relative).string());
@@ -108,7 +98,8 @@ Experiment fittedTo(Experiment experiment, const OpenData& data)
                             task.input.size() == experiment.model.input.size();
     const Shape input = keepsInput ? experiment.model.input : task.input;
     experiment.model = fitModel(experiment.model, input, outputsFor(data), task.loss == Loss::Ctc);
-    experiment.training.settings.set("loss", lossName(task.loss));
+    experiment.training.settings.set("loss",
+                                     trainingSchema().find("loss")->choices.at(static_cast<std::size_t>(task.loss)));
     experiment.data.settings.set("fit", data.survey->fit);
     return experiment;
 }

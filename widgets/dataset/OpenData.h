@@ -39,7 +39,7 @@ struct DataRequest {
 };
 
 /// What still holds for other data: none of the splits, columns and classes that belonged to the old.
-Data withoutSources(const Data& old);
+Data withoutSources(const Experiment& experiment);
 /// The experiment on other training data.
 Experiment withTrainingData(Experiment experiment, const std::vector<std::filesystem::path>& paths);
 /// With the input, output, loss and `fit` that suit the data. Needs a survey.

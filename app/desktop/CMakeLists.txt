@@ -1,8 +1,11 @@
 set(CMAKE_AUTOMOC ON)
 
 strata_library(desktop
-    SOURCES DeviceMenu.cpp FileCommands.cpp MainWindow.cpp Menus.cpp Preferences.cpp RunCommands.cpp StartPage.cpp
-    PUBLIC strata::comparing strata::dataset strata::editor strata::monitor)
+    SOURCES
+        Closing.cpp DeviceMenu.cpp ExchangeCommands.cpp FileCommands.cpp MainWindow.cpp Menus.cpp Opening.cpp
+        Preferences.cpp RunCommands.cpp StartPage.cpp StatusLine.cpp UnsavedEdits.cpp
+    PUBLIC strata::comparing strata::dataset strata::editor strata::monitor
+    PRIVATE strata::inspect strata::onnx strata::report)
 
 add_executable(strata main.cpp)
 target_link_libraries(strata PRIVATE strata::desktop)

@@ -60,12 +60,10 @@ bool FileCommands::save()
 
 bool FileCommands::saveAs()
 {
-    QFileDialog dialog(m_window, tr("Save the Experiment"), currentFolder(), tr("Experiments (*.json)"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("json");
     const QString name = m_document->title().replace('/', '-');
-    dialog.selectFile(m_document->filePath().isEmpty() ? name + ".json" : name);
-    return dialog.exec() == QDialog::Accepted && write(dialog.selectedFiles().constFirst());
+    const QString file = askWhereToSave(tr("Save the Experiment"), tr("Experiments (*.json)"),
+                                        m_document->filePath().isEmpty() ? name + ".json" : name);
+    return !file.isEmpty() && write(file);
 }
 
 bool FileCommands::write(const QString& file)
@@ -111,6 +109,21 @@ QString FileCommands::askForWeights()
 {
     return QFileDialog::getOpenFileName(m_window, tr("Start from Weights"), currentFolder(),
                                         tr("Weights (*.safetensors);;All files (*)"));
+}
+
+QString FileCommands::askForOnnx()
+{
+    return QFileDialog::getOpenFileName(m_window, tr("Import an ONNX Model"), currentFolder(),
+                                        tr("ONNX models (*.onnx)"));
+}
+
+QString FileCommands::askWhereToSave(const QString& title, const QString& filter, const QString& name)
+{
+    QFileDialog dialog(m_window, title, currentFolder(), filter);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(QFileInfo(name).suffix());
+    dialog.selectFile(name);
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().constFirst() : QString();
 }
 
 QString FileCommands::currentFolder() const

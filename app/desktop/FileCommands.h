@@ -32,6 +32,9 @@ public:
     QString askForExperiment();
     QString askForRun();
     QString askForWeights();
+    QString askForOnnx();
+    /// A name that is typed without an ending gets that of `name`.
+    QString askWhereToSave(const QString& title, const QString& filter, const QString& name);
 
     QMenu* recentMenu() const { return m_recent; }
 

@@ -3,33 +3,34 @@
 #include "common/Controls.h"
 #include "compare/ComparePage.h"
 #include "dataset/DataPage.h"
+#include "desktop/Closing.h"
+#include "desktop/ExchangeCommands.h"
 #include "desktop/FileCommands.h"
 #include "desktop/Preferences.h"
 #include "desktop/RunCommands.h"
 #include "desktop/StartPage.h"
+#include "desktop/StatusLine.h"
+#include "desktop/UnsavedEdits.h"
 #include "editor/ModelPage.h"
 #include "editor/TemplateGallery.h"
+#include "inspect/InspectPage.h"
 #include "monitor/RunList.h"
 #include "monitor/TrainPage.h"
-#include "runs/RunFolder.h"
+#include "report/ReportCommand.h"
 #include "session/Document.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
-#include "session/RunText.h"
 #include "session/Runner.h"
-#include "sweeps/SweepJson.h"
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QDir>
-#include <QDropEvent>
-#include <QFileInfo>
-#include <QMimeData>
+#include <QCloseEvent>
+#include <QDesktopServices>
 #include <QScreen>
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QStatusBar>
-#include <QTimer>
+#include <QUrl>
 
 namespace strata {
 namespace {
@@ -37,16 +38,6 @@ namespace {
 constexpr auto defaultExample = ":/templates/fashion-cnn.json";
 constexpr int runListWidth = 190;
 constexpr QSize roomForFrame(16, 48);
-
-QStringList localPaths(const QMimeData& dropped)
-{
-    QStringList paths;
-    for (const QUrl& url : dropped.urls()) {
-        if (url.isLocalFile())
-            paths << url.toLocalFile();
-    }
-    return paths;
-}
 
 } // namespace
 
@@ -56,18 +47,23 @@ MainWindow::MainWindow(const std::filesystem::path& runsFolder, QWidget* parent)
       m_session(new RunSession(runsFolder, this)),
       m_files(new FileCommands(m_document, this)),
       m_runs(new RunCommands(m_document, m_session, this)),
+      m_exchange(new ExchangeCommands(m_files, m_session, this)),
+      m_report(new ReportCommand(m_session, this)),
+      m_closing(new Closing(m_files, m_session, this)),
+      m_unsaved(new UnsavedEdits(m_document, this)),
       m_runList(new RunList(m_session)),
       m_modelPage(new ModelPage(m_document)),
       m_dataPage(new DataPage(m_document)),
       m_trainPage(new TrainPage(m_document, m_session)),
       m_comparePage(new ComparePage(m_document, m_session)),
+      m_inspectPage(new InspectPage(m_session)),
       m_pages(new QTabWidget),
       m_stack(new QStackedWidget),
       m_notice(new Notice)
 {
     layOut();
     addMenus();
-    addStatusLine();
+    connectNotice();
     connectPages();
     followDocument();
     setAcceptDrops(true);
@@ -91,6 +87,7 @@ void MainWindow::layOut()
     m_pages->addTab(m_dataPage, tr("Data"));
     m_pages->addTab(m_trainPage, tr("Train"));
     m_pages->addTab(m_comparePage, tr("Compare"));
+    m_pages->addTab(m_inspectPage, tr("Inspect"));
     m_stack->addWidget(m_pages);
     m_notice->setObjectName("windowNotice");
     m_notice->setDismissible(true);
@@ -110,27 +107,34 @@ void MainWindow::layOut()
     splitter->setCollapsible(1, false);
     splitter->setSizes({runListWidth, 1});
     setCentralWidget(splitter);
+    statusBar()->addWidget(new StatusLine(m_session), 1);
+    statusBar()->setSizeGripEnabled(false);
 }
 
 void MainWindow::connectPages()
 {
-    connect(m_files, &FileCommands::failed, this, &MainWindow::showProblem);
     connect(m_document, &Document::replaced, this, [this] {
         m_notice->clear();
         m_modelPage->setStatistics({});
         showPage(m_modelPage);
     });
-    connect(m_runs, &RunCommands::started, this, [this] {
+    connect(m_session, &RunSession::started, this, [this] {
         m_notice->clear();
         m_modelPage->setStatistics({});
         showPage(m_trainPage);
     });
     connect(m_trainPage, &TrainPage::trainRequested, m_runs->trainAction(), &QAction::trigger);
+    connect(m_inspectPage, &InspectPage::trainRequested, m_runs->trainAction(), &QAction::trigger);
+    connect(m_trainPage, &TrainPage::asked, this, [this] { showPage(m_trainPage); });
+    connect(m_comparePage, &ComparePage::logOpened, this, [this] { showPage(m_comparePage); });
     connect(m_comparePage, &ComparePage::layerChosen, this, [this](const LayerAddress& address) {
         showPage(m_modelPage);
         m_modelPage->selectLayer(address);
     });
-    connect(m_runList, &RunList::chosen, this, [this] { showPage(m_trainPage); });
+    connect(m_runList, &RunList::chosen, this, [this] {
+        if (!m_inspectPage->isVisible())
+            showPage(m_trainPage);
+    });
     connect(m_runList, &RunList::experimentRequested, m_files, &FileCommands::openExperimentOf);
     connect(m_runList, &RunList::weightsRequested, this, &MainWindow::startFromWeights);
     connect(m_session, &RunSession::failed, this, [this] { showPage(m_trainPage); });
@@ -140,25 +144,22 @@ void MainWindow::connectPages()
     connect(m_session->list(), &RunListModel::modelReset, this, rememberRuns);
 }
 
-void MainWindow::addStatusLine()
+void MainWindow::connectNotice()
 {
-    auto* line = new PlainLabel({}, PlainLabel::Role::Muted);
-    line->setObjectName("statusLine");
-    line->setContentsMargins(spacing::wide, 0, 0, 0);
-    line->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    statusBar()->addWidget(line, 1);
-    statusBar()->setSizeGripEnabled(false);
-
-    const auto follow = [line, runner = m_session->runner()] {
-        const std::shared_ptr<const RunData> run = runner->run();
-        if (runner->state() == Runner::State::Stopping)
-            line->setText(tr("Stopping, and saving the weights…"));
-        else
-            line->setText(run ? RunText::status(*run) : tr("Ready. Press F5 to train."));
-    };
-    connect(m_session->runner(), &Runner::advanced, line, follow);
-    connect(m_session->runner(), &Runner::stateChanged, line, follow);
-    follow();
+    connect(m_files, &FileCommands::failed, this, &MainWindow::showProblem);
+    connect(m_exchange, &ExchangeCommands::failed, this, &MainWindow::showProblem);
+    connect(m_exchange, &ExchangeCommands::noted, this, &MainWindow::showNote);
+    connect(m_report, &ReportCommand::failed, this, &MainWindow::showProblem);
+    connect(m_report, &ReportCommand::written, this, [this](const QString& file) {
+        offer(tr("Wrote the report to %1.").arg(file), tr("Open It"),
+              [file] { QDesktopServices::openUrl(QUrl::fromLocalFile(file)); });
+    });
+    connect(m_closing, &Closing::failed, this, &MainWindow::showProblem);
+    connect(m_unsaved, &UnsavedEdits::failed, this, &MainWindow::showProblem);
+    connect(m_notice, &Notice::actionChosen, this, [this] {
+        m_notice->clear();
+        std::exchange(m_offered, {})();
+    });
 }
 
 void MainWindow::followDocument()
@@ -192,90 +193,22 @@ void MainWindow::showProblem(const QString& message)
     m_notice->showMessage(Notice::Kind::Error, message);
 }
 
-void MainWindow::openPaths(const QStringList& paths)
+void MainWindow::showNote(const QString& message)
 {
-    QStringList experiments;
-    QStringList others;
-    for (const QString& path : paths) {
-        const QFileInfo file(path);
-        const bool isExperiment = file.isFile() && file.suffix().compare("json", Qt::CaseInsensitive) == 0 &&
-                                  file.fileName() != RunFolder::recordFile;
-        (isExperiment ? experiments : others) << QDir::cleanPath(file.absoluteFilePath());
-    }
-
-    // The experiment comes first, as weights and data go into it.
-    if (!experiments.isEmpty() && !m_files->open(experiments.front()))
-        return;
-    if (experiments.size() > 1)
-        m_notice->showMessage(Notice::Kind::Note,
-                              tr("A window holds one experiment, so only %1 was opened.").arg(experiments.front()));
-    QStringList dataPaths;
-    for (const QString& other : others) {
-        const QFileInfo file(other);
-        const std::filesystem::path path = other.toStdString();
-        if (!file.exists())
-            showProblem(tr("%1 does not exist.").arg(other));
-        else if (isRunFolder(path))
-            openRun(path);
-        else if (file.fileName() == RunFolder::recordFile)
-            openRun(path.parent_path());
-        else if (QFileInfo::exists(other + '/' + sweepFile))
-            openSweep(path);
-        else if (file.suffix() == "safetensors")
-            startFromWeights(path);
-        else
-            dataPaths << other;
-    }
-    if (!dataPaths.isEmpty())
-        openData(dataPaths);
+    m_notice->showMessage(Notice::Kind::Note, message);
 }
 
-void MainWindow::openRun(const std::filesystem::path& folder)
+void MainWindow::offer(const QString& message, const QString& action, std::function<void()> act)
 {
-    // Showing lists only the last of several runs that are opened at once.
-    m_session->list()->refresh({folder});
-    m_session->show(folder);
-    showPage(m_trainPage);
-}
-
-void MainWindow::openSweep(const std::filesystem::path& folder)
-{
-    std::vector<std::filesystem::path> runs;
-    for (const QFileInfo& run : QDir(folder).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot))
-        runs.push_back(run.filesystemCanonicalFilePath());
-    m_session->list()->refresh(runs);
-    m_comparePage->showRuns(runs);
-    showPage(m_comparePage);
-}
-
-void MainWindow::openData(const QStringList& paths)
-{
-    showPage(m_dataPage);
-    m_dataPage->useData(paths);
-}
-
-void MainWindow::startFromWeights(const std::filesystem::path& source)
-{
-    m_runs->startFromWeights(source);
-    showPage(m_modelPage);
+    m_notice->showMessage(Notice::Kind::Note, message, action);
+    m_offered = std::move(act);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    event->ignore();
-    if (!m_closing && !(m_runs->mayStop() && m_files->mayDiscard()))
-        return;
-
-    Runner* runner = m_session->runner();
-    if (runner->state() == Runner::State::Idle) {
+    event->setAccepted(m_closing->mayClose());
+    if (event->isAccepted())
         preferences::setGeometry(saveGeometry());
-        event->accept();
-    } else if (!std::exchange(m_closing, true)) {
-        // Saving can take a while. The window goes on drawing meanwhile, but takes no edit that would be lost.
-        setEnabled(false);
-        runner->stop();
-        connect(runner, &Runner::stateChanged, this, &MainWindow::close);
-    }
 }
 
 void MainWindow::changeEvent(QEvent* event)
@@ -284,23 +217,6 @@ void MainWindow::changeEvent(QEvent* event)
     if (event->type() == QEvent::ActivationChange && isActiveWindow())
         m_session->list()->refresh();
     QMainWindow::changeEvent(event);
-}
-
-void MainWindow::dragEnterEvent(QDragEnterEvent* event)
-{
-    if (localPaths(*event->mimeData()).isEmpty())
-        return;
-    // Never a move, after which a file manager would delete the files.
-    event->setDropAction(Qt::CopyAction);
-    event->accept();
-}
-
-void MainWindow::dropEvent(QDropEvent* event)
-{
-    event->setDropAction(Qt::CopyAction);
-    event->accept();
-    // Opening may ask a question, and the program that the files came from waits until this returns.
-    QTimer::singleShot(0, this, [this, paths = localPaths(*event->mimeData())] { openPaths(paths); });
 }
 
 } // namespace strata

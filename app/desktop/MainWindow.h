@@ -3,22 +3,28 @@
 #include <QMainWindow>
 
 #include <filesystem>
+#include <functional>
 
 class QStackedWidget;
 
 namespace strata {
 
+class Closing;
 class ComparePage;
 class DataPage;
 class Document;
+class ExchangeCommands;
 class FileCommands;
+class InspectPage;
 class ModelPage;
 class Notice;
+class ReportCommand;
 class RunCommands;
 class RunList;
 class RunSession;
 class StartPage;
 class TrainPage;
+class UnsavedEdits;
 
 /// Puts the pages, the run list and the commands together, around one document and one session of runs.
 class MainWindow : public QMainWindow {
@@ -32,7 +38,10 @@ public:
     Document* document() const { return m_document; }
     RunSession* session() const { return m_session; }
 
-    /// Each is an experiment, a run, a sweep's folder, weights to start from, or else data.
+    /// Opens what the command line names, and brings back edits that a crash has left.
+    void begin(const QStringList& paths);
+    /// Each is an experiment, an ONNX model, a run, a sweep, a TensorBoard log, weights to start from, or else data.
+    /// On the Inspect page, data is predicted and not trained on.
     void openPaths(const QStringList& paths);
 
 protected:
@@ -44,7 +53,7 @@ protected:
 private:
     void layOut();
     void connectPages();
-    void addStatusLine();
+    void connectNotice();
     void followDocument();
 
     // In Menus.cpp.
@@ -54,30 +63,41 @@ private:
     void addRunMenu(QToolBar* tools);
     void addViewMenu();
 
+    // In Opening.cpp.
+    void restoreEdits();
+    void openBesideDocument(const QStringList& paths);
+    void openRun(const std::filesystem::path& folder);
+    void openSweep(const std::filesystem::path& folder);
+    void startFromWeights(const std::filesystem::path& source);
+
     void showPage(QWidget* page);
     void showGallery();
     void showProblem(const QString& message);
-    void openRun(const std::filesystem::path& folder);
-    void openSweep(const std::filesystem::path& folder);
-    void openData(const QStringList& paths);
-    void startFromWeights(const std::filesystem::path& source);
+    void showNote(const QString& message);
+    /// A note with a button.
+    void offer(const QString& message, const QString& action, std::function<void()> act);
 
     Document* m_document;
     RunSession* m_session;
     FileCommands* m_files;
     RunCommands* m_runs;
+    ExchangeCommands* m_exchange;
+    ReportCommand* m_report;
+    Closing* m_closing;
+    UnsavedEdits* m_unsaved;
     RunList* m_runList;
     ModelPage* m_modelPage;
     DataPage* m_dataPage;
     TrainPage* m_trainPage;
     ComparePage* m_comparePage;
+    InspectPage* m_inspectPage;
     QTabWidget* m_pages;
     /// Made when it is first needed, as it analyses every template.
     StartPage* m_startPage = nullptr;
     QStackedWidget* m_stack;
     Notice* m_notice;
-    /// The user has agreed to close, and the run is being stopped.
-    bool m_closing = false;
+    /// What the notice's button does.
+    std::function<void()> m_offered;
 };
 
 } // namespace strata

@@ -1,12 +1,16 @@
 #include "desktop/MainWindow.h"
 
 #include "common/Icons.h"
+#include "compare/ComparePage.h"
 #include "desktop/DeviceMenu.h"
+#include "desktop/ExchangeCommands.h"
 #include "desktop/FileCommands.h"
 #include "desktop/Preferences.h"
 #include "desktop/RunCommands.h"
 #include "editor/ModelPage.h"
 #include "monitor/RunList.h"
+#include "monitor/TrainPage.h"
+#include "report/ReportCommand.h"
 #include "session/Document.h"
 
 #include <QMenuBar>
@@ -63,10 +67,18 @@ void MainWindow::addFileMenu(QToolBar* tools)
     menu->addAction(
         tr("Open R&un…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O, this,
         asking(m_files, &FileCommands::askForRun, [this](const QString& folder) { openRun(folder.toStdString()); }));
+    menu->addAction(tr("Open TensorBoard &Log…"), m_comparePage, &ComparePage::chooseLog);
     menu->addSeparator();
     QAction* save = menu->addAction(icon("save"), tr("&Save"), QKeySequence::Save, m_files, &FileCommands::save);
     menu->addAction(tr("Save &As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, m_files, &FileCommands::saveAs);
-    menu->addAction(m_modelPage->exportAction());
+    menu->addSeparator();
+    menu->addAction(tr("&Import ONNX…"), Qt::CTRL | Qt::Key_I, this,
+                    asking(m_files, &FileCommands::askForOnnx, [this](const QString& file) { openPaths({file}); }));
+    QMenu* exports = menu->addMenu(icon("export"), tr("&Export"));
+    exports->addActions(m_exchange->exportActions());
+    exports->addSeparator();
+    exports->addAction(m_report->action());
+    exports->addAction(m_modelPage->exportAction());
     menu->addSeparator();
     menu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &MainWindow::close);
 
@@ -102,6 +114,8 @@ void MainWindow::addRunMenu(QToolBar* tools)
     QMenu* menu = menuBar()->addMenu(tr("&Run"));
     menu->addActions({m_runs->trainAction(), m_runs->pauseAction(), m_runs->stopAction()});
     menu->addMenu(m_runs->deviceMenu());
+    menu->addSeparator();
+    menu->addActions(m_trainPage->runActions());
     menu->addSeparator();
     menu->addActions(m_runList->runActions());
     menu->addSeparator();

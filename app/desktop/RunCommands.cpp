@@ -3,13 +3,10 @@
 #include "common/Icons.h"
 #include "desktop/DeviceMenu.h"
 #include "session/Document.h"
-#include "session/RunQueue.h"
 #include "session/RunSession.h"
 #include "session/Runner.h"
 
 #include <QFileInfo>
-#include <QMessageBox>
-#include <QPushButton>
 
 namespace strata {
 
@@ -17,7 +14,6 @@ RunCommands::RunCommands(Document* document, RunSession* session, QWidget* windo
     : QObject(window),
       m_document(document),
       m_session(session),
-      m_window(window),
       m_train(new QAction(icon("train", &Colours::onAccent), {}, this)),
       m_pause(new QAction(icon("pause"), tr("&Pause"), this)),
       m_stop(new QAction(icon("stop"), tr("&Stop"), this)),
@@ -31,13 +27,13 @@ RunCommands::RunCommands(Document* document, RunSession* session, QWidget* windo
     m_pause->setToolTip(tr("Pause (F6)"));
     m_stop->setObjectName("stop");
     m_stop->setShortcut(Qt::SHIFT | Qt::Key_F5);
-    m_stop->setToolTip(tr("Stop, and keep the weights so far (Shift+F5)"));
+    m_stop->setToolTip(tr("Stop, and save a checkpoint to resume from (Shift+F5)"));
 
     connect(m_train, &QAction::triggered, this, &RunCommands::train);
     connect(m_pause, &QAction::triggered, session->runner(), &Runner::pause);
     connect(m_stop, &QAction::triggered, session->runner(), &Runner::stop);
     connect(session->runner(), &Runner::stateChanged, this, &RunCommands::follow);
-    session->queue()->setPlacement([this] { return RunQueue::Placement{m_devices->device(), m_devices->threads()}; });
+    session->setPlacement([this] { return Placement{m_devices->device(), m_devices->threads()}; });
     follow();
 }
 
@@ -49,8 +45,7 @@ void RunCommands::train()
     }
     const QString& file = m_document->filePath();
     const QString title = file.isEmpty() ? m_document->title() : QFileInfo(file).completeBaseName();
-    m_session->train(m_document->experiment(), title, m_devices->device(), m_devices->threads());
-    emit started();
+    m_session->train(m_document->experiment(), title);
 }
 
 void RunCommands::follow()
@@ -69,20 +64,6 @@ void RunCommands::startFromWeights(const std::filesystem::path& source)
     Experiment experiment = m_document->experiment();
     experiment.training.settings.set("init", std::filesystem::absolute(source).string());
     m_document->edit(tr("Start from Weights"), std::move(experiment));
-}
-
-bool RunCommands::mayStop()
-{
-    if (!m_stop->isEnabled())
-        return true;
-    const QString name = QString::fromStdString(m_session->runner()->run()->folder.filename().string());
-    QMessageBox box(QMessageBox::NoIcon, tr("Training Is Under Way"),
-                    tr("Closing stops “%1”. Its curves and its weights so far are kept.").arg(name),
-                    QMessageBox::Yes | QMessageBox::Cancel, m_window);
-    box.setTextFormat(Qt::PlainText);
-    box.button(QMessageBox::Yes)->setText(tr("&Stop and Close"));
-    box.setDefaultButton(QMessageBox::Cancel);
-    return box.exec() == QMessageBox::Yes;
 }
 
 } // namespace strata

@@ -17,7 +17,7 @@ class RunCommands : public QObject {
     Q_OBJECT
 
 public:
-    /// Dialogs appear over `window`, which also owns this.
+    /// `window` owns this and the device menu.
     RunCommands(Document* document, RunSession* session, QWidget* window);
 
     QAction* trainAction() const { return m_train; }
@@ -27,11 +27,6 @@ public:
 
     /// Sets `training.init` to a run or a safetensors file, as an edit that can be undone.
     void startFromWeights(const std::filesystem::path& source);
-    /// Asks whether a run under way may be stopped for closing. True if there is none.
-    bool mayStop();
-
-signals:
-    void started();
 
 private:
     void train();
@@ -39,7 +34,6 @@ private:
 
     Document* m_document;
     RunSession* m_session;
-    QWidget* m_window;
     QAction* m_train;
     QAction* m_pause;
     QAction* m_stop;

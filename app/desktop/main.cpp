@@ -34,6 +34,6 @@ int main(int argc, char** argv)
     Theme::instance().apply(preferences::theme());
     MainWindow window(defaultRunsFolder());
     window.show();
-    window.openPaths(parser.positionalArguments());
+    window.begin(parser.positionalArguments());
     return QApplication::exec();
 }

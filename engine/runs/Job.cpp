@@ -1,5 +1,6 @@
 #include "runs/Job.h"
 
+#include "insight/Snapshot.h"
 #include "runs/Failure.h"
 
 #include <mutex>
@@ -30,6 +31,8 @@ private:
     void work(const RunRequest& request)
     {
         JobEnd end{.state = RunState::Stopped, .written = false};
+        if (request.origin)
+            m_past.emplace(request.folder);
         try {
             if (const std::optional<RunRecord> record = train(request, *this, m_control))
                 end = {.state = record->state, .failure = record->failure};
@@ -53,13 +56,29 @@ private:
         (m_update.*queue).push_back(std::move(event));
     }
 
-    void recorded(const RunRecord& record) override { keepLatest(&JobUpdate::record, record); }
+    void recorded(const RunRecord& record) override
+    {
+        if (m_past) {
+            RunLog history = std::exchange(m_past, std::nullopt)->poll().history;
+            const std::scoped_lock lock(m_mutex);
+            m_update.history = std::move(history);
+        }
+        keepLatest(&JobUpdate::record, record);
+    }
+
+    void snapped(const Snapshot& snapshot) override
+    {
+        keepEvery(&JobUpdate::snapshots, std::make_shared<const Snapshot>(snapshot));
+    }
+
     void measured(const Scalar& scalar) override { keepEvery(&JobUpdate::scalars, scalar); }
     void said(const RunMessage& message) override { keepEvery(&JobUpdate::messages, message); }
     void progressed(const RunProgress& progress) override { keepLatest(&JobUpdate::progress, progress); }
     bool wantsStatistics() const override { return true; }
     void inspected(const std::vector<TensorStatistics>& all) override { keepLatest(&JobUpdate::statistics, all); }
 
+    /// Until the history has been handed over.
+    std::optional<RunFollower> m_past;
     RunControl m_control;
     std::mutex m_mutex;
     JobUpdate m_update;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runs/Run.h"
+#include "runs/RunFollower.h"
 
 #include <memory>
 
@@ -17,6 +17,8 @@ struct JobEnd {
 
 /// What has happened since the last drain().
 struct JobUpdate {
+    /// Of a run that goes on from another: all up to its checkpoint. It comes once, ahead of what follows here.
+    RunLog history;
     /// Every one, in order.
     std::vector<Scalar> scalars;
     std::vector<RunMessage> messages;

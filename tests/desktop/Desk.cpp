@@ -53,6 +53,7 @@ Desk::Desk()
 {
     QCoreApplication::setOrganizationName("strata");
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, path("config"));
+    qputenv("XDG_STATE_HOME", path("state").toUtf8());
     writeTinyData(m_scratch);
     m_scratch.write("tiny.json", tinyExperiment);
     restart();
@@ -139,6 +140,11 @@ void Desk::answer(QMessageBox::StandardButton button)
 void Desk::trainToTheEnd()
 {
     trigger("train");
+    waitUntilIdle();
+}
+
+void Desk::waitUntilIdle()
+{
     QTRY_VERIFY_WITH_TIMEOUT(isIdle(), 60'000);
 }
 

@@ -49,6 +49,7 @@ public:
 
     /// Presses Train, and waits until the run is over.
     void trainToTheEnd();
+    void waitUntilIdle();
     bool isIdle();
     QString label(const QString& name);
     /// Of all labels that are visible on the page.

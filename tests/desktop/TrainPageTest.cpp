@@ -2,7 +2,7 @@
 #include "common/Controls.h"
 #include "common/Theme.h"
 #include "desktop/Desk.h"
-#include "monitor/RunMonitor.h"
+#include "monitor/RunCurves.h"
 #include "session/BackgroundTask.h"
 #include "session/Document.h"
 #include "session/RunData.h"
@@ -120,10 +120,11 @@ private slots:
         desk.restart();
         desk.clickRun(0);
         QCOMPARE(desk.label("runState"), "Diverged");
-        VERIFY_CONTAINS(desk.find<Notice>("runFailure").text().toStdString(), "diverged");
+        QVERIFY(desk.find<QWidget>("finding").isVisible());
+        VERIFY_CONTAINS(desk.pageText(), "diverged");
         const std::vector<ChartPoint> loss = desk.line("lossChart", "Training");
         QVERIFY(loss.size() >= 2 && std::isfinite(loss.front().y) && !std::isfinite(loss.back().y));
-        QCOMPARE(desk.chart("lossChart").markers.at(0).x, loss.back().x);
+        QCOMPARE(desk.chart("lossChart").markers.back().x, loss.back().x);
     }
 
     void thePenaltyAndAveragedWeightsHaveLinesOfTheirOwn()
@@ -151,7 +152,7 @@ private slots:
         for (const char* metric : {"validation/cer", "old books/cer", "old books/loss", "speed/data_wait"})
             run->curves[metric].push_back({.step = 100, .epoch = 1, .value = 0.02});
 
-        RunMonitor monitor;
+        RunCurves monitor;
         monitor.setRun(run);
         const Chart& loss = monitor.findChild<LineChart*>("lossChart")->chart();
         const Chart& measure = monitor.findChild<LineChart*>("measureChart")->chart();

@@ -247,7 +247,7 @@ private slots:
         desk.trainToTheEnd();
         desk.find<QWidget>("runs").setFocus();
         QWidgetList visited;
-        for (int presses = 0; presses < 100; ++presses) {
+        for (int presses = 0; presses < 120; ++presses) {
             QTest::keyClick(desk.window().focusWidget(), Qt::Key_Tab);
             visited << desk.window().focusWidget();
         }

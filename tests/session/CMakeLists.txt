@@ -1,0 +1,2 @@
+strata_test(HandOverTest LINKS strata::runner)
+strata_test(RunFollowerTest LINKS strata::runs)

@@ -5,6 +5,7 @@
 #include <qcustomplot.h>
 
 #include <cmath>
+#include <ranges>
 
 namespace strata {
 namespace {
@@ -116,7 +117,9 @@ public:
             if (line.visible)
                 addLine(line);
         }
-        for (const ChartMarker& marker : chart.markers)
+        m_labels.clear();
+        // Where labels compete for room, the latest win.
+        for (const ChartMarker& marker : std::views::reverse(chart.markers))
             addMarker(marker);
     }
 
@@ -252,20 +255,37 @@ private:
             addLabel(marker, colour);
     }
 
-    /// The label goes along the top, clear of the lines, on the side of the marker that has more room.
+    /// The label goes along the top, on the side of the marker that has more room, and below any that is in its way.
     void addLabel(const ChartMarker& marker, const QColor& colour)
     {
+        const QMargins padding(spacing::tight, 1, spacing::tight, 1);
+        const bool leftwards = marker.x > xAxis->range().center();
+        // The axes are not laid out yet, so this takes the plot to be a little narrower than it will be.
+        const int pixel = qRound((marker.x - xAxis->range().lower) / xAxis->range().size() * (viewport().width() - 90));
+        const QSize size = QFontMetrics(chartFont()).size(0, marker.label).grownBy(padding);
+        QRect box(QPoint(leftwards ? pixel - size.width() : pixel, 0), size);
+        while (std::ranges::any_of(m_labels, [&](const QRect& other) { return other.intersects(box); }))
+            box.translate(0, size.height());
+        if (box.top() > viewport().height() / 4)
+            return;
+        m_labels.push_back(box);
+
         auto* label = new QCPItemText(this);
         label->setText(marker.label);
         label->setFont(chartFont());
         label->setColor(colour);
-        label->setPadding({spacing::normal, spacing::tight, spacing::normal, spacing::tight});
-        label->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
-        label->position->setCoords(marker.x, 0);
-        label->setPositionAlignment(Qt::AlignTop |
-                                    (marker.x > xAxis->range().center() ? Qt::AlignRight : Qt::AlignLeft));
+        label->setPadding(padding);
+        label->position->setTypeY(QCPItemPosition::ptAbsolute);
+        auto* top = new QCPItemTracer(this);
+        top->setStyle(QCPItemTracer::tsNone);
+        top->position->setTypeY(QCPItemPosition::ptAxisRectRatio);
+        top->position->setCoords(marker.x, 0);
+        label->position->setParentAnchorY(top->position);
+        label->position->setCoords(marker.x, box.top());
+        label->setPositionAlignment(Qt::AlignTop | (leftwards ? Qt::AlignRight : Qt::AlignLeft));
     }
 
+    std::vector<QRect> m_labels;
     bool m_crowded = false;
 };
 

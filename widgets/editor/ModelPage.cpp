@@ -73,8 +73,9 @@ ModelPage::ModelPage(Document* document, QWidget* parent)
       m_tabs(new QTabBar),
       m_startNotice(new Notice),
       m_message(new Notice),
-      m_exportAction(new QAction(icon("export"), tr("&Export Diagram…"), this))
+      m_exportAction(new QAction(icon("export"), tr("&Diagram as SVG…"), this))
 {
+    m_exportAction->setToolTip(tr("Export the diagram"));
     auto* layerPalette = new LayerPalette;
     auto* inspector = new Inspector(document, m_stack, m_actions);
     layerPalette->setMinimumWidth(150);

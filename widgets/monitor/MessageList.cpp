@@ -2,7 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
-#include "session/RunText.h"
+#include "monitor/MessageText.h"
 
 #include <QBoxLayout>
 #include <QListWidget>
@@ -55,6 +55,9 @@ MessageList::MessageList(QWidget* parent) : QFrame(parent), m_list(new QListWidg
     m_list->setLayoutMode(QListView::Batched);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    const auto choose = [this](const QModelIndex& index) { emit chosen(index.row()); };
+    connect(m_list, &QListView::clicked, this, choose);
+    connect(m_list, &QListView::activated, this, choose);
 
     auto* heading = new PlainLabel(tr("Messages"), PlainLabel::Role::Heading);
     heading->setContentsMargins(spacing::tight, 0, 0, 0);
@@ -76,10 +79,9 @@ void MessageList::catchUp(const std::vector<RunMessage>& messages)
     const bool following = shown > 0 && m_list->verticalScrollBar()->value() == m_list->verticalScrollBar()->maximum();
     for (std::size_t at = shown; at < messages.size(); ++at) {
         const RunMessage& message = messages[at];
-        const QString text = QString::fromStdString(message.text);
-        new QListWidgetItem(iconOf(message.level),
-                            message.step > 0 ? tr("Step %1: %2").arg(RunText::count(message.step), text) : text,
-                            m_list);
+        auto* item = new QListWidgetItem(iconOf(message.level), MessageText::line(message), m_list);
+        if (message.isFinding())
+            item->setToolTip(plainToolTip(QString::fromStdString(message.evidence + "\n\n" + message.advice)));
     }
     if (following && shown < messages.size())
         m_list->scrollToBottom();

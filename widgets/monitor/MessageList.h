@@ -21,6 +21,9 @@ public:
     /// Adds those that it does not show yet.
     void catchUp(const std::vector<RunMessage>& messages);
 
+signals:
+    void chosen(int message);
+
 private:
     QListWidget* m_list;
 };

@@ -4,6 +4,8 @@
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "common/Numbers.h"
+#include "insight/Diagnosis.h"
+#include "monitor/MessageText.h"
 #include "monitor/SchedulePreview.h"
 #include "session/RunText.h"
 
@@ -201,16 +203,41 @@ LineStyle RunCharts::styleOf(const std::string& source)
 
 void RunCharts::mark()
 {
-    const Curves& curves = m_run->curves;
-    if (const auto rates = curves.find("learning_rate"); rates != curves.end()) {
-        const MetricPoint& now = rates->second.back();
-        m_rate->chart()->setMarkers({{.x = position(now, rateAcross()), .y = now.value, .colour = 0}});
-        m_rateHeading->setText(m_run->progress ? tr("Learning rate: %1").arg(formatMeasure(now.value, 3))
-                                               : tr("Learning rate"));
+    std::vector<ChartMarker> onRate = pins(rateAcross(), rateChangedTopic);
+    if (const MetricPoint* now = m_run->latest("learning_rate")) {
+        onRate.push_back({.x = position(*now, rateAcross()), .y = now->value, .colour = 0});
+        m_rateHeading->setText(m_run->isTraining() ? tr("Learning rate: %1").arg(formatMeasure(now->value, 3))
+                                                   : tr("Learning rate"));
     }
-    if (const auto losses = curves.find("train/loss");
-        losses != curves.end() && m_run->record.state == RunState::Diverged)
-        m_loss->chart()->setMarkers({{.x = position(losses->second.back(), m_across), .label = tr("Diverged")}});
+    m_rate->chart()->setMarkers(std::move(onRate));
+
+    std::vector<ChartMarker> markers = pins(m_across);
+    const QString diverged = MessageText::pin(std::string(topicName(Topic::Divergence)));
+    if (const MetricPoint* last = m_run->latest("train/loss");
+        last != nullptr && m_run->record.state == RunState::Diverged &&
+        std::ranges::count(markers, diverged, &ChartMarker::label) == 0) // With monitoring off, nothing has said so.
+        markers.push_back({.x = position(*last, m_across), .label = diverged});
+    m_loss->chart()->setMarkers(markers);
+    // The charts stand side by side, so one set of labels does for both.
+    for (ChartMarker& marker : markers)
+        marker.label.clear();
+    m_measure->chart()->setMarkers(std::move(markers));
+}
+
+std::vector<ChartMarker> RunCharts::pins(Across across, std::string_view topic) const
+{
+    std::vector<ChartMarker> markers;
+    for (const RunMessage& message : m_run->messages) {
+        if (message.topic.empty() || (!topic.empty() && message.topic != topic))
+            continue;
+        const bool forked =
+            message.topic == resumedTopic && !m_run->record.parent.empty() && message.step == m_run->record.parentStep;
+        if (const MetricPoint* point = m_run->atOrAfter("train/loss", message.step))
+            markers.push_back({.x = position(*point, across),
+                               .label = forked ? tr("Forked") : MessageText::pin(message.topic),
+                               .colour = message.isFinding() ? std::nullopt : std::optional(grey)});
+    }
+    return markers;
 }
 
 std::string RunCharts::chosenMeasure() const

@@ -53,6 +53,8 @@ private:
     void addFeed(const std::string& metric, LineChart* chart, const LineStyle& style);
     LineStyle styleOf(const std::string& source);
     void mark();
+    /// A rule for each message that has a topic, or that has this one.
+    std::vector<ChartMarker> pins(Across across, std::string_view topic = {}) const;
     std::string chosenMeasure() const;
     /// The plan has no times, so against time the rate is drawn by epoch.
     Across rateAcross() const { return m_across == Across::Time ? Across::Epoch : m_across; }

@@ -20,7 +20,7 @@ std::optional<double> typical(const RunData& run, std::string_view metric)
     const auto found = run.curves.find(metric);
     if (found == run.curves.end())
         return std::nullopt;
-    if (run.progress)
+    if (run.isTraining())
         return found->second.back().value;
     double sum = 0;
     for (const MetricPoint& point : found->second)
@@ -54,6 +54,7 @@ RunHeader::RunHeader(QWidget* parent)
       m_score(addFigure("scoreFigure", {}, 5))
 {
     setProperty("role", "card");
+    m_name->setObjectName("runName");
     m_name->setMinimumWidth(1);
     m_state->setObjectName("runState");
     m_state->setProperty("state", "running");
@@ -93,14 +94,22 @@ RunHeader::Figure RunHeader::addFigure(const char* name, const QString& caption,
     return figure;
 }
 
+void RunHeader::setName(const QString& name)
+{
+    m_name->setText(name);
+}
+
 void RunHeader::showRun(const RunData& run)
 {
     const RunRecord& record = run.record;
-    m_name->setText(QString::fromStdString(run.folder.filename().string()));
     m_state->setText(RunText::state(record, run.progress));
-    setStyleProperty(m_state, "state", QString::fromStdString(std::string(stateName(record.state))));
+    const bool isHeldUp = RunText::isInterrupted(record) || (run.progress && run.progress->waitsForSpace);
+    setStyleProperty(m_state, "state",
+                     isHeldUp ? "held" : QString::fromStdString(std::string(stateName(record.state))));
 
     QStringList facts;
+    if (!record.parent.empty())
+        facts << tr("Fork of %1").arg(QString::fromStdString(std::filesystem::path(record.parent).filename()));
     if (record.syntheticData)
         facts << tr("Synthetic data");
     if (!record.device.empty())
@@ -115,12 +124,10 @@ void RunHeader::showRun(const RunData& run)
 
 void RunHeader::showProgress(const RunData& run)
 {
-    const RunProgress progress =
-        run.progress.value_or(RunProgress{.phase = RunPhase::Training,
-                                          .length = run.length(),
-                                          .step = run.record.steps,
-                                          .seconds = run.record.seconds,
-                                          .samplesPerSecond = typical(run, "speed/samples_per_second")});
+    RunProgress progress = run.standing();
+    const bool isOver = run.record.state != RunState::Running;
+    if (isOver)
+        progress.samplesPerSecond = typical(run, "speed/samples_per_second");
     const auto outOf = [&](std::int64_t done, std::int64_t all) -> QString {
         return progress.phase == RunPhase::Preparing ? unknown
                                                      : tr("%1 of %2").arg(RunText::count(done), RunText::count(all));
@@ -130,8 +137,8 @@ void RunHeader::showProgress(const RunData& run)
     m_step.value->setText(outOf(progress.step, progress.length.steps));
     m_speed.value->setText(progress.samplesPerSecond ? formatMeasure(*progress.samplesPerSecond, 3) : unknown);
 
-    const std::optional<double> seconds = run.progress ? progress.secondsLeft : progress.seconds;
-    m_time.caption->setText(run.progress ? tr("Time left") : tr("Time taken"));
+    const std::optional<double> seconds = isOver ? progress.seconds : progress.secondsLeft;
+    m_time.caption->setText(isOver ? tr("Time taken") : tr("Time left"));
     m_time.value->setText(seconds ? RunText::duration(*seconds) : unknown);
     const std::optional<double> wait = typical(run, "speed/data_wait");
     m_wait.value->setText(wait ? formatPercent(*wait, 1) : unknown);

@@ -17,6 +17,7 @@ class RunHeader : public QFrame {
 public:
     explicit RunHeader(QWidget* parent = nullptr);
 
+    void setName(const QString& name);
     void showRun(const RunData& run);
 
 private:

@@ -46,7 +46,12 @@ public:
         const QRect name(option.rect.left() + 22, option.rect.top() + spacing::normal, option.rect.width() - 30,
                          height);
         painter->setPen(Qt::NoPen);
-        painter->setBrush(colours.*RunText::stateColour(run.record.state));
+        if (const std::optional<int> drawn = m_session->list()->colour(run.folder)) {
+            painter->setBrush(Theme::seriesColour(*drawn));
+            painter->drawRoundedRect(QRectF(option.rect.left() + 6, name.center().y() + height + 1, 12, 3), 1.5, 1.5);
+        }
+        painter->setBrush(RunText::isInterrupted(run.record) ? colours.warning
+                                                             : colours.*RunText::stateColour(run.record.state));
         painter->drawEllipse(QPointF(option.rect.left() + 12, QRectF(name).center().y()), 3.5, 3.5);
         painter->setPen(colours.text);
         painter->drawText(name, option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, name.width()));
@@ -59,7 +64,8 @@ public:
         painter->drawText(detail, Qt::AlignRight, figure);
         painter->setPen(colours.mutedText);
         const int room = detail.width() - painter->fontMetrics().horizontalAdvance(figure) - spacing::tight;
-        const QString state = RunText::state(run.record, progress) + (progress ? "" : " · " + when(run.record));
+        const QString state = RunText::state(run.record, progress) +
+                              (run.record.state == RunState::Running ? "" : " · " + when(run.record));
         painter->drawText(detail, painter->fontMetrics().elidedText(state, Qt::ElideRight, room));
         painter->restore();
     }
@@ -153,6 +159,7 @@ RunList::RunList(RunSession* session, QWidget* parent) : QWidget(parent), m_sess
     connect(session, &RunSession::shownChanged, this, &RunList::followSession);
     connect(session->list(), &RunListModel::modelReset, this, &RunList::followSession);
     connect(session->list(), &RunListModel::rowsInserted, this, &RunList::followSession);
+    connect(session->list(), &RunListModel::coloursChanged, m_view->viewport(), qOverload<>(&QWidget::update));
     connect(session->runner(), &Runner::advanced, this,
             [this] { m_view->update(m_session->list()->find(m_session->runner()->run()->folder)); });
     followSession();

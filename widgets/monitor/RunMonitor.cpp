@@ -1,105 +1,176 @@
 #include "monitor/RunMonitor.h"
 
-#include "charts/ChartCard.h"
 #include "common/Controls.h"
-#include "common/Numbers.h"
-#include "common/Theme.h"
-#include "monitor/MessageList.h"
-#include "monitor/RunCharts.h"
+#include "inside/InsideView.h"
+#include "insight/Diagnosis.h"
+#include "monitor/FindingCard.h"
+#include "monitor/RateForm.h"
+#include "monitor/RunActions.h"
+#include "monitor/RunCurves.h"
 #include "monitor/RunHeader.h"
+#include "monitor/SequelForm.h"
+#include "session/RunListModel.h"
+#include "session/RunSession.h"
+#include "session/RunText.h"
 
+#include <QAction>
 #include <QBoxLayout>
-#include <QComboBox>
-#include <QSlider>
-
-#include <array>
+#include <QPushButton>
+#include <QStackedWidget>
+#include <QTabBar>
 
 namespace strata {
 namespace {
 
-/// Roughly how many steps the smoothed curve averages over, for each stop of the slider.
-constexpr std::array smoothingSpans{1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000};
-constexpr int initialSmoothing = 3;
+QPushButton* buttonFor(QAction* action, QWidget* parent)
+{
+    auto* button = new QPushButton(action->iconText(), parent);
+    button->setProperty("role", "compact");
+    const auto follow = [action, button] {
+        button->setToolTip(action->toolTip());
+        button->setEnabled(action->isEnabled());
+        button->setHidden(!action->isVisible());
+    };
+    QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    QObject::connect(action, &QAction::changed, button, follow);
+    follow();
+    return button;
+}
 
 } // namespace
 
-RunMonitor::RunMonitor(QWidget* parent)
+RunMonitor::RunMonitor(const Document* document, RunSession* session, QWidget* parent)
     : QWidget(parent),
-      m_header(new RunHeader(this)),
-      m_failure(new Notice(this)),
-      m_charts(new RunCharts(this)),
-      m_messages(new MessageList(this))
+      m_session(session),
+      m_actions(new RunActions(session, this)),
+      m_header(new RunHeader),
+      m_trouble(new Notice(this)),
+      m_finding(new FindingCard(this)),
+      m_tabs(new QTabBar(this)),
+      m_curves(new RunCurves),
+      m_inside(new InsideView)
 {
-    m_failure->setObjectName("runFailure");
-
-    auto* upper = new QHBoxLayout;
-    upper->addWidget(m_charts->lossCard(), 1);
-    upper->addWidget(m_charts->measureCard(), 1);
-    auto* lower = new QHBoxLayout;
-    lower->addWidget(m_charts->rateCard(), 1);
-    lower->addWidget(m_messages, 1);
-
+    m_trouble->setObjectName("runFailure");
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->setSpacing(spacing::normal);
+    layout->setSpacing(spacing::radius);
     layout->addWidget(m_header);
-    layout->addWidget(m_failure);
-    layout->addLayout(upper, 3);
-    layout->addLayout(lower, 2);
-    layout->addLayout(createControls());
+    layout->addWidget(m_trouble);
+    layout->addWidget(m_finding);
+    layout->addLayout(createBar());
+    addForms(document, layout);
+
+    auto* views = new QStackedWidget;
+    layout->addWidget(views, 1);
+    views->addWidget(m_curves);
+    views->addWidget(m_inside);
+    // A finding and a form must find room on a small screen, at the charts' cost.
+    views->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+
+    connect(m_tabs, &QTabBar::currentChanged, views, &QStackedWidget::setCurrentIndex);
+    connect(m_curves, &RunCurves::findingChosen, this, &RunMonitor::showFinding);
+    connect(session, &RunSession::shownChanged, this, &RunMonitor::showRun);
+    connect(session, &RunSession::shownAdvanced, this, &RunMonitor::catchUp);
+    connect(session->list(), &RunListModel::dataChanged, this, &RunMonitor::showName);
+    connect(session->list(), &RunListModel::modelReset, this, &RunMonitor::showName);
 }
 
-QHBoxLayout* RunMonitor::createControls()
+QHBoxLayout* RunMonitor::createBar()
 {
-    auto* across = new QComboBox;
-    across->setObjectName("across");
-    across->setAccessibleName(tr("Draw against"));
-    across->addItems({tr("Epoch"), tr("Step"), tr("Time")});
-    connect(across, &QComboBox::currentIndexChanged, this,
-            [this](int index) { m_charts->setAcross(static_cast<RunCharts::Across>(index)); });
-
-    auto* span = new PlainLabel({}, PlainLabel::Role::Muted);
-    auto* smoothing = new QSlider(Qt::Horizontal);
-    smoothing->setAccessibleName(tr("Smoothing"));
-    smoothing->setRange(0, smoothingSpans.size() - 1);
-    smoothing->setPageStep(1);
-    smoothing->setFixedWidth(120);
-    connect(smoothing, &QSlider::valueChanged, this, [this, span](int stop) {
-        m_charts->setSmoothing(1 - 1.0 / smoothingSpans[stop]);
-        span->setText(stop == 0 ? tr("off") : tr("over %1 steps").arg(formatMeasure(smoothingSpans[stop])));
-    });
-    smoothing->setValue(initialSmoothing);
-
-    auto* controls = new QHBoxLayout;
-    controls->setContentsMargins(spacing::tight, 0, 0, 0);
-    controls->setSpacing(spacing::normal);
-    controls->addWidget(new PlainLabel(tr("Smoothing")));
-    controls->addWidget(smoothing);
-    controls->addWidget(span, 1);
-    controls->addWidget(new PlainLabel(tr("Draw against")));
-    controls->addWidget(across);
-    return controls;
+    m_tabs->setObjectName("runViews");
+    m_tabs->setAccessibleName(tr("View of the run"));
+    m_tabs->setUsesScrollButtons(false);
+    m_tabs->addTab(tr("Curves"));
+    m_tabs->addTab(tr("Inside"));
+    auto* bar = new QHBoxLayout;
+    bar->setSpacing(spacing::tight);
+    bar->addWidget(m_tabs);
+    bar->addStretch();
+    for (QAction* action : m_actions->all())
+        bar->addWidget(buttonFor(action, this));
+    return bar;
 }
 
-void RunMonitor::setRun(std::shared_ptr<const RunData> run)
+void RunMonitor::addForms(const Document* document, QLayout* layout)
 {
-    m_run = std::move(run);
-    m_failure->clear();
-    m_messages->clear();
-    m_charts->setRun(m_run);
+    const auto add = [&](auto* form, void (RunActions::*requested)()) {
+        layout->addWidget(form);
+        m_forms << form;
+        connect(m_actions, requested, this, [this, form] {
+            closeForms();
+            emit asked();
+            form->ask();
+        });
+    };
+    add(new RateForm(m_session), &RunActions::rateRequested);
+    add(new SequelForm(Origin::Way::Resume, document, m_session), &RunActions::extensionRequested);
+    add(new SequelForm(Origin::Way::Fork, document, m_session), &RunActions::forkRequested);
+}
+
+void RunMonitor::closeForms()
+{
+    for (InlineForm* form : m_forms)
+        form->hide();
+}
+
+void RunMonitor::showRun()
+{
+    closeForms();
+    m_finding->hide();
+    m_messagesSeen = 0;
+    m_curves->setRun(m_session->shown());
+    showName();
     catchUp();
+}
+
+void RunMonitor::showName()
+{
+    if (m_session->shown())
+        m_header->setName(m_session->list()->nameOf(m_session->shown()->folder));
 }
 
 void RunMonitor::catchUp()
 {
-    if (!m_run)
+    const RunData* run = m_session->shown().get();
+    if (run == nullptr)
         return;
-    m_header->showRun(*m_run);
-    m_charts->catchUp();
-    m_messages->catchUp(m_run->messages);
-    m_messages->setVisible(!m_run->messages.empty());
-    if (!m_run->record.failure.empty())
-        m_failure->showMessage(Notice::Kind::Error, QString::fromStdString(m_run->record.failure));
+    if (std::exchange(m_wasTraining, run->isTraining()) != run->isTraining())
+        closeForms();
+    m_header->showRun(*run);
+    m_curves->catchUp();
+    m_inside->setSnapshots(run->snapshots);
+    for (; m_messagesSeen < run->messages.size(); ++m_messagesSeen) {
+        const RunMessage& message = run->messages[m_messagesSeen];
+        if (message.isFinding())
+            showFinding(message);
+        else if (message.topic == recalibratedTopic && m_finding->topic() == topicName(Topic::BatchNormGap))
+            m_finding->hide();
+    }
+    showTrouble();
+}
+
+void RunMonitor::showTrouble()
+{
+    const RunData& run = *m_session->shown();
+    const bool isExplained = run.record.state == RunState::Diverged &&
+                             std::ranges::count(run.messages, topicName(Topic::Divergence), &RunMessage::topic) > 0;
+    if (run.progress && run.progress->waitsForSpace)
+        m_trouble->showMessage(
+            Notice::Kind::Warning,
+            tr("The disk is full, so the run is paused. It goes on by itself once there is room in %1.")
+                .arg(QString::fromStdString(run.folder.parent_path().string())));
+    else if (RunText::isInterrupted(run.record))
+        m_trouble->showMessage(Notice::Kind::Warning, tr("The program that trained this run ended without closing it. "
+                                                         "Resume goes on from its last checkpoint."));
+    else if (!run.record.failure.empty() && !isExplained)
+        m_trouble->showMessage(Notice::Kind::Error, QString::fromStdString(run.record.failure));
+    else
+        m_trouble->clear();
+}
+
+void RunMonitor::showFinding(const RunMessage& finding)
+{
+    m_finding->showFinding(finding, m_actions->remedyFor(finding));
 }
 
 } // namespace strata

@@ -2,37 +2,56 @@
 
 #include <QWidget>
 
-#include <memory>
-
 class QHBoxLayout;
+class QTabBar;
 
 namespace strata {
 
-class MessageList;
+class Document;
+class FindingCard;
+class InlineForm;
+class InsideView;
 class Notice;
-class RunCharts;
+class RunActions;
+class RunCurves;
 class RunHeader;
-struct RunData;
+class RunSession;
+struct RunMessage;
 
-/// One run, live or stored: its figures, charts and messages, and why it failed if it did.
+/// The run that the session shows, live or stored: its figures, what needs attention, its curves and its inside.
 class RunMonitor : public QWidget {
     Q_OBJECT
 
 public:
-    explicit RunMonitor(QWidget* parent = nullptr);
+    RunMonitor(const Document* document, RunSession* session, QWidget* parent = nullptr);
 
-    void setRun(std::shared_ptr<const RunData> run);
-    /// Shows what the run has gained since the last call.
-    void catchUp();
+    const RunActions* runActions() const { return m_actions; }
+
+signals:
+    /// An action, perhaps in a menu, has opened a form here.
+    void asked();
 
 private:
-    QHBoxLayout* createControls();
+    QHBoxLayout* createBar();
+    void addForms(const Document* document, QLayout* layout);
+    void closeForms();
+    void showRun();
+    void showName();
+    void catchUp();
+    void showTrouble();
+    void showFinding(const RunMessage& finding);
 
-    std::shared_ptr<const RunData> m_run;
+    RunSession* m_session;
+    RunActions* m_actions;
     RunHeader* m_header;
-    Notice* m_failure;
-    RunCharts* m_charts;
-    MessageList* m_messages;
+    Notice* m_trouble;
+    FindingCard* m_finding;
+    QTabBar* m_tabs;
+    RunCurves* m_curves;
+    InsideView* m_inside;
+    QList<InlineForm*> m_forms;
+    std::size_t m_messagesSeen = 0;
+    bool m_wasTraining = false;
 };
 
 } // namespace strata

@@ -2,11 +2,13 @@
 
 #include "common/Controls.h"
 #include "common/Theme.h"
+#include "inside/RateTestPanel.h"
+#include "monitor/RunActions.h"
 #include "monitor/RunMonitor.h"
 #include "monitor/TrainingForm.h"
+#include "runs/RateTest.h"
 #include "session/Document.h"
 #include "session/RunSession.h"
-#include "session/Runner.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -15,9 +17,22 @@
 
 namespace strata {
 
-TrainPage::TrainPage(Document* document, RunSession* session, QWidget* parent) : QWidget(parent)
+namespace {
+
+enum View { EmptyView, MonitorView, RateTestView };
+
+} // namespace
+
+TrainPage::TrainPage(Document* document, RunSession* session, QWidget* parent)
+    : QWidget(parent),
+      m_document(document),
+      m_session(session),
+      m_stack(new QStackedWidget),
+      m_monitor(new RunMonitor(document, session)),
+      m_rateTest(new RateTestPanel)
 {
     auto* form = new TrainingForm(document);
+    connect(form, &TrainingForm::rateTestRequested, this, &TrainPage::testRates);
     auto* problem = new Notice;
     problem->setObjectName("trainProblem");
     problem->setDismissible(true);
@@ -30,25 +45,20 @@ TrainPage::TrainPage(Document* document, RunSession* session, QWidget* parent) :
                                  tr("Check the settings and press Train. The curves appear here as the network "
                                     "learns, and you can go on editing meanwhile."));
     connect(empty->addButton(tr("Train")), &QPushButton::clicked, this, &TrainPage::trainRequested);
-    auto* monitor = new RunMonitor;
-    auto* stack = new QStackedWidget;
-    stack->addWidget(empty);
-    stack->addWidget(monitor);
-    connect(session, &RunSession::shownChanged, this, [session, monitor, stack] {
-        monitor->setRun(session->shown());
-        stack->setCurrentIndex(session->shown() ? 1 : 0);
-    });
-    connect(session->runner(), &Runner::advanced, this, [session, monitor] {
-        if (session->shown() == session->runner()->run())
-            monitor->catchUp();
-    });
+    m_stack->addWidget(empty);
+    m_stack->addWidget(m_monitor);
+    m_stack->addWidget(createRateTest());
+    connect(session, &RunSession::shownChanged, this, &TrainPage::showRun);
+    connect(document, &Document::replaced, this, &TrainPage::showRun);
+    connect(m_monitor, &RunMonitor::asked, this, &TrainPage::showRun);
+    connect(m_monitor, &RunMonitor::asked, this, &TrainPage::asked);
 
     auto* right = new QWidget;
     auto* column = new QVBoxLayout(right);
     column->setContentsMargins(spacing::normal, spacing::normal, spacing::normal, spacing::normal);
     column->setSpacing(spacing::normal);
     column->addWidget(problem);
-    column->addWidget(stack, 1);
+    column->addWidget(m_stack, 1);
 
     auto* splitter = new QSplitter;
     splitter->addWidget(form);
@@ -59,6 +69,47 @@ TrainPage::TrainPage(Document* document, RunSession* session, QWidget* parent) :
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(splitter);
+}
+
+const QList<QAction*>& TrainPage::runActions() const
+{
+    return m_monitor->runActions()->all();
+}
+
+QWidget* TrainPage::createRateTest()
+{
+    auto* close = new QPushButton(tr("Close"));
+    connect(close, &QPushButton::clicked, this, &TrainPage::showRun);
+    connect(m_rateTest, &RateTestPanel::rateChosen, this, [this](double rate) {
+        Experiment experiment = m_document->experiment();
+        experiment.training.learningRate = withPeakRate(experiment.training.learningRate, rate);
+        m_document->edit(tr("Change Learning rate"), std::move(experiment));
+        showRun();
+    });
+
+    auto* card = new QFrame;
+    card->setProperty("role", "card");
+    auto* layout = new QGridLayout(card);
+    layout->setContentsMargins(spacing::wide, spacing::normal, spacing::wide, spacing::normal);
+    layout->addWidget(new PlainLabel(tr("Find a learning rate"), PlainLabel::Role::Title), 0, 0);
+    layout->addWidget(close, 0, 1);
+    layout->addWidget(m_rateTest, 1, 0, 1, 2);
+    layout->setColumnStretch(0, 1);
+    layout->setRowStretch(1, 1);
+    return card;
+}
+
+void TrainPage::testRates()
+{
+    const auto [device, threads] = m_session->placement();
+    m_stack->setCurrentIndex(RateTestView);
+    m_rateTest->start({.experiment = m_document->experiment(), .device = device, .threads = threads});
+}
+
+void TrainPage::showRun()
+{
+    m_rateTest->cancel();
+    m_stack->setCurrentIndex(m_session->shown() ? MonitorView : EmptyView);
 }
 
 } // namespace strata

@@ -8,6 +8,7 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QPushButton>
 
 #include <algorithm>
 
@@ -60,9 +61,18 @@ TrainingForm::TrainingForm(Document* document, QWidget* parent) : QScrollArea(pa
     addGroup(tr("The next run"), {"epochs", "steps", "batch_size"});
     addTypedGroup(tr("Learning rate"), &Training::learningRate, "learning_rate", scheduleCatalogue());
     m_layout->addWidget(new SchedulePreview(document));
+    auto* test = new QPushButton(tr("Find a Rate…"));
+    test->setObjectName("findRate");
+    test->setProperty("role", "compact");
+    test->setToolTip(tr("Train briefly at rising rates, draw the loss against them, and suggest one"));
+    connect(test, &QPushButton::clicked, this, &TrainingForm::rateTestRequested);
+    m_layout->addWidget(test, 0, Qt::AlignLeft);
     addTypedGroup(tr("Optimizer"), &Training::optimizer, "optimizer", optimizerCatalogue());
     addGroup(tr("Loss and metrics"), {"loss", "label_smoothing", "class_weights", "top_k", "beam_width"});
     addGroup(tr("Fine-tuning"), {"init"});
+    addGroup(tr("Validation and ending early"), {"validate_every", "patience", "target_loss"});
+    addGroup(tr("Checkpoints"), {"checkpoint_every", "keep_checkpoints"});
+    addGroup(tr("Speed"), {"precision", "rewrites", "monitoring"});
     addGroup(tr("More"), ungroupedKeys());
     m_layout->addStretch();
 

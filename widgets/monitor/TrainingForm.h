@@ -19,6 +19,9 @@ class TrainingForm : public QScrollArea {
 public:
     explicit TrainingForm(Document* document, QWidget* parent = nullptr);
 
+signals:
+    void rateTestRequested();
+
 private:
     struct Group {
         SettingsForm* form;

@@ -23,7 +23,7 @@ ReportCommand::ReportCommand(RunSession* session, QMainWindow* window)
     : QObject(window),
       m_session(session),
       m_window(window),
-      m_action(new QAction(icon("note"), tr("Export a &Report…"), this)),
+      m_action(new QAction(icon("note"), tr("&Report as PDF…"), this)),
       m_task(new ProgressTask(this))
 {
     auto* progress = new ProgressRow;

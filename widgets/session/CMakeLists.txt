@@ -1,3 +1,6 @@
+# On its own, so that the hand-over from the job thread can be tested under sanitizers without the widgets.
+strata_library(runner SOURCES RunData.cpp Runner.cpp PUBLIC Qt6::Core strata::runs)
+
 strata_library(session
     SOURCES
         BackgroundTask.cpp
@@ -8,6 +11,7 @@ strata_library(session
         RunQueue.cpp
         RunSession.cpp
         RunText.cpp
-        Runner.cpp
+        RunWatcher.cpp
         SampleCounter.cpp
-    PUBLIC strata::common strata::sweeps)
+        Sequel.cpp
+    PUBLIC strata::common strata::runner strata::sweeps)

@@ -6,6 +6,8 @@
 
 namespace strata {
 
+struct RunLog;
+
 /// All that the window knows of one run, live or stored. Curves, messages and snapshots only ever grow.
 struct RunData {
     std::filesystem::path folder;
@@ -18,6 +20,15 @@ struct RunData {
     std::optional<RunProgress> progress;
 
     RunLength length() const { return {.stepsPerEpoch = record.stepsPerEpoch, .steps = record.plannedSteps}; }
+    /// In this window or in another program, once its folder exists.
+    bool isTraining() const { return record.state == RunState::Running && record.started != 0; }
+    /// `progress`, or else as much of it as the record and the curves tell.
+    RunProgress standing() const;
+    /// Null where there is none.
+    const MetricPoint* latest(std::string_view metric) const;
+    const MetricPoint* atOrAfter(std::string_view metric, std::int64_t step) const;
+
+    void add(RunLog history);
 };
 
 } // namespace strata

@@ -4,6 +4,7 @@
 #include "core/Error.h"
 #include "runs/RunFolder.h"
 #include "session/BackgroundTask.h"
+#include "session/RunText.h"
 
 #include <algorithm>
 
@@ -64,6 +65,12 @@ QModelIndex RunListModel::find(const std::filesystem::path& folder) const
     return found == m_runs.end() ? QModelIndex() : index(static_cast<int>(found - m_runs.begin()));
 }
 
+QString RunListModel::nameOf(const std::filesystem::path& folder) const
+{
+    const QModelIndex listed = find(folder);
+    return listed.isValid() ? run(listed.row()).name() : ListedRun{.folder = folder}.name();
+}
+
 std::vector<std::filesystem::path> RunListModel::outsiders() const
 {
     std::vector<std::filesystem::path> folders = m_awaited;
@@ -101,7 +108,8 @@ void RunListModel::take(std::vector<ListedRun> runs)
 void RunListModel::put(const ListedRun& run)
 {
     if (const QModelIndex known = find(run.folder); known.isValid()) {
-        m_runs[known.row()].record = run.record;
+        if (std::exchange(m_runs[known.row()].record, run.record) == run.record)
+            return;
         emit dataChanged(known, known);
     } else {
         const auto place = std::ranges::lower_bound(m_runs, run, newer);
@@ -119,7 +127,8 @@ void RunListModel::setLabel(const std::filesystem::path& folder, const RunLabel&
 {
     if (const QModelIndex known = find(folder); known.isValid()) {
         m_runs[known.row()].label = label;
-        put(run(known.row()));
+        emit dataChanged(known, known);
+        refresh();
     }
 }
 
@@ -147,7 +156,7 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const
     const ListedRun& listed = run(index.row());
     switch (role) {
     case Qt::DisplayRole: return listed.name();
-    case Qt::AccessibleDescriptionRole: return QString::fromStdString(std::string(stateName(listed.record.state)));
+    case Qt::AccessibleDescriptionRole: return RunText::state(listed.record, {});
     case Qt::ToolTipRole: return plainToolTip(QString::fromStdString(listed.folder.string()));
     default: return {};
     }

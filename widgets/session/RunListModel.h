@@ -34,6 +34,8 @@ public:
     const ListedRun& run(int row) const { return m_runs[row]; }
     /// Not valid for a run that is not listed.
     QModelIndex find(const std::filesystem::path& folder) const;
+    /// Of any run, listed or not.
+    QString nameOf(const std::filesystem::path& folder) const;
 
     /// The listed runs that lie outside folder().
     std::vector<std::filesystem::path> outsiders() const;

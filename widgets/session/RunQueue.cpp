@@ -174,7 +174,7 @@ void RunQueue::advance()
 
     m_refusal.clear();
     try {
-        const auto [device, threads] = m_placement ? m_placement() : Placement();
+        const auto [device, threads] = m_session->placement();
         const RunRequest request =
             beginTrial(m_sweeps[next->sweep], next->trial, m_session->list()->folder(), device, threads);
         // The Train page follows the queue, unless the user has turned to another run.

@@ -18,11 +18,6 @@ class RunQueue : public QObject {
     Q_OBJECT
 
 public:
-    struct Placement {
-        std::string device = "cpu";
-        int threads = 0;
-    };
-
     /// Reads what was left last time, and waits for start().
     explicit RunQueue(RunSession* session);
     ~RunQueue() override;
@@ -35,9 +30,6 @@ public:
     int runsLeft() const;
     /// Why the queue cannot be read or stored. Empty if all is well.
     const QString& problem() const { return m_problem; }
-
-    /// Asked as each run begins.
-    void setPlacement(std::function<Placement()> placement) { m_placement = std::move(placement); }
 
     /// Starts the queue, unless other runs are being held in it. False if there is a problem() with reading it.
     bool add(Sweep sweep);
@@ -76,7 +68,6 @@ private:
     BackgroundTask* m_concluding;
     std::unique_ptr<RunLock> m_lock;
     std::vector<Sweep> m_sweeps;
-    std::function<Placement()> m_placement;
     QString m_problem;
     /// Why the run under way could not begin.
     QString m_refusal;

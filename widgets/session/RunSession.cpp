@@ -1,72 +1,141 @@
 #include "session/RunSession.h"
 
+#include "core/Error.h"
+#include "runs/Orders.h"
 #include "runs/RunFolder.h"
-#include "session/BackgroundTask.h"
 #include "session/RunListModel.h"
 #include "session/RunQueue.h"
+#include "session/RunWatcher.h"
 #include "session/Runner.h"
+#include "session/Sequel.h"
+
+#include <QTimer>
 
 namespace strata {
-namespace {
 
-std::shared_ptr<const RunData> loadRun(const std::filesystem::path& folder)
-{
-    const RunFolder run(folder);
-    return std::make_shared<RunData>(RunData{.folder = run.path(),
-                                             .experiment = run.experiment(),
-                                             .record = run.record(),
-                                             .curves = run.curves(),
-                                             .messages = run.messages()});
-}
-
-} // namespace
+constexpr std::chrono::seconds listInterval(5);
 
 RunSession::RunSession(const std::filesystem::path& runsFolder, QObject* parent)
     : QObject(parent),
       m_runner(new Runner(this)),
       m_list(new RunListModel(std::filesystem::absolute(runsFolder).lexically_normal(), this)),
       m_queue(new RunQueue(this)),
-      m_loading(new BackgroundTask(this))
+      m_watcher(new RunWatcher(this))
+{
+    followRunner();
+    followWatcher();
+
+    // Other programs add runs and write them. Looking for that must not slow a run of the window's own.
+    auto* listing = new QTimer(this);
+    connect(listing, &QTimer::timeout, this, [this] {
+        if (m_runner->state() == Runner::State::Idle)
+            m_list->refresh();
+    });
+    listing->start(listInterval);
+    connect(m_list, &RunListModel::dataChanged, this, &RunSession::noticeOtherWriter);
+    connect(m_list, &RunListModel::modelReset, this, &RunSession::noticeOtherWriter);
+}
+
+void RunSession::followRunner()
 {
     connect(m_runner, &Runner::recorded, this, [this] {
         m_shownBefore.reset();
         m_list->put({m_runner->run()->folder, m_runner->run()->record});
     });
+    connect(m_runner, &Runner::advanced, this, [this] {
+        if (m_shown == m_runner->run())
+            emit shownAdvanced();
+    });
     connect(m_runner, &Runner::abandoned, this, [this](const QString& reason) {
-        if (m_shown && !m_list->find(m_shown->folder).isValid())
-            setShown(std::exchange(m_shownBefore, nullptr));
+        const std::shared_ptr<const RunData> before = std::exchange(m_shownBefore, nullptr);
+        if (m_shown == m_runner->run())
+            setShown(before);
         if (!reason.isEmpty() && !m_queue->isTraining())
             emit failed(tr("Training did not start. %1").arg(reason));
     });
-    connect(m_loading, &BackgroundTask::failed, this,
+}
+
+void RunSession::followWatcher()
+{
+    connect(m_watcher, &RunWatcher::loaded, this, [this] {
+        m_list->put({m_watcher->run()->folder, m_watcher->run()->record});
+        setShown(m_watcher->run());
+    });
+    connect(m_watcher, &RunWatcher::advanced, this, [this] {
+        m_list->put({m_shown->folder, m_shown->record});
+        emit shownAdvanced();
+    });
+    connect(m_watcher, &RunWatcher::failed, this,
             [this](const QString& reason) { emit failed(tr("The run cannot be shown. %1").arg(reason)); });
 }
 
-void RunSession::train(const Experiment& experiment, const QString& title, const std::string& device, int threads)
+void RunSession::train(const Experiment& experiment, const QString& title)
+{
+    const auto [device, threads] = placement();
+    start({.experiment = experiment,
+           .folder = newRunPath(m_list->folder(), title.toStdString()),
+           .device = device,
+           .threads = threads});
+}
+
+void RunSession::goOn(const Sequel& sequel)
+{
+    try {
+        RunRequest request = requestFor(sequel, m_list->folder());
+        if (sequel.origin.way == Origin::Way::Fork) {
+            request.device = placement().device;
+            request.threads = placement().threads;
+        }
+        start(std::move(request));
+    } catch (const InputError& error) {
+        emit failed(tr("Training did not start. %1").arg(error.what()));
+    }
+}
+
+void RunSession::start(RunRequest request)
 {
     if (m_runner->state() != Runner::State::Idle)
         return;
-    m_loading->cancel();
     m_shownBefore = m_shown;
-    m_runner->start({.experiment = experiment,
-                     .folder = newRunPath(m_list->folder(), title.toStdString()),
-                     .device = device,
-                     .threads = threads});
-    setShown(m_runner->run());
+    m_runner->start(std::move(request));
+    showOwn();
+    emit started();
+}
+
+void RunSession::steer(const Order& order)
+{
+    try {
+        sendOrder(m_shown->folder, order);
+    } catch (const InputError& error) {
+        emit failed(QString::fromUtf8(error.what()));
+    }
 }
 
 void RunSession::show(const std::filesystem::path& folder)
 {
-    if (m_runner->state() != Runner::State::Idle && m_runner->run()->folder == folder) {
-        m_loading->cancel();
-        setShown(m_runner->run());
+    if (m_runner->state() != Runner::State::Idle && m_runner->run()->folder == folder)
+        showOwn();
+    else
+        m_watcher->watch(folder);
+}
+
+void RunSession::showOwn()
+{
+    m_watcher->stop();
+    setShown(m_runner->run());
+}
+
+/// A run that the window has trained is not watched, until the list shows that another program has taken it up.
+void RunSession::noticeOtherWriter()
+{
+    if (!m_shown || m_watcher->run() || m_runner->state() != Runner::State::Idle)
         return;
-    }
-    m_loading->run([folder](const auto&) { return loadRun(folder); },
-                   [this](std::shared_ptr<const RunData> run) {
-                       m_list->put({run->folder, run->record});
-                       setShown(std::move(run));
-                   });
+    const QModelIndex listed = m_list->find(m_shown->folder);
+    if (!listed.isValid())
+        return;
+    const RunRecord& record = m_list->run(listed.row()).record;
+    if (record.state == RunState::Running || record.steps > m_shown->record.steps)
+        m_watcher->watch(m_shown->folder);
 }
 
 void RunSession::setShown(std::shared_ptr<const RunData> run)

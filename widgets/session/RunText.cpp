@@ -2,6 +2,7 @@
 
 #include "common/Numbers.h"
 #include "core/Text.h"
+#include "runs/RunFolder.h"
 
 #include <QStringList>
 
@@ -65,7 +66,7 @@ QString RunText::value(const std::string& measure, double value)
 QString RunText::state(const RunRecord& record, const std::optional<RunProgress>& progress)
 {
     if (progress && progress->paused)
-        return tr("Paused");
+        return progress->waitsForSpace ? tr("Disk full") : tr("Paused");
     if (progress) {
         switch (progress->phase) {
         case RunPhase::Preparing: return tr("Preparing");
@@ -81,7 +82,12 @@ QString RunText::state(const RunRecord& record, const std::optional<RunProgress>
     case RunState::Diverged: return tr("Diverged");
     case RunState::Failed: break;
     }
-    return tr("Failed");
+    return isInterrupted(record) ? tr("Interrupted") : tr("Failed");
+}
+
+bool RunText::isInterrupted(const RunRecord& record)
+{
+    return record.failure == processDiedFailure;
 }
 
 QColor Colours::* RunText::stateColour(RunState state)
@@ -96,9 +102,9 @@ QColor Colours::* RunText::stateColour(RunState state)
     return &Colours::error;
 }
 
-QString RunText::status(const RunData& run)
+QString RunText::status(const QString& name, const RunData& run)
 {
-    QStringList parts{QString::fromStdString(run.folder.filename().string())};
+    QStringList parts{name};
     if (!run.progress) {
         parts << tr("%1 at step %2, after %3")
                      .arg(state(run.record, {}), count(run.record.steps), duration(run.record.seconds));

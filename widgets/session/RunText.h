@@ -33,9 +33,11 @@ public:
 
     /// "Validating", "Paused", "Diverged"
     static QString state(const RunRecord& record, const std::optional<RunProgress>& progress);
+    /// Whether its process died.
+    static bool isInterrupted(const RunRecord& record);
     static QColor Colours::* stateColour(RunState state);
     /// "mlp-2 · Epoch 3 of 10 · step 1,204 · 2,310 samples/s · 4 min left"
-    static QString status(const RunData& run);
+    static QString status(const QString& name, const RunData& run);
 
     static QString count(std::int64_t count);
     static QString duration(double seconds);

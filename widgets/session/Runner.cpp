@@ -37,6 +37,7 @@ void Runner::start(RunRequest request)
         return;
     m_run = std::make_shared<RunData>(
         RunData{.folder = request.folder, .experiment = request.experiment, .progress = RunProgress{}});
+    request.waitsForSpace = true;
     m_job = std::make_unique<Job>(std::move(request));
     m_rest = {};
     m_timer->start();
@@ -76,9 +77,12 @@ void Runner::setState(State state)
 void Runner::drain()
 {
     JobUpdate update = m_job->drain();
+    m_run->add(std::move(update.history));
     for (const Scalar& scalar : update.scalars)
         m_run->curves[scalar.metric].push_back(scalar.point);
-    std::ranges::move(update.messages, std::back_inserter(m_run->messages));
+    m_hasNews = m_hasNews || update.progress || update.record || update.statistics || !update.scalars.empty() ||
+                !update.messages.empty() || !update.snapshots.empty();
+    m_run->add({.messages = std::move(update.messages), .snapshots = std::move(update.snapshots)});
     if (update.statistics)
         m_statistics = std::move(update.statistics);
     if (update.progress) {
@@ -90,8 +94,6 @@ void Runner::drain()
         m_run->record = std::move(*update.record);
         emit recorded();
     }
-    m_hasNews = m_hasNews || update.progress || update.record || m_statistics || !update.scalars.empty() ||
-                !update.messages.empty();
 
     if (update.end)
         finish(*update.end);
@@ -124,8 +126,8 @@ void Runner::finish(const JobEnd& end)
         emit recorded();
         announce();
     } else {
-        m_run.reset();
         emit abandoned(QString::fromStdString(end.failure));
+        m_run.reset();
     }
     setState(State::Idle);
 }

@@ -29,7 +29,7 @@ public:
     /// The run under way, or else the last one. Null before the first.
     std::shared_ptr<const RunData> run() const { return m_run; }
 
-    /// Each does nothing in a state where it has no meaning.
+    /// Each does nothing in a state where it has no meaning. A full disk pauses a run, and does not end it.
     void start(RunRequest request);
     void pause();
     void goOn();

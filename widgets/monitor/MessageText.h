@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runs/RunMessage.h"
+
+#include <QCoreApplication>
+
+namespace strata {
+
+/// The words for what a run says.
+class MessageText {
+    Q_DECLARE_TR_FUNCTIONS(MessageText)
+
+public:
+    /// "Step 1,200: The run was resumed."
+    static QString line(const RunMessage& message);
+    /// A word or two for a chart: "Resumed", "Overfitting".
+    static QString pin(const std::string& topic);
+};
+
+} // namespace strata

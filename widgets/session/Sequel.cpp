@@ -1,0 +1,63 @@
+#include "session/Sequel.h"
+
+#include "runs/Continuation.h"
+#include "session/RunData.h"
+
+namespace strata {
+namespace {
+
+/// The "fashion-cnn" of "fashion-cnn-3".
+std::string withoutNumber(const std::string& name)
+{
+    const std::size_t last = name.find_last_not_of("0123456789");
+    return last != std::string::npos && name[last] == '-' ? name.substr(0, last) : name;
+}
+
+} // namespace
+
+Sequel resumption(const RunData& run)
+{
+    return {.origin = {.way = Origin::Way::Resume, .run = run.folder}};
+}
+
+Sequel restartLower(const RunData& run)
+{
+    return {.origin = {.way = Origin::Way::Fork, .run = run.folder, .rateFactor = restartFactor}};
+}
+
+Sequel recalibration(const RunData& run)
+{
+    const std::int64_t step = run.record.best.values.empty() ? run.record.steps : run.record.best.step;
+    return {.origin = {.way = Origin::Way::Fork, .run = run.folder, .checkpoint = "best", .recalibrate = true},
+            .experiment = withLimit(run.experiment, "steps", step)};
+}
+
+std::string decidingLimit(const Training& training, std::int64_t trainingSamples)
+{
+    const Settings& settings = training.settings;
+    return settings.has("steps") && settings.integer("steps") == runLength(training, trainingSamples).steps ? "steps"
+                                                                                                            : "epochs";
+}
+
+Experiment withLimit(Experiment experiment, const std::string& key, std::int64_t value)
+{
+    experiment.training.settings.set("epochs", {}).set("steps", {}).set(key, value);
+    return experiment;
+}
+
+RunRequest requestFor(const Sequel& sequel, const std::filesystem::path& runsFolder)
+{
+    const Origin& origin = sequel.origin;
+    const RunFolder run(origin.run);
+    RunRequest request =
+        origin.way == Origin::Way::Resume
+            ? resumeRequest(run)
+            : forkRequest(run, origin.checkpoint, newRunPath(runsFolder, withoutNumber(run.path().filename())));
+    request.origin->rateFactor = origin.rateFactor;
+    request.origin->recalibrate = origin.recalibrate;
+    if (sequel.experiment)
+        request.experiment = *sequel.experiment;
+    return request;
+}
+
+} // namespace strata

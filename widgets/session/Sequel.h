@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runs/Run.h"
+
+namespace strata {
+
+struct RunData;
+
+/// How a stored run is to go on: in its own folder, or as a fork.
+struct Sequel {
+    Origin origin;
+    /// In place of the run's own.
+    std::optional<Experiment> experiment;
+};
+
+/// What a divergence's restart multiplies the learning rate by.
+constexpr double restartFactor = 0.1;
+
+Sequel resumption(const RunData& run);
+/// A fork from the last sound checkpoint, at a lower rate.
+Sequel restartLower(const RunData& run);
+/// A fork that measures the best checkpoint's batch-norm statistics afresh, validates, and trains no further.
+Sequel recalibration(const RunData& run);
+
+/// The setting that ends a run first: "epochs" or "steps".
+std::string decidingLimit(const Training& training, std::int64_t trainingSamples);
+/// With `key`, which is one of those two, as its only limit.
+Experiment withLimit(Experiment experiment, const std::string& key, std::int64_t value);
+
+/// A fork goes into a new folder in `runsFolder`. Throws InputError.
+RunRequest requestFor(const Sequel& sequel, const std::filesystem::path& runsFolder);
+
+} // namespace strata

@@ -8,6 +8,7 @@
 #include "session/Document.h"
 #include "session/RunQueue.h"
 #include "session/RunSession.h"
+#include "tensorboard/Writing.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
@@ -287,6 +288,46 @@ private slots:
         QCOMPARE(tableText(view, TableFormat::Latex),
                  "\\begin{tabular}{lr}\n\\hline\nName & Count \\\\\n\\hline\n=a\\textbar{}b\\_1, 5\\% & -1,234 \\\\\n"
                  "\\hline\n\\end{tabular}\n");
+    }
+
+    void drawsTensorBoardLogsBesideItsOwnRuns()
+    {
+        Desk desk;
+        new QAbstractItemModelTester(desk.find<QTreeView>("runTable").model(), &desk.window());
+        desk.trainToTheEnd();
+        std::string byEpoch;
+        std::string byStep;
+        for (const int step : {0, 1, 2}) {
+            tensorboard::appendScalar(byEpoch, "epoch_accuracy", step, step == 1 ? 0.75 : 0.5);
+            tensorboard::appendScalar(byStep, "val_acc", 100 * step, 0.25);
+        }
+        const fs::path file = desk.scratch().write("log/keras/validation/events.out.tfevents.1", byEpoch);
+        desk.scratch().write("log/torch/events.out.tfevents.1", byStep + "cut");
+
+        desk.window().openPaths({desk.path("log")});
+        QTRY_COMPARE(desk.chart("curves").lines.size(), 2);
+        VERIFY_CONTAINS(desk.pageText(), "torch/events.out.tfevents.1 is cut short");
+        QCOMPARE(desk.chart("curves").xAxis.title, "Step");
+        QCOMPARE(desk.line("curves", "log/torch").back().x, 200);
+        QVERIFY(rowsOf(desk, "runTable")[2].startsWith("log/keras,0.75,0.5,,"));
+        QCOMPARE(desk.find<ScatterChart>("tradeoff").points().size(), 2);
+
+        auto& table = desk.find<QTreeView>("runTable");
+        table.setCurrentIndex(table.model()->index(0, 0));
+        QVERIFY(!desk.find<QAction>("renameRun").isEnabled());
+        desk.trigger("trashRuns");
+        QTRY_COMPARE(table.model()->rowCount(), 2);
+        QVERIFY(fs::exists(desk.scratch() / "log/torch"));
+        desk.trigger("drawAllRuns");
+        QTRY_COMPARE(desk.line("curves", "tiny-1").size(), 4);
+        QCOMPARE(desk.chart("curves").xAxis.title, "Epoch");
+        QCOMPARE(desk.line("curves", "log/keras").back().x, 3);
+
+        desk.window().openPaths(
+            {QString::fromStdString(desk.scratch().write("other/a.tfevents", "Not events at all"))});
+        QTRY_VERIFY(desk.pageText().find("a.tfevents is not a TensorBoard event file") != std::string::npos);
+        QCOMPARE(table.model()->rowCount(), 2);
+        QCOMPARE(readFile(file), byEpoch);
     }
 
     void offersExportOnEveryChartAndTable()

@@ -1,7 +1,7 @@
 #include "insight/LayerSigns.h"
 
 #include "core/Text.h"
-#include "insight/SnapshotTaking.h"
+#include "training/Probe.h"
 
 #include <fmt/format.h>
 
@@ -28,7 +28,7 @@ std::string listed(std::vector<std::string> items)
 std::vector<const LayerSnapshot*> layersWithMatrices(const Snapshot& snapshot, const Plan& plan)
 {
     std::set<std::string_view> paths;
-    for (const PlannedLayer* layer : allLayersOf(plan)) {
+    for (const PlannedLayer* layer : layersOf(plan)) {
         for (const auto& [role, index] : layer->tensors) {
             if (plan.tensors[index].shape.size() > 1)
                 paths.insert(layer->path);

@@ -13,15 +13,6 @@ struct Squares {
     double update = 0;
 };
 
-void addLayers(const std::vector<PlannedLayer>& layers, std::vector<const PlannedLayer*>& all)
-{
-    for (const PlannedLayer& layer : layers) {
-        for (const std::vector<PlannedLayer>& list : layer.lists)
-            addLayers(list, all);
-        all.push_back(&layer);
-    }
-}
-
 /// In doubles: the square of a vanishing or an exploding gradient is beyond a float.
 double sumOfSquares(const std::vector<float>& values)
 {
@@ -71,19 +62,12 @@ void addNorms(LayerSnapshot& figures, const PlannedLayer& layer, const std::map<
 
 } // namespace
 
-std::vector<const PlannedLayer*> allLayersOf(const Plan& plan)
-{
-    std::vector<const PlannedLayer*> all;
-    addLayers(plan.layers, all);
-    return all;
-}
-
 bool canDie(const LayerSummary& layer)
 {
     return layer.type == "relu" || layer.type == "relu6";
 }
 
-Snapshot takeSnapshot(Trainer& trainer, const Plan& plan, const Probe& probe, const Batch& batch)
+Snapshot takeSnapshot(Trainer& trainer, const Probe& probe, const Batch& batch)
 {
     const StepProfile profile = trainer.takeProfile().value();
     Snapshot snapshot{.step = trainer.stepsDone(),
@@ -102,7 +86,7 @@ Snapshot takeSnapshot(Trainer& trainer, const Plan& plan, const Probe& probe, co
                 static_cast<float>(std::ranges::count(summary.means, 0.0F)) / static_cast<float>(summary.means.size());
         }
     }
-    for (const PlannedLayer* layer : allLayersOf(plan)) {
+    for (const PlannedLayer* layer : layersOf(trainer.plan())) {
         LayerSnapshot& figures = byPath[layer->path];
         addNorms(figures, *layer, squares);
         if (figures == LayerSnapshot())

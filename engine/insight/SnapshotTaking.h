@@ -6,13 +6,10 @@
 
 namespace strata {
 
-/// Every layer, with a container after what it holds.
-std::vector<const PlannedLayer*> allLayersOf(const Plan& plan);
-
 /// Whether the layer is one whose units can die, by giving 0 and so getting no gradient.
 bool canDie(const LayerSummary& layer);
 
 /// Of the step that the trainer has just taken on `batch`, and profiled. The time since the last snapshot is left at 0.
-Snapshot takeSnapshot(Trainer& trainer, const Plan& plan, const Probe& probe, const Batch& batch);
+Snapshot takeSnapshot(Trainer& trainer, const Probe& probe, const Batch& batch);
 
 } // namespace strata

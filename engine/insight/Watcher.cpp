@@ -32,7 +32,7 @@ private:
 
 bool learnsStatistics(const Plan& plan)
 {
-    return std::ranges::any_of(allLayersOf(plan), [](const PlannedLayer* layer) {
+    return std::ranges::any_of(layersOf(plan), [](const PlannedLayer* layer) {
         return layer->settings.type() == "batch_norm" && !layer->frozen;
     });
 }
@@ -65,7 +65,7 @@ struct Watcher::Parts {
     Snapshot snap(const Batch& batch)
     {
         const Probe probe(trainer.weights(), experiment.model, experiment.training);
-        Snapshot snapshot = takeSnapshot(trainer, plan, probe, batch);
+        Snapshot snapshot = takeSnapshot(trainer, probe, batch);
         StepTimes stretch = times.since(std::exchange(timesAtSnapshot, times));
         snapshot.computeSeconds = std::max(stretch.seconds - stretch.secondsWaited, 0.0);
         snapshot.waitSeconds = std::max(stretch.secondsWaited, 0.0);
@@ -98,7 +98,7 @@ struct Watcher::Parts {
     Specimens::Warn warn;
 
     bool isOn = experiment.training.settings.flag("monitoring");
-    Plan plan = analyse(experiment.model);
+    const Plan& plan = trainer.plan();
     bool hasStatistics = learnsStatistics(plan);
     std::optional<double> oneAnswerAccuracy = accuracyOfOneAnswer(dataset, experiment.training, plan);
     Examiner examiner{experiment, dataset, trainer.weights(), warn};

@@ -118,11 +118,11 @@ StageSeconds readStages(const JsonNode& node)
 
 bool isSnapshotStep(std::int64_t step)
 {
-    constexpr std::int64_t shortestInterval = 50;
-    constexpr std::int64_t perDoubling = 16;
+    constexpr std::int64_t shortestInterval = 100;
+    constexpr std::int64_t perDoubling = 10;
     const auto stretch =
         std::bit_floor<std::uint64_t>(std::max<std::int64_t>(step / (shortestInterval * perDoubling), 1));
-    return step == 1 || step == 20 || step % (shortestInterval * static_cast<std::int64_t>(stretch)) == 0;
+    return step == 1 || step == 20 || step == 50 || step % (shortestInterval * static_cast<std::int64_t>(stretch)) == 0;
 }
 
 std::string formatSnapshot(const Snapshot& snapshot)

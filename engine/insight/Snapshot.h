@@ -58,8 +58,8 @@ struct Snapshot {
     bool operator==(const Snapshot&) const = default;
 };
 
-/// Steps 1 and 20, then every 50th, and ever more rarely from 1,600 on: 16 each time the steps double, so that
-/// 100,000 steps have 129. A run's last step has one too.
+/// Steps 1, 20 and 50, then every 100th, and ever more rarely from 2,000 on: 10 each time the steps double, so that
+/// 100,000 steps have 78. A run's last step has one too.
 bool isSnapshotStep(std::int64_t step);
 
 /// One line, with its line break.

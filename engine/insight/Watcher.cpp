@@ -9,6 +9,7 @@
 #include "insight/SnapshotTaking.h"
 
 #include <algorithm>
+#include <bitset>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -86,7 +87,9 @@ struct Watcher::Parts {
         }
         // No gradient passes dead units, and that needs no finding of its own.
         const std::optional<Diagnosis> vanishing = looksDead ? std::nullopt : vanishingGradients(snapshot, plan);
-        if (std::exchange(gradientsVanished, vanishing.has_value()))
+        vanished <<= 1;
+        vanished[0] = vanishing.has_value();
+        if (vanished.count() >= 2)
             raise(vanishing, raised);
     }
 
@@ -112,8 +115,8 @@ struct Watcher::Parts {
     InputGauge input;
     Rationing unitExaminations;
     Rationing modelExaminations;
-    /// At the last snapshot.
-    bool gradientsVanished = false;
+    /// Whether gradients did, at each of the last snapshots.
+    std::bitset<3> vanished;
 };
 
 Watcher::Watcher(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, const RunLength& length,

@@ -108,7 +108,7 @@ private slots:
         int count = 0;
         for (int step = 1; step <= 100'000; ++step)
             count += isSnapshotStep(step) ? 1 : 0;
-        QCOMPARE(count, 129);
+        QCOMPARE(count, 78);
     }
 
     void aRunsSnapshotsAgreeWithItsArithmetic()

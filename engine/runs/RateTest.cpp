@@ -92,7 +92,7 @@ RateCurve rateCurveOf(std::vector<RatePoint> points)
 
     // By its lowest point the loss is about to explode, and along a flat bottom that point is anywhere.
     const auto mostlyFallen =
-        std::ranges::find_if(all, [&](const RatePoint& point) { return point.smoothed <= level - 0.75 * fall; });
+        std::ranges::find_if(all, [&](const RatePoint& point) { return point.smoothed <= level - 0.9 * fall; });
     const double suggestion = rounded(std::max(std::min(mostlyFallen->rate, lowest.rate / 10), all.front().rate), 1);
     return {.points = std::move(points), .suggestion = suggestion};
 }

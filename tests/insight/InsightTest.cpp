@@ -1,4 +1,5 @@
 #include "Clinic.h"
+#include "core/Files.h"
 #include "insight/ChanceLoss.h"
 #include "insight/CurveSigns.h"
 #include "model/Schedule.h"
@@ -12,14 +13,11 @@ using namespace strata::test;
 
 namespace {
 
-/// As the first release of the format wrote it. It must stay readable.
-constexpr const char* storedLine =
-    R"({"format":1,"step":50,"compute_seconds":1.5,"wait_seconds":0.25,"input_seconds":{"reading":0.5},)"
-    R"("loss_seconds":0.001,"update_seconds":0.002,"layers":[{"path":"a\"b","gradient_norm":0.1,"update_ratio":1e-05,)"
-    R"("forward_seconds":0.01,"backward_seconds":0.02},{"path":"relu","dead_share":0.25,"forward_seconds":0,)"
-    R"("backward_seconds":0}],"tensors":[{"name":"a\"b.weight","weights":{"min":-1,"max":3.4028235e+38,"mean":0,)"
-    R"("std":0.5,"counts":[1,2]},"gradients":{"min":0,"max":0,"mean":0,"std":0,"counts":[]}}]})"
-    "\n";
+/// A line of inside.jsonl in its first format, which must stay readable.
+std::string storedLine()
+{
+    return readFile(sourcePath("tests/insight/format-1.jsonl"));
+}
 
 std::string replaced(std::string text, std::string_view from, std::string_view to)
 {
@@ -76,26 +74,26 @@ private slots:
 
     void aStoredLineReadsAndWritesBack()
     {
-        const Snapshot snapshot = parseSnapshot(storedLine, "inside.jsonl");
+        const Snapshot snapshot = parseSnapshot(storedLine(), "inside.jsonl");
         QCOMPARE(snapshot.layers[0].path, "a\"b");
         QCOMPARE(snapshot.layers[0].updateRatio, 1e-5F);
         QVERIFY(!snapshot.layers[1].gradientNorm);
-        QCOMPARE(formatSnapshot(snapshot), storedLine);
-        QVERIFY(parseSnapshot(replaced(storedLine, "{", R"({"added_later":1,)"), {}) == snapshot);
+        QCOMPARE(formatSnapshot(snapshot), storedLine());
+        QVERIFY(parseSnapshot(replaced(storedLine(), "{", R"({"added_later":1,)"), {}) == snapshot);
     }
 
     void aDamagedFileIsRefusedWithItsPlace()
     {
         const Scratch scratch;
         const auto read = [&](const std::string& second) {
-            return readSnapshots(scratch.write("inside.jsonl", storedLine + second));
+            return readSnapshots(scratch.write("inside.jsonl", storedLine() + second));
         };
         const auto fault = [&](std::string_view from, std::string_view to) {
-            return inputErrorOf([&] { read(replaced(storedLine, from, to)); });
+            return inputErrorOf([&] { read(replaced(storedLine(), from, to)); });
         };
         QVERIFY(readSnapshots(scratch / "absent").empty());
-        QCOMPARE(read(std::string(storedLine, 100)).size(), 1U);
-        QCOMPARE(read(replaced(storedLine, "\n", "\r\n")).size(), 2U);
+        QCOMPARE(read(storedLine().substr(0, 100)).size(), 1U);
+        QCOMPARE(read(replaced(storedLine(), "\n", "\r\n")).size(), 2U);
         VERIFY_CONTAINS(fault("\"format\":1", "\"format\":2"), "from a newer Strata");
         VERIFY_CONTAINS(fault("[1,2]", "[1,-2]"), "line 2, tensors[0].weights.counts");
         VERIFY_CONTAINS(fault("\"min\":-1", "\"min\":1"), "between min and max");

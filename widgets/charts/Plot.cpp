@@ -144,7 +144,10 @@ private:
     {
         const bool logarithmic = yAxis->scaleType() == QCPAxis::stLogarithmic;
         QVector<QCPGraphData> points;
-        for (const auto [x, y] : series.reduced({xAxis->range().lower, xAxis->range().upper}, columns)) {
+        // Thinning goes by columns of equal width, which on a logarithmic x axis would merge whole decades.
+        const bool thins = xAxis->scaleType() == QCPAxis::stLinear;
+        const Interval across{xAxis->range().lower, xAxis->range().upper};
+        for (const auto [x, y] : thins ? series.reduced(across, columns) : series.points()) {
             // A NaN leaves a gap. What a logarithmic axis cannot place lies along its foot.
             points.append({x, !std::isfinite(y) ? qQNaN() : logarithmic && y <= 0 ? yAxis->range().lower : y});
         }

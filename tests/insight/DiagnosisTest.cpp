@@ -33,7 +33,7 @@ private slots:
         QTest::addColumn<QString>("setting");
         for (const char* setting : {"training.seed=2", "training.loss=binary_cross_entropy", "training.loss=mse",
                                     "training.label_smoothing=0.2", "training.class_weights=[1,9]", "data.validation=0",
-                                    "training.validate_every=3", "training.learning_rate=0.00005"})
+                                    "training.validate_every=30", "training.learning_rate=0.00005"})
             QTest::newRow(setting) << setting;
     }
 

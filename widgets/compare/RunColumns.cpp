@@ -61,8 +61,11 @@ std::vector<RunColumn> RunColumn::columnsFor(const std::vector<ComparedRun>& run
         columns.insert(columns.end(), {{Kind::Best, metric, true}, {Kind::Last, metric, true}});
     if (metrics.empty())
         columns.push_back({Kind::Last, "train/loss", true});
-    for (const Kind cost : {Kind::Parameters, Kind::Time, Kind::Speed})
-        columns.push_back({cost, {}, true});
+    const bool onlyLogs = std::ranges::all_of(runs, [](const ComparedRun& run) { return run.log != nullptr; });
+    for (const Kind cost : {Kind::Parameters, Kind::Time, Kind::Speed}) {
+        if (cost == Kind::Time || !onlyLogs)
+            columns.push_back({cost, {}, true});
+    }
     columns.push_back({Kind::State});
     for (const std::string& setting : differingSettings(runs)) {
         const bool numbers = std::ranges::all_of(runs, [&](const ComparedRun& run) {

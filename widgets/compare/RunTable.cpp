@@ -214,7 +214,9 @@ void RunTable::refresh()
     for (QAction* action : m_labelActions)
         action->setEnabled(!selected.empty() && std::ranges::none_of(selected, isLogged));
     const bool closes = !selected.empty() && std::ranges::all_of(selected, isLogged);
+    const QString plainBefore = m_trashing->iconText();
     m_trashing->setText(closes ? tr("&Close Log") : tr("Move to &Trash"));
+    m_trashing->setToolTip(m_trashing->toolTip().replace(plainBefore, m_trashing->iconText()));
     m_trashing->setIcon(icon(closes ? "close" : "delete"));
 
     std::int64_t drawn = 0;

@@ -81,9 +81,14 @@ void MainWindow::openPaths(const QStringList& paths)
         openBesideDocument(others);
     };
     if (!documents.isEmpty() && endsIn(QFileInfo(documents.front()), "onnx")) {
-        m_exchange->importModel(documents.front(), [this, openTheRest](const QString& notes) {
-            offer(tr("Imported with its weights. To fine-tune it, choose your data. %1").arg(notes).trimmed(),
-                  tr("Choose Data"), [this] { showPage(m_dataPage); });
+        m_exchange->importModel(documents.front(), [this, openTheRest,
+                                                    isAlone = others.isEmpty()](const QString& notes) {
+            const QString text =
+                tr("Imported. To fine-tune it, choose your data and press “Fit the model”. %1").arg(notes).trimmed();
+            offer(text, isAlone ? tr("Choose Data") : QString(), [this, text] {
+                showPage(m_dataPage);
+                showNote(text);
+            });
             openTheRest();
         });
     } else if (documents.isEmpty() || m_files->open(documents.front())) {

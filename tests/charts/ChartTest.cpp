@@ -5,6 +5,7 @@
 #include "support/Support.h"
 
 #include <QApplication>
+#include <QPainter>
 
 #include <cmath>
 #include <random>
@@ -215,6 +216,18 @@ private slots:
         QCOMPARE(readout.rows[0].remark, "smoothed 419");
         QCOMPARE(readout.rows[1].value, "0.25");
         QCOMPARE(readout.rows[1].remark, "at 500");
+    }
+
+    void aLogarithmicXAxisDrawsThePointsOfItsFirstDecades()
+    {
+        Chart chart{.lines = {{}}, .logarithmicX = true, .chosenX = Interval{1e-7, 1000}};
+        for (const ChartPoint point : {ChartPoint{1e-6, 0}, {1e-5, 1}, {1e-4, 0.23}, {1e-3, 0.8}, {1e-2, 0.5}})
+            chart.lines[0].raw.append(point);
+        QImage image(400, 300, QImage::Format_RGB32);
+        Plot plot;
+        plot.draw(chart, image, image.rect(), [&](QPainter& painter) { painter.fillRect(image.rect(), Qt::white); });
+        const QPoint dip = plot.pixelOf({1e-4, 0.23}).toPoint();
+        QVERIFY(image.pixelColor(dip - QPoint(0, 1)).hsvSaturation() > 60);
     }
 };
 

@@ -76,7 +76,9 @@ void MessageList::clear()
 void MessageList::catchUp(const std::vector<RunMessage>& messages)
 {
     const std::size_t shown = m_list->count();
-    const bool following = shown > 0 && m_list->verticalScrollBar()->value() == m_list->verticalScrollBar()->maximum();
+    const QScrollBar* bar = m_list->verticalScrollBar();
+    // Someone who has scrolled to the middle is reading.
+    const bool following = shown > 0 && (bar->value() == 0 || bar->value() == bar->maximum());
     for (std::size_t at = shown; at < messages.size(); ++at) {
         const RunMessage& message = messages[at];
         auto* item = new QListWidgetItem(iconOf(message.level), MessageText::line(message), m_list);

@@ -19,11 +19,13 @@ namespace {
 /// Roughly how many steps the smoothed curve averages over, for each stop of the slider.
 constexpr std::array smoothingSpans{1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000};
 constexpr int initialSmoothing = 3;
+/// In less, as under a finding on a small screen, two rows of charts cannot be read.
+constexpr int heightForTwoRows = 380;
 
 } // namespace
 
 RunCurves::RunCurves(QWidget* parent)
-    : QWidget(parent), m_charts(new RunCharts(this)), m_messages(new MessageList(this))
+    : QWidget(parent), m_charts(new RunCharts(this)), m_messages(new MessageList(this)), m_lower(new QWidget(this))
 {
     connect(m_messages, &MessageList::chosen, this, [this](int row) {
         if (m_run->messages[row].isFinding())
@@ -33,7 +35,9 @@ RunCurves::RunCurves(QWidget* parent)
     auto* upper = new QHBoxLayout;
     upper->addWidget(m_charts->lossCard(), 1);
     upper->addWidget(m_charts->measureCard(), 1);
-    auto* lower = new QHBoxLayout;
+    auto* lower = new QHBoxLayout(m_lower);
+    lower->setContentsMargins({});
+    lower->setSpacing(spacing::normal);
     lower->addWidget(m_charts->rateCard(), 1);
     lower->addWidget(m_messages, 1);
 
@@ -41,8 +45,13 @@ RunCurves::RunCurves(QWidget* parent)
     layout->setContentsMargins({});
     layout->setSpacing(spacing::normal);
     layout->addLayout(upper, 3);
-    layout->addLayout(lower, 2);
+    layout->addWidget(m_lower, 2);
     layout->addLayout(createControls());
+}
+
+void RunCurves::resizeEvent(QResizeEvent*)
+{
+    m_lower->setVisible(height() >= heightForTwoRows);
 }
 
 QHBoxLayout* RunCurves::createControls()

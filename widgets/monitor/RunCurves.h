@@ -27,12 +27,16 @@ public:
 signals:
     void findingChosen(const strata::RunMessage& finding);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QHBoxLayout* createControls();
 
     std::shared_ptr<const RunData> m_run;
     RunCharts* m_charts;
     MessageList* m_messages;
+    QWidget* m_lower;
 };
 
 } // namespace strata

@@ -126,6 +126,9 @@ Inspection inspect(const TrainedModel& model, const Dataset& dataset, Split spli
     result.split = split;
     result.metrics = metrics;
     result.warnings = dataCaveats(model, dataset);
+    // The data's own faults are among the run's messages already.
+    for (const std::string& told : dataset.warnings())
+        std::erase(result.warnings, told);
     if (dataset.isSynthetic())
         result.warnings.emplace_back(syntheticDataNote);
     if (const std::int64_t lost = subset.size() - std::ssize(result.verdicts); lost > 0)

@@ -93,6 +93,7 @@ SampleTab::SampleTab(QWidget* parent)
       m_stepper(new Stepper(1)),
       m_view(new SampleView),
       m_slice(new SliceSlider),
+      m_gradCamChoice(new QWidget),
       m_gradCamLayer(makeLayerChoice("gradCamLayer", tr("The layer at which Grad-CAM is taken"))),
       m_featureLayer(makeLayerChoice("featureLayer", tr("The layer whose feature maps are shown"))),
       m_subjects(new QStandardItemModel(this)),
@@ -123,11 +124,7 @@ SampleTab::SampleTab(QWidget* parent)
                 m_subject = index.siblingAtColumn(0).data(subjectRole).toInt();
                 explainSample();
             });
-    connect(&m_task, &ProgressTask::failed, this, [this](const QString& message) {
-        m_view->setSample({}, {{tr("It failed"), {message, &Colours::error}}});
-        m_subjects->setRowCount(0);
-        m_features->setTiles({}, {});
-    });
+    connect(&m_task, &ProgressTask::failed, this, &SampleTab::showNothing);
 }
 
 QWidget* SampleTab::makeSampleCard()
@@ -136,6 +133,7 @@ QWidget* SampleTab::makeSampleCard()
     m_name->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* progress = new ProgressRow;
     progress->follow(&m_task);
+    connect(progress, &ProgressRow::cancelled, this, [this] { showNothing(tr("It was cancelled.")); });
 
     auto* card = new QFrame;
     card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -162,13 +160,12 @@ QWidget* SampleTab::makeSubjectCard()
     card->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Ignored);
     QHBoxLayout* header = layOutCard(card, m_subjectTable);
     header->addWidget(new PlainLabel(tr("Outputs"), PlainLabel::Role::Heading));
-    header->addStretch();
-    auto* label = new PlainLabel(tr("Grad-CAM at"), PlainLabel::Role::Muted);
-    header->addWidget(label);
-    header->addWidget(m_gradCamLayer);
-    connect(m_gradCamLayer, &QComboBox::currentIndexChanged, label,
-            [label](int index) { label->setVisible(index >= 0); });
-    label->hide();
+    header->addStrut(m_gradCamLayer->sizeHint().height());
+    auto* footer = new QHBoxLayout(m_gradCamChoice);
+    footer->setContentsMargins(spacing::normal, spacing::tight, spacing::tight, spacing::tight);
+    footer->addWidget(new PlainLabel(tr("Grad-CAM at"), PlainLabel::Role::Muted));
+    footer->addWidget(m_gradCamLayer, 1);
+    card->layout()->addWidget(m_gradCamChoice);
     return card;
 }
 
@@ -185,11 +182,17 @@ void SampleTab::setSamples(SampleSource samples, int index)
     m_samples = std::move(samples);
     m_subject.reset();
     m_stepper->reset(m_samples.count, index);
+    showNothing({});
+    explainSample();
+}
+
+void SampleTab::showNothing(const QString& why)
+{
     m_name->clear();
-    m_view->setSample({}, {});
+    m_view->setSample({}, why.isEmpty() ? std::vector<SampleView::Line>()
+                                        : std::vector{SampleView::Line{tr("No prediction"), {why}}});
     m_subjects->setRowCount(0);
     m_features->setTiles({}, {});
-    explainSample();
 }
 
 void SampleTab::offerLayers()
@@ -197,18 +200,16 @@ void SampleTab::offerLayers()
     QStringList paths;
     for (const PlannedLayer* layer : mappedLayers(m_model->plan))
         paths << QString::fromStdString(layer->path);
-    const PlannedLayer* usual = usualGradCamLayer(m_model->plan);
-    const auto offer = [&](QComboBox* choice, const QString& initial) {
-        const QString before = choice->currentText();
-        const bool isSameModel = choice->property("paths") == paths;
-        choice->setProperty("paths", paths);
+    m_featureLayer->setVisible(!paths.isEmpty());
+    m_gradCamChoice->setVisible(!paths.isEmpty());
+    if (std::exchange(m_layers, paths) == paths)
+        return;
+    for (QComboBox* choice : {m_featureLayer, m_gradCamLayer}) {
         choice->clear();
         choice->addItems(paths);
-        choice->setCurrentText(isSameModel ? before : initial);
-        choice->setVisible(!paths.isEmpty());
-    };
-    offer(m_featureLayer, paths.value(0));
-    offer(m_gradCamLayer, usual != nullptr ? QString::fromStdString(usual->path) : QString());
+    }
+    if (const PlannedLayer* usual = usualGradCamLayer(m_model->plan))
+        m_gradCamLayer->setCurrentText(QString::fromStdString(usual->path));
 }
 
 void SampleTab::showEvent(QShowEvent*)
@@ -242,7 +243,8 @@ void SampleTab::display(const Shown& shown)
     lines.push_back({tr("Prediction"), text.prediction});
     lines.back().caption.value.clear();
     if (verdict.confidence)
-        lines.push_back({tr("Confidence"), {formatPercent(*verdict.confidence, 1)}});
+        lines.push_back({tr("Confidence"),
+                         {*verdict.confidence < 0.001 ? tr("Below 0.1%") : formatPercent(*verdict.confidence, 1)}});
 
     m_name->setText(shown.tile.name.section('/', -2));
     m_name->setToolTip(plainToolTip(shown.tile.name));

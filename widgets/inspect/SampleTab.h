@@ -44,6 +44,7 @@ private:
 
     QWidget* makeSampleCard();
     QWidget* makeSubjectCard();
+    void showNothing(const QString& why);
     void offerLayers();
     void explainSample();
     void display(const Shown& shown);
@@ -51,6 +52,8 @@ private:
 
     std::shared_ptr<const TrainedModel> m_model;
     SampleSource m_samples;
+    /// The paths of the layers that can be chosen.
+    QStringList m_layers;
     /// What the user has asked Grad-CAM to explain.
     std::optional<int> m_subject;
     /// Whether something changed while it was hidden.
@@ -60,6 +63,7 @@ private:
     Stepper* m_stepper;
     SampleView* m_view;
     SliceSlider* m_slice;
+    QWidget* m_gradCamChoice;
     QComboBox* m_gradCamLayer;
     QComboBox* m_featureLayer;
     QStandardItemModel* m_subjects;

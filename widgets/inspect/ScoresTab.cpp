@@ -60,10 +60,10 @@ ScoresTab::ScoresTab(QWidget* parent)
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(spacing::normal);
-    for (QWidget* half : {card, static_cast<QFrame*>(m_chart)}) {
-        half->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        layout->addWidget(half, 1);
-    }
+    card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_chart->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    layout->addWidget(card, 5);
+    layout->addWidget(m_chart, 4);
 
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ScoresTab::drawCurves);
     connect(m_table, &QTreeView::activated, this,

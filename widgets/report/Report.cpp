@@ -90,7 +90,7 @@ void Report::addOpening(Pages& pages) const
     const RunRecord& record = m_facts->record;
     pages.addText(m_facts->name, {.points = 20, .isBold = true});
     for (const QString& line : {text(m_facts->experiment.name), text(m_facts->experiment.description), m_facts->note}) {
-        if (!line.isEmpty())
+        if (!line.isEmpty() && line != m_facts->name)
             pages.addText(line, muted);
     }
     pages.addSpace(spacing::tight);

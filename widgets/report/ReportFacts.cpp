@@ -18,7 +18,7 @@ QString tr(const char* text)
 /// Heavier for a longer run, so that the trend shows whatever its length.
 double smoothingFor(std::size_t points)
 {
-    return 1 - 1 / std::clamp(static_cast<double>(points) / 60, 1.0, 1000.0);
+    return 1 - 1 / std::clamp(static_cast<double>(points) / 60, 4.0, 1000.0);
 }
 
 ChartLine lineOf(const std::vector<MetricPoint>& points, const LineStyle& style)

@@ -13,7 +13,7 @@
 namespace strata {
 namespace {
 
-constexpr double largestCell = 130;
+constexpr double largestCell = 170;
 /// A lone mistake among a thousand classes must still show, and be within reach of the pointer.
 constexpr double smallestDot = 2.5;
 constexpr double reach = 6;
@@ -190,7 +190,8 @@ void ConfusionPicture::paintLabels(QPainter& painter, const Layout& layout, std:
     };
 
     const double width = layout.labelWidth;
-    const auto stride = static_cast<int>(std::ceil(height * (layout.slants ? 1.2 : 0.9) / layout.cell.height()));
+    const bool allFit = layout.cell.height() >= height;
+    const int stride = allFit ? 1 : static_cast<int>(std::ceil(1.5 * height / layout.cell.height()));
     for (int at = 0; at < m_view.span; at += stride) {
         const Reading cell{m_view.first.y() + at, m_view.first.x() + at};
         const QPointF centre = boxOf(cell, layout).center();

@@ -157,8 +157,9 @@ void Pages::addTable(const std::vector<Column>& columns, const std::vector<Row>&
     for (std::size_t at = 0; at < rows.size(); ++at) {
         m_blocks.push_back(rowBlock(columns, rows[at], m_colours.border));
         m_blocks.back().header = header;
-        // Neither the first row nor the last is left alone on a page.
-        m_blocks.back().staysWithNext = at + 1 < rows.size() && (at == 0 || at + 2 == rows.size());
+        // Neither the first row nor the last is left alone on a page, and a bold one heads those below it.
+        m_blocks.back().staysWithNext =
+            at + 1 < rows.size() && (at == 0 || at + 2 == rows.size() || rows[at].style.isBold);
     }
     addSpace(spacing::normal);
 }

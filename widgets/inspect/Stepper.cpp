@@ -20,6 +20,7 @@ Stepper::Stepper(int stride, QWidget* parent)
     layout->setContentsMargins({});
     layout->setSpacing(2);
     layout->addWidget(m_text);
+    layout->addSpacing(spacing::tight);
     const auto add = [&](QToolButton* button, const char* name, const QString& text, QKeySequence::StandardKey key,
                          int by) {
         button->setObjectName(name);

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <fstream>
 #include <set>
 #include <sstream>
@@ -54,16 +55,44 @@ int physicalCores()
     return static_cast<int>(std::thread::hardware_concurrency());
 }
 
+/// Tightens the limits by one group's files, under the names of either version.
+void applyGroup(const std::filesystem::path& group, GroupLimits& limits)
+{
+    double quota = 0;
+    double period = 0;
+    const std::string share =
+        field(group / "cpu.max") + field(group / "cpu.cfs_quota_us") + ' ' + field(group / "cpu.cfs_period_us");
+    if (std::istringstream(share) >> quota >> period && quota > 0 && period > 0)
+        limits.cores = std::min(limits.cores, static_cast<int>(std::ceil(quota / period)));
+
+    // Cached files count against the limit too, but give way.
+    for (const auto& [file, used] : {std::pair("memory.max", "anon "), {"memory.limit_in_bytes", "total_rss "}}) {
+        if (const std::int64_t limit = leadingNumber(field(group / file)); limit > 0)
+            limits.freeBytes = std::min(limits.freeBytes, limit - leadingNumber(field(group / "memory.stat", used)));
+    }
+}
+
 } // namespace
+
+GroupLimits groupLimits(const std::string& root)
+{
+    GroupLimits limits;
+    std::ifstream memberships(root + "/proc/self/cgroup");
+    for (std::string number, controllers, path; std::getline(memberships, number, ':') &&
+                                                std::getline(memberships, controllers, ':') &&
+                                                std::getline(memberships, path);) {
+        // A container sees its own group at the top, whatever its path.
+        std::filesystem::path group = std::filesystem::path(root + "/sys/fs/cgroup") / controllers;
+        applyGroup(group, limits);
+        for (const std::filesystem::path& name : std::filesystem::path(path).relative_path())
+            applyGroup(group /= name, limits);
+    }
+    return limits;
+}
 
 int usableCores()
 {
-    int cores = physicalCores();
-    double quota = 0;
-    double period = 0;
-    if (std::istringstream(field("/sys/fs/cgroup/cpu.max")) >> quota >> period && period > 0)
-        cores = std::min(cores, static_cast<int>(std::ceil(quota / period)));
-    return std::max(cores, 1);
+    return std::max(std::min(physicalCores(), groupLimits().cores), 1);
 }
 
 std::int64_t availableMemory()
@@ -72,8 +101,7 @@ std::int64_t availableMemory()
     std::int64_t bytes = leadingNumber(field("/proc/meminfo", "MemAvailable")) * 1024;
     if (bytes == 0)
         bytes = sysconf(_SC_PHYS_PAGES) * page;
-    if (const std::int64_t limit = leadingNumber(field("/sys/fs/cgroup/memory.max")); limit > 0)
-        bytes = std::min(bytes, limit - leadingNumber(field("/sys/fs/cgroup/memory.stat", "anon ")));
+    bytes = std::min(bytes, groupLimits().freeBytes);
     if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
         bytes = std::min<std::int64_t>(bytes, limit.rlim_cur - leadingNumber(field("/proc/self/statm")) * page);
     return std::max<std::int64_t>(bytes, 0);

@@ -41,7 +41,7 @@ void CpuBackend::activate(Activation activation, View x, View y)
         forEachValue(count, [=](Index i) { out[i] = function(in[i]); });
     };
     const auto asArrays = [=](auto function) {
-        inShares(x.size, 4, [=](Index begin, Index end) {
+        inPieces(x.size, 4, [=](Index begin, Index end) {
             Floats(at(y) + begin, end - begin) = function(Floats(at(x) + begin, end - begin));
         });
     };
@@ -65,7 +65,7 @@ void CpuBackend::activationGradient(Activation activation, View kept, View dy, V
         forEachValue(count, [=](Index i) { to[i] = from[i] * slopeAt(values[i]); });
     };
     const auto asArrays = [=](auto slopesAt) {
-        inShares(dx.size, 4, [=](Index begin, Index end) {
+        inPieces(dx.size, 4, [=](Index begin, Index end) {
             const auto part = [=](View view) { return Floats(at(view) + begin, end - begin); };
             part(dx) = part(dy) * slopesAt(part(kept));
         });

@@ -5,16 +5,18 @@ find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # What is the same for every instruction set. oneDNN chooses its own at run time.
-add_library(strata-cpu-common OBJECT HostBuffer.cpp OneDnn.cpp)
-target_link_libraries(strata-cpu-common PUBLIC strata::core DNNL::dnnl)
+add_library(strata-cpu-common OBJECT HostBuffer.cpp KernelChoice.cpp OneDnn.cpp Threads.cpp)
+target_link_libraries(strata-cpu-common PUBLIC strata::core DNNL::dnnl PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
+set_source_files_properties(KernelChoice.cpp PROPERTIES COMPILE_DEFINITIONS
+    "STRATA_VERSION=\"${PROJECT_VERSION}\";STRATA_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
 function(cpu_module instruction_set)
     set(target strata-cpu-${instruction_set})
     strata_module(cpu-${instruction_set}
-        SOURCES Activations.cpp Arithmetic.cpp CpuBackend.cpp Losses.cpp Lstm.cpp Normalisation.cpp Pooling.cpp
-            SmallProduct.cpp Winograd.cpp
+        SOURCES Activations.cpp Arithmetic.cpp CpuBackend.cpp Depthwise.cpp Losses.cpp Lstm.cpp Normalisation.cpp
+            Pointwise.cpp Pooling.cpp Products.cpp SmallProduct.cpp Winograd.cpp
         LINKS strata-cpu-common Eigen3::Eigen OpenMP::OpenMP_CXX)
-    target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE)
+    target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE STRATA_CPU_BUILD="${instruction_set}")
     # Nothing reads errno or the exception flags, and keeping them right would stop loops from being vectorised.
     target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast ${ARGN})
     add_dependencies(strata-compute ${target})

@@ -18,5 +18,7 @@ public:
 
 /// Null unless Winograd's method suits the shape and saves time. It takes kernels of 3×3, 5×5 and 3×3×3.
 Convolver* winogradFor(const Convolution& shape);
+/// Null unless each channel has one filter of its own, without dilation.
+Convolver* depthwiseFor(const Convolution& shape);
 
 } // namespace strata::cpu

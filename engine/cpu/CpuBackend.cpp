@@ -4,35 +4,22 @@
 #include "core/Module.h"
 #include "cpu/Parallel.h"
 
-#ifdef __x86_64__
-#include <pmmintrin.h>
-#endif
-
 namespace strata::cpu {
 namespace {
 
-/// Dying gradients pass through the denormal numbers, on which a processor can be a hundred times slower.
-void flushDenormals()
-{
-#ifdef __x86_64__
-    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
-    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
-#endif
-}
-
 void copy(const float* from, Index count, float* to)
 {
-    inShares(count, 1, [=](Index begin, Index end) { std::copy(from + begin, from + end, to + begin); });
+    inPieces(count, 1, [=](Index begin, Index end) { std::copy(from + begin, from + end, to + begin); });
 }
 
 } // namespace
 
-CpuBackend::CpuBackend(int threads, std::string description) : m_description(std::move(description))
+CpuBackend::CpuBackend(const BackendOptions& options, std::string description)
+    : m_description(std::move(description)), m_choice(chooseKernels(STRATA_CPU_BUILD, options))
 {
-    omp_set_dynamic(0);
-    omp_set_num_threads(threads);
-#pragma omp parallel
-    flushDenormals();
+    startThreads(options.threads);
+    if (m_choice.precision == Precision::Mixed)
+        m_bf16.emplace(Precision::Mixed);
 }
 
 std::string CpuBackend::description() const
@@ -95,35 +82,9 @@ void CpuBackend::swapAxes(AxisSwap swap, View from, View to)
     });
 }
 
-void CpuBackend::multiplyMatrices(MatrixProduct product, View left, View right, View result)
-{
-    OneDnn::multiply(product, at(left), at(right), at(result));
-}
-
-Convolver& CpuBackend::convolverFor(const Convolution& shape)
-{
-    Convolver* special = winogradFor(shape);
-    return special ? *special : m_oneDnn;
-}
-
-void CpuBackend::convolve(const Convolution& shape, View x, View weight, View bias, View y)
-{
-    convolverFor(shape).convolve(shape, at(x), at(weight), at(bias), at(y));
-}
-
-void CpuBackend::convolutionGradient(const Convolution& shape, View weight, View dy, View dx)
-{
-    convolverFor(shape).inputGradient(shape, at(weight), at(dy), at(dx));
-}
-
-void CpuBackend::convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight)
-{
-    convolverFor(shape).weightGradient(shape, at(x), at(dy), at(dWeight));
-}
-
 } // namespace strata::cpu
 
 STRATA_MODULE_EXPORT strata::Backend* openStrataBackend(const strata::BackendOptions& options, const char* description)
 {
-    return new strata::cpu::CpuBackend(options.threads, description);
+    return new strata::cpu::CpuBackend(options, description);
 }

@@ -2,18 +2,21 @@
 
 #include "compute/Backend.h"
 #include "cpu/HostBuffer.h"
+#include "cpu/KernelChoice.h"
 #include "cpu/OneDnn.h"
+
+#include <optional>
 
 namespace strata::cpu {
 
 /// Its operations are defined by family, in the files beside this one.
 class CpuBackend final : public Backend {
 public:
-    CpuBackend(int threads, std::string description);
+    CpuBackend(const BackendOptions& options, std::string description);
 
     std::string description() const override;
-    std::string kernels() const override { return m_description; }
-    Precision precision() const override { return Precision::Fp32; }
+    std::string kernels() const override { return m_choice.name; }
+    Precision precision() const override { return m_choice.precision; }
     std::int64_t freeBytes() const override;
     std::unique_ptr<Buffer> allocate(std::int64_t floats) override;
     void upload(std::span<const float> from, View to) override;
@@ -58,12 +61,23 @@ public:
     void meanSquaredError(View scores, View targets, View results, View gradient) override;
     void ctc(Grid grid, View scores, View labels, View results, View gradient) override;
     void update(const Update& update, View gradient, View mean, View square, View weights) override;
+    void fusedConvolve(const Convolution& shape, Rectify rectify, View table, View x, View spare, View weight,
+                       View bias, View addend, View y) override;
+    void fusedWeightGradient(const Convolution& shape, Rectify rectify, View table, View x, View spare, View dy,
+                             View dWeight, View dBias) override;
+    void fusedNormalisationGradient(Rectify rectify, View table, View sums, View x, View dy, View addend,
+                                    View dx) override;
 
 private:
+    bool rounds(const Convolution& shape) const;
+    bool isPointwise(const Convolution& shape) const;
     Convolver& convolverFor(const Convolution& shape);
 
     std::string m_description;
-    OneDnn m_oneDnn;
+    /// Before anything of oneDNN's, which it limits.
+    KernelChoice m_choice;
+    OneDnn m_fp32{Precision::Fp32};
+    std::optional<OneDnn> m_bf16;
 };
 
 } // namespace strata::cpu

@@ -1,5 +1,6 @@
 #include "cpu/Arrays.h"
 #include "cpu/CpuBackend.h"
+#include "cpu/Normaliser.h"
 
 #include <cmath>
 
@@ -18,12 +19,6 @@ private:
     float* m_values;
     Index m_channels;
 };
-
-/// Below this, an output is cut off. With no ReLU nothing is, and one loop serves both cases.
-float floorOf(Rectify rectify)
-{
-    return rectify == Rectify::Yes ? 0 : -std::numeric_limits<float>::infinity();
-}
 
 /// One sample as a matrix with a column for each position, so that a group is a band of rows.
 class GroupedSample {
@@ -94,8 +89,7 @@ void CpuBackend::normalise(Rectify rectify, View table, View x, View y)
         lanes.tabulate<3>([&](Index c) { return std::array{cell(Mean, c), cell(Factor, c), cell(Shift, c)}; });
     lanes.forEach([mean = rows[0], factor = rows[1], shift = rows[2], floor = floorOf(rectify), in = at(x),
                    out = at(y)](Index i, Index lane) {
-        const float value = (in[i] - mean[lane]) * factor[lane] + shift[lane];
-        out[i] = value < floor ? floor : value;
+        out[i] = normalised(in[i], mean[lane], factor[lane], shift[lane], floor);
     });
 }
 
@@ -121,6 +115,12 @@ void CpuBackend::normalisationSums(Rectify rectify, View table, View x, View dy,
 
 void CpuBackend::normalisationGradient(Rectify rectify, View table, View sums, View x, View dy, View dx)
 {
+    fusedNormalisationGradient(rectify, table, sums, x, dy, {}, dx);
+}
+
+void CpuBackend::fusedNormalisationGradient(Rectify rectify, View table, View sums, View x, View dy, View addend,
+                                            View dx)
+{
     const Table cell(table);
     const Lanes lanes(x.size, cell.channels());
     const float perRow = static_cast<float>(cell.channels()) / static_cast<float>(x.size);
@@ -129,13 +129,19 @@ void CpuBackend::normalisationGradient(Rectify rectify, View table, View sums, V
         const float viaVariance = sums ? at(sums)[cell.channels() + c] * perRow * cell(InverseDeviation, c) : 0;
         return std::array{cell(Mean, c), cell(Factor, c), cell(Shift, c), viaMean, viaVariance};
     });
-    lanes.forEach([mean = rows[0], factor = rows[1], shift = rows[2], viaMean = rows[3], viaVariance = rows[4],
-                   floor = floorOf(rectify), in = at(x), from = at(dy), to = at(dx)](Index i, Index lane) {
+    const auto gradientAt = [mean = rows[0], factor = rows[1], shift = rows[2], viaMean = rows[3],
+                             viaVariance = rows[4], floor = floorOf(rectify), in = at(x),
+                             from = at(dy)](Index i, Index lane) {
         const float centred = in[i] - mean[lane];
         const float arriving = from[i];
         const float gradient = centred * factor[lane] + shift[lane] <= floor ? 0 : arriving;
-        to[i] = factor[lane] * (gradient - viaMean[lane] - centred * viaVariance[lane]);
-    });
+        return factor[lane] * (gradient - viaMean[lane] - centred * viaVariance[lane]);
+    };
+    float* to = at(dx);
+    if (const float* earlier = at(addend))
+        lanes.forEach([=](Index i, Index lane) { to[i] = gradientAt(i, lane) + earlier[i]; });
+    else
+        lanes.forEach([=](Index i, Index lane) { to[i] = gradientAt(i, lane); });
 }
 
 void CpuBackend::groupNorm(Grouping grouping, View scale, View shift, View x, View y, View moments)
@@ -158,24 +164,29 @@ void CpuBackend::groupNormGradient(Grouping grouping, View scale, View moments, 
                                    View dShift)
 {
     const Index channels = grouping.grid.channels;
-    const std::span<float> sums = scratch<Grouping, float>(omp_get_max_threads() * 2 * channels);
+    const Index sampleSize = grouping.grid.sampleSize();
+    const Pieces pieces(x.size / sampleSize, sampleSize);
+    const std::span<float> sums = scratch<Grouping, float>(pieces.count() * 2 * channels);
     std::ranges::fill(sums, 0);
-    forEachItem(x.size / grouping.grid.sampleSize(), grouping.grid.sampleSize(), [&](Index index) {
+    const auto passBack = [&](Index index, float* ownSums) {
         const GroupedSample sample(grouping, index);
-        float* ownSums = &sums[omp_get_thread_num() * 2 * channels];
         for (int group = 0; group < grouping.groups; ++group) {
             const float* moment = at(moments) + 2 * (index * grouping.groups + group);
             const auto in = sample.band(x, group);
             const auto from = sample.band(dy, group);
             const Floats factors = sample.part(at(scale), group);
-            const auto normalised = (in - moment[0]) * moment[1];
+            const auto standardised = (in - moment[0]) * moment[1];
             const auto scaled = from.colwise() * factors;
-            sample.part(ownSums, group) += (from * normalised).rowwise().sum();
+            sample.part(ownSums, group) += (from * standardised).rowwise().sum();
             sample.part(ownSums + channels, group) += from.rowwise().sum();
             const float viaMean = meanOf(scaled);
-            const float viaVariance = meanOf(scaled * normalised);
-            sample.band(dx, group) = moment[1] * (scaled - viaMean - normalised * viaVariance);
+            const float viaVariance = meanOf(scaled * standardised);
+            sample.band(dx, group) = moment[1] * (scaled - viaMean - standardised * viaVariance);
         }
+    };
+    pieces.forEach([&](Index piece, Index begin, Index end) {
+        for (Index index = begin; index < end; ++index)
+            passBack(index, &sums[piece * 2 * channels]);
     });
     for (Index start = 0; dScale && start < std::ssize(sums); start += 2 * channels) {
         Floats(at(dScale), channels) += Floats(&sums[start], channels);

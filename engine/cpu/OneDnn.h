@@ -1,18 +1,21 @@
 #pragma once
 
+#include "compute/BackendOptions.h"
 #include "cpu/Convolver.h"
 
 #include <memory>
 
 namespace strata::cpu {
 
-/// Convolutions and matrix products. Kernels are made on first use and kept, and belong to the calling thread.
+/// Convolutions and matrix products of any shape. Kernels are made on first use and kept, and belong to the calling
+/// thread.
 class OneDnn final : public Convolver {
 public:
-    OneDnn();
+    /// With Precision::Mixed both factors are rounded to bf16 first, and their products are summed in fp32.
+    explicit OneDnn(Precision precision);
     ~OneDnn() override;
 
-    static void multiply(const MatrixProduct& product, const float* left, const float* right, float* result);
+    void multiply(const MatrixProduct& product, float* left, float* right, float* result);
 
     void convolve(const Convolution& shape, float* x, float* weight, float* bias, float* y) override;
     void inputGradient(const Convolution& shape, float* weight, float* dy, float* dx) override;

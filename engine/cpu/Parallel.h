@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/Shape.h"
-
-#include <omp.h>
+#include "cpu/Threads.h"
 
 #include <algorithm>
 #include <array>
@@ -11,33 +10,20 @@
 #include <span>
 #include <vector>
 
-/// The loops that the CPU's operations are made of. Each splits its work the same way every time, so that sums
-/// come out the same to the bit.
+/// The loops that the CPU's operations are made of.
 namespace strata::cpu {
 
-using Index = std::int64_t;
-
-/// Calls `work(begin, end)` on each thread's share of `count` items, each of about `itemSize` values.
+/// Calls `work(begin, end)` for pieces of the items, on any thread.
 template <typename Work>
-void inShares(Index count, Index itemSize, Work work)
+void inPieces(Index count, Index itemSize, Work work, Index fewestItems = 1)
 {
-    constexpr Index worthWakingThreads = 8192;
-    if (count < 2 || count * itemSize < worthWakingThreads) {
-        work(Index{0}, count);
-        return;
-    }
-#pragma omp parallel
-    {
-        const Index threads = omp_get_num_threads();
-        const Index thread = omp_get_thread_num();
-        work(count * thread / threads, count * (thread + 1) / threads);
-    }
+    Pieces(count, itemSize, fewestItems).forEach([&](Index, Index begin, Index end) { work(begin, end); });
 }
 
 template <typename Work>
 void forEachItem(Index count, Index itemSize, Work work)
 {
-    inShares(count, itemSize, [&](Index begin, Index end) {
+    inPieces(count, itemSize, [&](Index begin, Index end) {
         for (Index item = begin; item < end; ++item)
             work(item);
     });
@@ -55,7 +41,7 @@ void vectorised(Index begin, Index end, Work work)
 template <typename Work>
 void forEachValue(Index count, Work work)
 {
-    inShares(count, 1, [&](Index begin, Index end) { vectorised(begin, end, work); });
+    inPieces(count, 1, [&](Index begin, Index end) { vectorised(begin, end, work); });
 }
 
 /// Memory of the calling thread, on a cache line, that lasts until it next asks under the same `Use`. It only ever
@@ -70,6 +56,12 @@ std::span<Item> scratch(Index count)
     if (const auto needed = ceilDivide<std::size_t>(count * sizeof(Item), sizeof(Line)); lines.size() < needed)
         lines = std::vector<Line>(needed);
     return {reinterpret_cast<Item*>(lines.data()), static_cast<std::size_t>(count)};
+}
+
+/// An odd number of cache lines, so that rows which are walked together do not evict each other.
+inline Index spaced(Index floats)
+{
+    return (ceilDivide<Index>(floats, 16) | 1) * 16;
 }
 
 /// Walks a [rows, channels] matrix several rows at a time, so that even three channels fill whole vectors.
@@ -119,20 +111,21 @@ public:
     template <typename TermsOf, typename Take>
     void sum(TermsOf termsOf, Take take) const
     {
-        const Index perThread = 2 * m_width;
-        const std::span<double> totals = scratch<Terms, double>(omp_get_max_threads() * perThread);
-        std::ranges::fill(totals, 0);
-        inShares(stretches(), m_width, [&](Index begin, Index end) {
-            sumShare(begin, end, termsOf, &totals[omp_get_thread_num() * perThread]);
-        });
+        // One thread adds up the pieces' totals, so with more threads they must be longer.
+        const Pieces pieces(stretches(), m_width, 128 * Pieces(stretches(), m_width).threads());
+        const Index perPiece = 2 * m_width;
+        const std::span<double> totals = scratch<Terms, double>(pieces.count() * perPiece);
+        pieces.forEach(
+            [&](Index piece, Index begin, Index end) { sumPiece(begin, end, termsOf, &totals[piece * perPiece]); });
+        double* total = totals.data();
+        for (Index start = perPiece; start < std::ssize(totals); start += perPiece)
+            vectorised(0, perPiece, [=](Index lane) { total[lane] += total[start + lane]; });
         for (Index channel = 0; channel < m_channels; ++channel) {
             double first = 0;
             double second = 0;
-            for (Index start = 0; start < std::ssize(totals); start += perThread) {
-                for (Index lane = channel; lane < m_width; lane += m_channels) {
-                    first += totals[start + lane];
-                    second += totals[start + m_width + lane];
-                }
+            for (Index lane = channel; lane < m_width; lane += m_channels) {
+                first += total[lane];
+                second += total[m_width + lane];
             }
             take(channel, first, second);
         }
@@ -150,11 +143,12 @@ private:
 
     /// Short sums in float, for speed, go into long ones in double, for accuracy.
     template <typename TermsOf>
-    void sumShare(Index begin, Index end, TermsOf termsOf, double* totals) const
+    void sumPiece(Index begin, Index end, TermsOf termsOf, double* totals) const
     {
         constexpr Index shortSum = 64;
         float* first = scratch<Terms, float>(2 * m_width).data();
         float* second = first + m_width;
+        std::fill_n(totals, 2 * m_width, 0.0);
         for (; begin < end; begin += shortSum) {
             std::fill_n(first, 2 * m_width, 0.0F);
             for (Index stretch = begin; stretch < std::min(end, begin + shortSum); ++stretch) {

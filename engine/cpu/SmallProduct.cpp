@@ -1,69 +1,87 @@
 #include "cpu/SmallProduct.h"
 
-#include "cpu/Vectors.h"
-
 namespace strata::cpu {
 namespace {
 
+/// Some columns of a product.
+struct Panel {
+    const float* left;
+    const float* right;
+    std::int64_t rightRowStep;
+    const float* bias;
+    const float* addend;
+    float* result;
+};
+
 /// Rows × Across vectors of the result, summed in registers.
 template <int Width, int Rows, int Across>
-void multiplyPatch(const SmallProduct& product, const float* left, const float* right, float* result)
+void multiplyPatch(const SmallProduct& product, const Panel& panel, std::int64_t firstRow)
 {
     using Simd = Vectors<Width>;
-    typename Simd::Vector sums[Rows][Across] = {};
+    using Vector = typename Simd::Vector;
+    Vector sums[Rows * Across];
+#pragma GCC unroll 16
+    for (int cell = 0; cell < Rows * Across; ++cell)
+        sums[cell] = panel.bias ? Simd::load(panel.bias + cell % Across * Width) : Vector{};
+
     const std::int64_t leftRowStep = product.leftRowStep;
+    const float* left = panel.left + firstRow * leftRowStep;
+    const float* right = panel.right;
     for (std::int64_t step = 0; step < product.depth; ++step) {
 #pragma GCC unroll 16
-        for (int row = 0; row < Rows; ++row) {
-#pragma GCC unroll 4
-            for (int column = 0; column < Across; ++column)
-                sums[row][column] += left[row * leftRowStep] * Simd::load(right + column * Width);
-        }
+        for (int cell = 0; cell < Rows * Across; ++cell)
+            sums[cell] += left[cell / Across * leftRowStep] * Simd::load(right + cell % Across * Width);
         left += product.leftDepthStep;
-        right += product.rightRowStep;
+        right += panel.rightRowStep;
     }
+
+    const std::int64_t resultRowStep = product.resultRowStep;
+    const auto placeOf = [=](int cell) { return (firstRow + cell / Across) * resultRowStep + cell % Across * Width; };
+    if (const float* addend = panel.addend) {
 #pragma GCC unroll 16
-    for (int row = 0; row < Rows; ++row) {
-#pragma GCC unroll 4
-        for (int column = 0; column < Across; ++column) {
-            float* target = result + row * product.resultRowStep + column * Width;
-            Simd::store(product.accumulate ? sums[row][column] + Simd::load(target) : sums[row][column], target);
-        }
+        for (int cell = 0; cell < Rows * Across; ++cell)
+            sums[cell] += Simd::load(addend + placeOf(cell));
     }
+    float* result = panel.result;
+#pragma GCC unroll 16
+    for (int cell = 0; cell < Rows * Across; ++cell)
+        Simd::store(sums[cell], result + placeOf(cell));
 }
 
 /// All rows of Across vectors. Twelve sums hide the latency of the multipliers and still fit AVX2's registers.
 template <int Width, int Across>
-void multiplyPanel(const SmallProduct& product, const float* left, const float* right, float* result)
+void multiplyPanel(const SmallProduct& product, const Panel& panel)
 {
     std::int64_t row = 0;
     const auto patchesOf = [&]<int Rows>() {
         for (; row + Rows <= product.rows; row += Rows)
-            multiplyPatch<Width, Rows, Across>(product, left + row * product.leftRowStep, right,
-                                               result + row * product.resultRowStep);
+            multiplyPatch<Width, Rows, Across>(product, panel, row);
     };
     patchesOf.template operator()<12 / Across>();
     patchesOf.template operator()<4>();
+    patchesOf.template operator()<3>();
     patchesOf.template operator()<2>();
     patchesOf.template operator()<1>();
 }
 
 } // namespace
 
-void SmallProduct::operator()(const float* left, const float* right, float* result) const
+void SmallProduct::operator()(const float* left, const float* right, float* result, const float* addend) const
 {
-    std::int64_t column = 0;
-    while (columns - column >= widestVector) {
-        const std::int64_t vectors = (columns - column) / widestVector;
-        const int across = vectors == 1 ? 1 : vectors == 3 ? 3 : 2;
-        const auto panel = across == 1   ? multiplyPanel<widestVector, 1>
-                           : across == 2 ? multiplyPanel<widestVector, 2>
-                                         : multiplyPanel<widestVector, 3>;
-        panel(*this, left, right + column, result + column);
-        column += across * widestVector;
+    const bool packed = rightRowStep == inPanels;
+    for (std::int64_t column = 0, width = 0; column < columns; column += width) {
+        width = panelWidth(columns - column);
+        const auto multiply = width == 3 * widestVector   ? multiplyPanel<widestVector, 3>
+                              : width == 2 * widestVector ? multiplyPanel<widestVector, 2>
+                              : width == widestVector     ? multiplyPanel<widestVector, 1>
+                                                          : multiplyPanel<narrowVector, 1>;
+        multiply(*this, {.left = left,
+                         .right = right + (packed ? column * depth : column),
+                         .rightRowStep = packed ? width : rightRowStep,
+                         .bias = bias ? bias + column : nullptr,
+                         .addend = addend ? addend + column : nullptr,
+                         .result = result + column});
     }
-    if (column < columns)
-        multiplyPanel<narrowVector, 1>(*this, left, right + column, result + column);
 }
 
 } // namespace strata::cpu

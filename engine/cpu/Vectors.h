@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstdint>
+
 /// Vectors of the compiler's own, for kernels that must keep their sums in registers.
 namespace strata::cpu {
 
-#if defined(__AVX512F__)
+// A test asks for AVX-512's width on any processor. The compiler then splits each vector into several.
+#if defined(__AVX512F__) || defined(STRATA_WIDEST_VECTORS)
 constexpr int widestVector = 16;
 #elif defined(__AVX2__)
 constexpr int widestVector = 8;
@@ -23,5 +26,24 @@ struct Vectors {
     static Vector load(const float* from) { return *reinterpret_cast<const Unaligned*>(from); }
     static void store(Vector vector, float* to) { *reinterpret_cast<Unaligned*>(to) = vector; }
 };
+
+template <>
+struct Vectors<1> {
+    using Vector = float;
+
+    static float load(const float* from) { return *from; }
+    static void store(float value, float* to) { *to = value; }
+};
+
+/// Calls `work(Vectors<Width>(), channel)` to cover the channels: in whole vectors, and then one by one.
+template <typename Work>
+[[gnu::always_inline]] inline void acrossChannels(std::int64_t channels, Work work)
+{
+    std::int64_t channel = 0;
+    for (; channel + narrowVector <= channels; channel += narrowVector)
+        work(Vectors<narrowVector>(), channel);
+    for (; channel < channels; ++channel)
+        work(Vectors<1>(), channel);
+}
 
 } // namespace strata::cpu

@@ -21,12 +21,6 @@ struct SecondBlock;
 struct Zeros;
 struct Discarded;
 
-/// An odd number of cache lines, so that rows which are walked together do not evict each other.
-Index spaced(Index floats)
-{
-    return (ceilDivide<Index>(floats, 16) | 1) * 16;
-}
-
 /// Each thread takes a block of tiles to the points, multiplies there, and takes the result back, all in its cache.
 /// Blocks are [tile][point][channel], and filters [point][input][output].
 template <int Width, int Axes, int Kernel>
@@ -62,11 +56,13 @@ public:
         const Grid tiles(shape.samples, to.sizes);
         const Index filterSize = from.channels * to.channels;
         const Index block = blockSize(from, to);
-        const std::span<float> sums = scratch<Filters, float>(omp_get_max_threads() * points * filterSize);
-        forEachValue(std::ssize(sums), [sum = sums.data()](Index i) { sum[i] = 0; });
+        const Index sumSize = points * filterSize;
+        const Pieces pieces(tiles.count(), sumSize, 16 * block);
+        const std::span<float> sums = scratch<Filters, float>(pieces.count() * sumSize);
 
-        inShares(tiles.count(), points * filterSize, [&](Index begin, Index end) {
-            float* own = &sums[omp_get_thread_num() * points * filterSize];
+        pieces.forEach([&](Index piece, Index begin, Index end) {
+            float* own = &sums[piece * sumSize];
+            std::fill_n(own, sumSize, 0.0F);
             float* inputs = scratch<FirstBlock, float>(block * tileSize(from)).data();
             float* gradients = scratch<SecondBlock, float>(block * tileSize(to)).data();
             for (; begin < end; begin += block) {
@@ -76,12 +72,13 @@ public:
                                            .leftRowStep = 1,
                                            .leftDepthStep = tileSize(from),
                                            .rightRowStep = tileSize(to),
-                                           .resultRowStep = to.channels,
-                                           .accumulate = true};
+                                           .resultRowStep = to.channels};
                 gather<ToPoints<inputMatrix>>(tiles, begin, product.depth, from, inputs);
                 gather<ToPoints<outputMatrix>>(tiles, begin, product.depth, to, gradients);
-                for (Index point = 0; point < points; ++point)
-                    product(inputs + point * from.channels, gradients + point * to.channels, own + point * filterSize);
+                for (Index point = 0; point < points; ++point) {
+                    float* sum = own + point * filterSize;
+                    product(inputs + point * from.channels, gradients + point * to.channels, sum, sum);
+                }
             }
         });
         addFiltersFromPoints(sums, from.channels, to.channels, dWeight);
@@ -163,7 +160,7 @@ private:
         const Grid tiles(samples, to.sizes);
         const Index filterSize = from.channels * to.channels;
         const Index block = blockSize(from, to);
-        inShares(tiles.count(), points * filterSize, [&](Index begin, Index end) {
+        const auto correlateTiles = [&](Index begin, Index end) {
             float* inputs = scratch<FirstBlock, float>(block * tileSize(from)).data();
             float* outputs = scratch<SecondBlock, float>(block * tileSize(to)).data();
             for (; begin < end; begin += block) {
@@ -179,7 +176,8 @@ private:
                             outputs + point * to.channels);
                 scatter(tiles, begin, product.rows, outputs, bias, to);
             }
-        });
+        };
+        inPieces(tiles.count(), points * filterSize, correlateTiles, 4 * block);
     }
 
     template <typename WeightAt>
@@ -203,7 +201,7 @@ private:
         return filters;
     }
 
-    /// `sums` has each thread's share.
+    /// `sums` has the sum of each piece.
     static void addFiltersFromPoints(std::span<const float> sums, Index inputs, Index outputs, float* dWeight)
     {
         const Index filterSize = inputs * outputs;
@@ -239,7 +237,8 @@ bool savesTime(const Convolution& shape)
         points *= tileStep + axis.size - 1;
     }
     const double transforms = 8.0 * std::ssize(shape.window) * (shape.inputChannels + shape.outputChannels);
-    const double filters = (32 + 16 * omp_get_max_threads()) * pairs;
+    const double filters =
+        (32 + 16 * Pieces(static_cast<Index>(tiles), static_cast<Index>(points * pairs)).threads()) * pairs;
     return points * (tiles * (pairs + transforms) + filters) < direct;
 }
 

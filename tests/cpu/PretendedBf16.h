@@ -1,0 +1,8 @@
+#pragma once
+
+namespace strata::test {
+
+/// False for a build of oneDNN whose functions cannot be replaced.
+bool oneDnnBelievesInBf16();
+
+} // namespace strata::test

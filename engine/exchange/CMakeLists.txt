@@ -1,6 +1,7 @@
 find_package(ZLIB REQUIRED)
 
 strata_library(exchange
-    SOURCES Csv.cpp ForeignFile.cpp ModelMetadata.cpp PyTorchHelpers.cpp PyTorchScript.cpp Safetensors.cpp
+    SOURCES
+        Csv.cpp Destination.cpp ForeignFile.cpp ModelMetadata.cpp PyTorchHelpers.cpp PyTorchScript.cpp Safetensors.cpp
     PUBLIC strata::model
     PRIVATE ZLIB::ZLIB)

@@ -1,19 +1,17 @@
 #pragma once
 
-#include "core/Error.h"
+#include "core/Tensors.h"
 
 #include <filesystem>
 
+/// Where an import or an export is written.
 namespace strata {
 
-/// For a file that the user has named, so that a slip is told before any work is done.
-inline void requireWritable(const std::filesystem::path& file)
-{
-    std::error_code absent;
-    if (file.empty() || std::filesystem::is_directory(file, absent))
-        throw InputError("\"{}\" is not the name of a file.", file.string());
-    if (!std::filesystem::is_directory(std::filesystem::absolute(file).parent_path(), absent))
-        throw InputError("{}: its folder does not exist.", file.string());
-}
+/// For a file that the user has named, so that a slip is told before any work is done. Throws InputError.
+void requireWritable(const std::filesystem::path& file);
+
+/// A name for the weights that go with `file`: its own with the ending .safetensors, or that with a number where other
+/// weights have it. The user has not named this file, and experiments may start from what is there.
+std::filesystem::path weightsBeside(const std::filesystem::path& file, const Tensors& weights);
 
 } // namespace strata

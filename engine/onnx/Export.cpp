@@ -123,8 +123,8 @@ private:
     /// In its own shape, unless `dims` gives another.
     std::string tensor(const std::string& role, const Dims& dims = {})
     {
-        const Tensor& stored = m_weights.at(tensorName(role));
-        const std::string name = tensorName(role);
+        const std::string& name = tensorName(role);
+        const Tensor& stored = m_weights.at(name);
         const StoredTensor values =
             encoded(dims.empty() ? Dims(stored.shape.begin(), stored.shape.end()) : dims, stored.values);
         // A layer that shares may need another shape than the owner's.

@@ -10,8 +10,6 @@
 #include "onnx/file/File.h"
 #include "onnx/tracing/Inputs.h"
 
-#include <algorithm>
-
 namespace strata {
 namespace {
 
@@ -67,27 +65,6 @@ ImportedModel modelOf(const onnx::Graph& graph, const fs::path& file)
     return imported;
 }
 
-bool holds(const fs::path& file, const Tensors& weights)
-{
-    try {
-        const SafetensorsReader reader(file);
-        return reader.shapes().size() == weights.size() && std::ranges::all_of(weights, [&](const auto& tensor) {
-                   return reader.read(tensor.first) == tensor.second;
-               });
-    } catch (const std::exception&) {
-        return false;
-    }
-}
-
-/// Other experiments may start from the weights that are there, so those are never replaced.
-fs::path weightsFileFor(const fs::path& file, const Tensors& weights)
-{
-    fs::path candidate = fs::path(file).replace_extension(".safetensors");
-    for (int number = 2; fs::exists(fs::symlink_status(candidate)) && !holds(candidate, weights); ++number)
-        candidate.replace_filename(fmt::format("{}-{}.safetensors", file.stem().string(), number));
-    return candidate;
-}
-
 } // namespace
 
 ImportedModel readOnnx(const fs::path& model)
@@ -115,16 +92,17 @@ std::vector<std::string> importOnnx(const fs::path& model, const fs::path& file,
 
     ImportedModel imported = readOnnx(model);
     const Plan plan = analyse(imported.experiment.model);
-    const fs::path weights = weightsFileFor(file, imported.weights);
+    const fs::path weights = weightsBeside(file, imported.weights);
     imported.experiment.training.settings.set("init", weights.filename().string());
     const std::string text = formatExperiment(parseExperiment(formatExperiment(imported.experiment), file, overrides));
     writeSafetensors(weights, imported.weights);
     writeFileAtomically(file, text);
 
-    imported.notes.insert(imported.notes.begin(),
-                          fmt::format("Wrote {}, with its weights in {}: {} to {}, {}.", file.string(),
-                                      weights.filename().string(), formatShape(plan.input), formatShape(plan.output),
-                                      counted(plan.totals.parameters(), "parameter")));
+    const std::string written =
+        fmt::format("Wrote {} and {}. The imported model has {}, an input of {} and an output of {}.", file.string(),
+                    weights.filename().string(), counted(plan.totals.parameters(), "parameter"),
+                    formatShape(plan.input), formatShape(plan.output));
+    imported.notes.insert(imported.notes.begin(), written);
     return imported.notes;
 }
 

@@ -30,10 +30,12 @@ std::string exportRun(const RunFolder& run, const fs::path& file, const std::str
         onnx::writeGraph(graph, file);
         return fmt::format("Wrote the model of step {} to {}.", step, file.string());
     }
-    const fs::path weights = fs::path(file).replace_extension(".safetensors");
-    writeSafetensors(weights, model.weights, metadata);
-    if (ending == ".safetensors")
+    if (ending == ".safetensors") {
+        writeSafetensors(file, model.weights, metadata);
         return fmt::format("Wrote {} of step {} to {}.", counted(model.weights.size(), "tensor"), step, file.string());
+    }
+    const fs::path weights = weightsBeside(file, model.weights);
+    writeSafetensors(weights, model.weights, metadata);
     writeFileAtomically(file, formatPyTorchScript(model.experiment, weights.filename().string()));
     return fmt::format("Wrote the model of step {} to {}, with its weights in {}.", step, file.string(),
                        weights.filename().string());

@@ -6,7 +6,7 @@
 namespace strata {
 
 /// Writes a checkpoint, "best", "last" or a step, in the format that the file's ending names: .onnx, .safetensors, or
-/// .py for a PyTorch module with a .safetensors file of the same name beside it. Returns a sentence that says what was
+/// .py for a PyTorch module with its weights beside it. Returns a sentence that says what was
 /// written. Throws InputError.
 std::string exportRun(const RunFolder& run, const std::filesystem::path& file, const std::string& checkpoint = "best",
                       WeightKind kind = WeightKind::Raw, const std::vector<std::string>& overrides = {});

@@ -1,12 +1,11 @@
 #include "onnx/Import.h"
+#include "Damage.h"
 #include "Scores.h"
 #include "core/Files.h"
-#include "core/Random.h"
 #include "onnx/file/Array.h"
 #include "onnx/file/File.h"
 #include "support/Support.h"
 
-#include <fstream>
 #include <numeric>
 
 using namespace strata;
@@ -109,12 +108,7 @@ class ImportTest : public QObject {
         return inputErrorOf([&] { imported(sketch); });
     }
 
-    std::string errorFor(const std::string& bytes) const
-    {
-        fs::remove(m_scratch / "bytes.onnx"); // Overwriting would wait for the disk, thousands of times.
-        std::ofstream(m_scratch / "bytes.onnx", std::ios::binary) << bytes;
-        return inputErrorOf([&] { readOnnx(m_scratch / "bytes.onnx"); });
-    }
+    std::string errorFor(const std::string& bytes) const { return errorForBytes(m_scratch, bytes); }
 
     double gapFor(const Sketch& sketch, const std::vector<float>& inputs, const std::vector<float>& expected) const
     {
@@ -244,21 +238,7 @@ private slots:
             VERIFY_CONTAINS(errorFor(bytes.substr(0, length)), "is cut short");
     }
 
-    /// Any other exception than an InputError fails the test.
-    void survivesDamage()
-    {
-        const std::string bytes = readFile(fileOf(residualNetwork()));
-        const int rounds = std::max(1000, qEnvironmentVariableIntValue("STRATA_FUZZ_ROUNDS"));
-        int refused = 0;
-        for (int round = 0; round < rounds; ++round) {
-            Random random(round, Purpose::Synthesis);
-            std::string damaged = bytes;
-            for (int change = random.between(1, 3); change > 0; --change)
-                damaged[random.below(bytes.size())] = static_cast<char>(random.below(random.chance(0.5) ? 8 : 256));
-            refused += errorFor(damaged).find("bytes.onnx") != std::string::npos ? 1 : 0;
-        }
-        QVERIFY(refused > rounds / 4);
-    }
+    void survivesDamage() { QVERIFY(refusedWhenDamaged(m_scratch, readFile(fileOf(residualNetwork()))) > 0.25); }
 
     void importsPublicModels()
     {

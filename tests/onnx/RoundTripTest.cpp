@@ -1,3 +1,4 @@
+#include "Damage.h"
 #include "Scores.h"
 #include "core/Files.h"
 #include "exchange/ModelMetadata.h"
@@ -46,7 +47,7 @@ std::vector<Experiment> layerCases()
                 cases.push_back(experiment);
         }
     }
-    for (const fs::path& file : fs::directory_iterator(sourcePath("tests/onnx/cases")))
+    for (const fs::directory_entry& file : fs::directory_iterator(sourcePath("tests/onnx/cases")))
         cases.push_back(loadExperiment(file));
     return cases;
 }
@@ -117,6 +118,14 @@ private slots:
         }
     }
 
+    void everyOperatorSurvivesDamage()
+    {
+        for (const fs::directory_entry& file : fs::directory_iterator(sourcePath("tests/onnx/cases"))) {
+            throughFile(graphFor(loadExperiment(file)));
+            QVERIFY(refusedWhenDamaged(m_scratch, readFile(m_scratch / "model.onnx")) > 0.1);
+        }
+    }
+
     void takesChannelsFirstAndAnyBatch()
     {
         const onnx::Graph graph = graphFor(experimentOf("[4, 6, 3]", R"({"type": "columns"})"));
@@ -178,11 +187,15 @@ private slots:
         VERIFY_CONTAINS(inputErrorOf([&] { importOnnx(m_scratch / "model.onnx", m_scratch / "a/b.json"); }), "folder");
     }
 
-    void aScriptHasItsWeightsBesideIt()
+    void aScriptHasItsWeightsBesideItAndReplacesNoOthers()
     {
-        exportRun(RunFolder(sourcePath("tests/runs/format-1/run")), m_scratch / "points.py");
+        const RunFolder run(sourcePath("tests/runs/format-1/run"));
+        exportRun(run, m_scratch / "points.py", "2");
         VERIFY_CONTAINS(readFile(m_scratch / "points.py"), R"(with_name("points.safetensors"))");
-        QVERIFY(!SafetensorsReader(m_scratch / "points.safetensors").shapes().empty());
+        exportRun(run, m_scratch / "points.py", "4");
+        VERIFY_CONTAINS(readFile(m_scratch / "points.py"), R"(with_name("points-2.safetensors"))");
+        QCOMPARE(SafetensorsReader(m_scratch / "points.safetensors").metadata().at("strata.step"), "2");
+        QCOMPARE(SafetensorsReader(m_scratch / "points-2.safetensors").metadata().at("strata.step"), "4");
     }
 };
 

@@ -12,7 +12,6 @@ namespace {
 
 /// The first that has LayerNormalization.
 constexpr int opset = 17;
-constexpr std::string_view lstmTensors = "WRB";
 
 enum class Channels { First, Last };
 
@@ -60,12 +59,6 @@ Attributes windowAttributes(const PlannedLayer& layer)
     if (!pools)
         attributes.insert({{"dilations", dilations}, {"group", layer.settings.integer("groups")}});
     return attributes;
-}
-
-/// "stage1.0.lstm.", for any of that layer's tensors.
-std::string prefixOf(const std::string& tensor)
-{
-    return tensor.substr(0, tensor.rfind('.') + 1);
 }
 
 class GraphWriter {
@@ -275,7 +268,7 @@ private:
         const std::string prefix = prefixOf(tensorName("bias"));
         std::vector inputs{transpose(x.name, x.channels == Channels::First ? Dims{2, 0, 1} : Dims{1, 0, 2})};
         for (StoredTensor& packed : packLstm(m_weights, prefix)) {
-            inputs.push_back(prefix + lstmTensors[inputs.size() - 1]);
+            inputs.push_back(prefix + packedLstmNames[inputs.size() - 1]);
             m_graph.initializers.emplace(inputs.back(), std::move(packed));
         }
         const std::string direction = settings().flag("bidirectional") ? "bidirectional" : "forward";
@@ -314,49 +307,11 @@ private:
     std::set<std::string> m_names;
 };
 
-/// Throws InputError, or std::out_of_range for a tensor that is absent.
-Tensors storedWeights(const Plan& plan, const Graph& graph)
-{
-    const auto stored = [&](const std::string& name) { return decoded(graph.initializers.at(name)); };
-    Tensors weights;
-    for (const PlannedTensor& planned : plan.tensors) {
-        if (planned.name.ends_with(".weight_ih")) {
-            const std::string prefix = prefixOf(planned.name);
-            const auto packed = [&](int index) { return stored(prefix + lstmTensors[index]); };
-            for (auto& [role, tensor] : unpackLstm(packed(0), packed(1), packed(2)))
-                weights[prefix + role] = std::move(tensor);
-        }
-        if (!weights.contains(planned.name))
-            weights[planned.name] = stored(planned.name).tensor();
-        if (std::ssize(weights[planned.name].values) != planned.count())
-            throw std::out_of_range(planned.name);
-        weights[planned.name].shape = planned.shape;
-    }
-    if (weights.size() != plan.tensors.size())
-        throw std::out_of_range("a direction too many");
-    return weights;
-}
-
 } // namespace
 
 Graph graphOf(const Plan& plan, const Tensors& weights)
 {
     return GraphWriter(plan, weights).write();
-}
-
-std::optional<Tensors> weightsOf(const Plan& plan, const Graph& graph)
-{
-    Tensors weights;
-    try {
-        weights = storedWeights(plan, graph);
-    } catch (const InputError&) {
-        return {};
-    } catch (const std::out_of_range&) {
-        return {};
-    }
-    Graph expected = graphOf(plan, weights);
-    expected.metadata = graph.metadata;
-    return expected == graph ? std::optional(std::move(weights)) : std::nullopt;
 }
 
 } // namespace strata::onnx

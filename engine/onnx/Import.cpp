@@ -6,7 +6,7 @@
 #include "data/formats/Unicode.h"
 #include "exchange/Destination.h"
 #include "exchange/ModelMetadata.h"
-#include "onnx/Export.h"
+#include "onnx/OwnFile.h"
 #include "onnx/file/File.h"
 #include "onnx/tracing/Inputs.h"
 

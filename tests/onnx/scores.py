@@ -28,7 +28,8 @@ MODELS = {
 
 def accuracies(model: Path, images: Path, scale: object, folder: Path) -> tuple[float, float]:
     data = json.dumps({"train": str(images), "test": str(images), "validation": 0, "scale": scale})
-    cli("import", model, "--to", folder / "model.json", "--set", f"data={data}", "--set", f"training.batch_size={BATCH}")
+    settings = "--set", f"data={data}", "--set", f"training.batch_size={BATCH}"
+    cli("import", model, "--to", folder / "model.json", *settings)
     cli("train", folder / "model.json", "--out", folder / "run", "--set", "training.steps=0")
     ours = json.loads(cli("evaluate", folder / "run", "--batches", IMAGES // BATCH, "--json"))["accuracy"]
 

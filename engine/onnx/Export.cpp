@@ -16,7 +16,7 @@ constexpr int opset = 17;
 enum class Channels { First, Last };
 
 /// A value of the graph. It keeps the layout that its last operator gave it, so no two transposes cancel out.
-struct Flow {
+struct Wire {
     std::string name;
     /// Of a sample, as Strata has it.
     Shape shape;
@@ -150,7 +150,7 @@ private:
         return add("Reshape", {x, constant(encoded(dims))});
     }
 
-    std::string with(Channels channels, const Flow& x)
+    std::string with(Channels channels, const Wire& x)
     {
         if (x.channels == channels || x.shape.size() == 1)
             return x.name;
@@ -160,7 +160,7 @@ private:
         return transpose(x.name, order);
     }
 
-    Flow stack(const std::vector<PlannedLayer>& layers, Flow x)
+    Wire stack(const std::vector<PlannedLayer>& layers, Wire x)
     {
         for (const PlannedLayer& layer : layers) {
             m_layer = &layer;
@@ -170,7 +170,7 @@ private:
         return x;
     }
 
-    Flow layer(Flow x)
+    Wire layer(Wire x)
     {
         const std::string& type = settings().type();
         if (type == "block") {
@@ -263,7 +263,7 @@ private:
         return add("Add", {add("Mul", {y, tensor("weight", channelDims(shape))}), tensor("bias", channelDims(shape))});
     }
 
-    std::string lstm(const Flow& x)
+    std::string lstm(const Wire& x)
     {
         const std::string prefix = prefixOf(tensorName("bias"));
         std::vector inputs{transpose(x.name, x.channels == Channels::First ? Dims{2, 0, 1} : Dims{1, 0, 2})};
@@ -281,12 +281,12 @@ private:
         return reshape(transpose(y, {1, 0, 2}), output);
     }
 
-    std::string branches(const Flow& x)
+    std::string branches(const Wire& x)
     {
         const PlannedLayer& layer = *m_layer;
         std::vector<std::string> ends;
         for (const std::vector<PlannedLayer>& branch : layer.lists) {
-            const Flow end = stack(branch, x);
+            const Wire end = stack(branch, x);
             m_layer = &layer;
             const bool isGate = end.shape.size() < layer.output.size();
             ends.push_back(isGate ? reshape(end.name, channelDims(layer.output)) : with(Channels::First, end));

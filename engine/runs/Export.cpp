@@ -1,5 +1,6 @@
 #include "runs/Export.h"
 
+#include "core/Error.h"
 #include "core/Files.h"
 #include "core/Text.h"
 #include "exchange/Destination.h"

@@ -77,36 +77,38 @@ MainWindow::MainWindow(const std::filesystem::path& runsFolder, QWidget* parent)
 MainWindow::~MainWindow()
 {
     // The pages go before the document and the session, which they point to.
-    delete takeCentralWidget();
+    delete centralWidget();
 }
 
+/// From the outside in: each time that a widget gets a new parent, Qt styles all that is in it again.
 void MainWindow::layOut()
 {
-    m_pages->setObjectName("pages");
-    m_pages->addTab(m_modelPage, tr("Model"));
-    m_pages->addTab(m_dataPage, tr("Data"));
-    m_pages->addTab(m_trainPage, tr("Train"));
-    m_pages->addTab(m_comparePage, tr("Compare"));
-    m_pages->addTab(m_inspectPage, tr("Inspect"));
-    m_stack->addWidget(m_pages);
+    auto* splitter = new QSplitter;
+    setCentralWidget(splitter);
+    auto* content = new QWidget;
+    splitter->addWidget(m_runList);
+    splitter->addWidget(content);
+    splitter->setStretchFactor(1, 1);
+    splitter->setCollapsible(1, false);
+
     m_notice->setObjectName("windowNotice");
     m_notice->setDismissible(true);
     m_notice->setStyleSheet("#windowNotice { border-radius: 0; }");
-
-    auto* content = new QWidget;
     auto* column = new QVBoxLayout(content);
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(m_notice);
     column->addWidget(m_stack, 1);
 
-    auto* splitter = new QSplitter;
-    splitter->addWidget(m_runList);
-    splitter->addWidget(content);
-    splitter->setStretchFactor(1, 1);
-    splitter->setCollapsible(1, false);
+    m_stack->addWidget(m_pages);
+    m_pages->setObjectName("pages");
+    m_pages->addTab(m_modelPage, tr("Model"));
+    m_pages->addTab(m_dataPage, tr("Data"));
+    m_pages->addTab(m_trainPage, tr("Train"));
+    m_pages->addTab(m_comparePage, tr("Compare"));
+    m_pages->addTab(m_inspectPage, tr("Inspect"));
     splitter->setSizes({runListWidth, 1});
-    setCentralWidget(splitter);
+
     statusBar()->addWidget(new StatusLine(m_session), 1);
     statusBar()->setSizeGripEnabled(false);
 }

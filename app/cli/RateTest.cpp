@@ -5,25 +5,14 @@
 #include "cli/Table.h"
 #include "cli/TaskProgress.h"
 #include "cli/Terminal.h"
-#include "core/Error.h"
+#include "cli/Training.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace strata::cli {
 namespace {
-
-double rateFrom(const Arguments& arguments, const std::string& name)
-{
-    const std::string& text = arguments.text(name);
-    const char* end = std::to_address(text.end());
-    double rate = 0;
-    if (const auto [stop, error] = std::from_chars(text.data(), end, rate); error != std::errc() || stop != end)
-        throw InputError("{}: \"{}\" is not a number such as 0.001 or 1e-3.", name, text);
-    return rate;
-}
 
 void printJson(const RateCurve& curve)
 {
@@ -55,8 +44,8 @@ void printTable(const RateCurve& curve)
 
 int runRateTest(const Arguments& arguments)
 {
-    const RateRange range{.lowest = rateFrom(arguments, "--from"),
-                          .highest = rateFrom(arguments, "--to"),
+    const RateRange range{.lowest = positiveNumber(arguments, "--from"),
+                          .highest = positiveNumber(arguments, "--to"),
                           .steps = *arguments.count("--steps")};
     const RateCurve curve = testRates(requestFrom(arguments), range, TaskProgress());
     if (curve.points.empty())

@@ -1,6 +1,7 @@
 #include "cli/Command.h"
 #include "cli/Terminal.h"
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "core/Text.h"
 #include "parallel/MpiJob.h"
 #include "runs/Failure.h"
@@ -8,7 +9,6 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cstdio>
 
 namespace strata::cli {
@@ -16,9 +16,7 @@ namespace {
 
 std::string checkCount(const std::string& text)
 {
-    int count = 0;
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    const bool sound = error == std::errc() && stop == text.data() + text.size() && count >= 1;
+    const bool sound = parseNumber<int>(text).value_or(0) >= 1;
     return sound ? "" : fmt::format("must be a whole number from 1, not \"{}\"", text);
 }
 

@@ -2,10 +2,10 @@
 
 #include "compare/ListingReaders.h"
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "core/Text.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace strata {
 namespace listing {
@@ -66,9 +66,8 @@ std::int64_t Line::count(std::string_view digits) const
 {
     std::string plain(digits);
     std::erase(plain, ',');
-    std::int64_t value = 0;
-    const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
-    if (error != std::errc() || end != plain.data() + plain.size() || value < 0 || value > maxCount)
+    const std::int64_t value = parseNumber<std::int64_t>(plain).value_or(-1);
+    if (value < 0 || value > maxCount)
         reject(fmt::format("\"{}\" is not a count that can be read.", digits));
     return value;
 }
@@ -98,9 +97,7 @@ void Line::requireTotal(const Listing& listing, std::string_view digits) const
 
 std::string trimmed(std::string_view text)
 {
-    const std::size_t first = text.find_first_not_of(" \r");
-    return first == std::string_view::npos ? ""
-                                           : std::string(text.substr(first, text.find_last_not_of(" \r") + 1 - first));
+    return std::string(withoutBlanks(text));
 }
 
 std::string lowerCase(std::string text)

@@ -1,6 +1,7 @@
 #include "insight/Snapshot.h"
 
 #include "core/Files.h"
+#include "core/Parsing.h"
 #include "model/Json.h"
 
 #include <fmt/format.h>
@@ -162,9 +163,9 @@ std::vector<Snapshot> readSnapshots(const std::filesystem::path& file)
         return {};
     const std::string bytes = readFile(file);
     std::vector<Snapshot> snapshots;
-    for (std::size_t begin = 0, end = 0; (end = bytes.find('\n', begin)) != std::string::npos; begin = end + 1) {
-        snapshots.push_back(parseSnapshot(std::string_view(bytes).substr(begin, end - begin),
-                                          fmt::format("{}, line {}", file.string(), snapshots.size() + 1)));
+    for (std::string_view lines = wholeLines(bytes); !lines.empty();) {
+        snapshots.push_back(
+            parseSnapshot(takeUntil(lines, '\n'), fmt::format("{}, line {}", file.string(), snapshots.size() + 1)));
     }
     return snapshots;
 }

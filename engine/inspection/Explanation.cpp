@@ -13,23 +13,6 @@
 namespace strata {
 namespace {
 
-/// In the order in which they end, so a container follows what it holds.
-void listLayers(const std::vector<PlannedLayer>& layers, std::vector<const PlannedLayer*>& all)
-{
-    for (const PlannedLayer& layer : layers) {
-        for (const std::vector<PlannedLayer>& list : layer.lists)
-            listLayers(list, all);
-        all.push_back(&layer);
-    }
-}
-
-std::vector<const PlannedLayer*> allLayers(const Plan& plan)
-{
-    std::vector<const PlannedLayer*> all;
-    listLayers(plan.layers, all);
-    return all;
-}
-
 Tensor withoutBatchAxis(Tensor tensor)
 {
     tensor.shape.erase(tensor.shape.begin());
@@ -80,7 +63,7 @@ void moveChannelsLast(Tensor& tensor)
 
 std::vector<const PlannedLayer*> mappedLayers(const Plan& plan)
 {
-    std::vector<const PlannedLayer*> layers = allLayers(plan);
+    std::vector<const PlannedLayer*> layers = layersOf(plan);
     std::erase_if(layers, [&](const PlannedLayer* layer) {
         return plan.input.size() < 2 || layer->output.size() != plan.input.size();
     });
@@ -156,7 +139,7 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
 Filters firstFilters(const TrainedModel& model)
 {
     const Plan& plan = model.plan;
-    const std::vector<const PlannedLayer*> layers = allLayers(plan);
+    const std::vector<const PlannedLayer*> layers = layersOf(plan);
     const auto isOf = [](const PlannedLayer* layer, std::string_view type) { return layer->settings.type() == type; };
     const auto first = std::ranges::find_if(layers, [&](const PlannedLayer* layer) {
         return isOf(layer, "conv") || isOf(layer, "dense") || isOf(layer, "lstm");

@@ -1,7 +1,8 @@
 #include "model/Draft.h"
 
+#include "core/Parsing.h"
+
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 namespace strata {
@@ -16,20 +17,11 @@ bool isRepeated(const Node& node)
     return node.settings.type() == "block" && node.settings.has("repeat");
 }
 
-/// Cuts the first of a path's dotted parts off it.
-std::string_view nextPart(std::string_view& path)
-{
-    const std::string_view part = path.substr(0, path.find('.'));
-    path.remove_prefix(std::min(path.size(), part.size() + 1));
-    return part;
-}
-
 /// None unless the part is a number below `limit`.
 std::optional<int> nextIndex(std::string_view& path, std::int64_t limit)
 {
-    const std::string_view part = nextPart(path);
-    int index = -1;
-    std::from_chars(part.data(), part.data() + part.size(), index);
+    const std::string_view part = takeUntil(path, '.');
+    const int index = parseNumber<int>(part).value_or(-1);
     if (index < 0 || index >= limit || part != std::to_string(index))
         return std::nullopt;
     return index;
@@ -37,7 +29,7 @@ std::optional<int> nextIndex(std::string_view& path, std::int64_t limit)
 
 std::optional<Draft::Link> resolve(const Nodes& nodes, std::string_view path)
 {
-    const auto node = std::ranges::find(nodes, nextPart(path), &Node::name);
+    const auto node = std::ranges::find(nodes, takeUntil(path, '.'), &Node::name);
     if (node == nodes.end())
         return std::nullopt;
     if (path.empty())

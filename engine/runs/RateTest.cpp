@@ -1,12 +1,12 @@
 #include "runs/RateTest.h"
 
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "data/Loader.h"
 #include "runs/Preparation.h"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 namespace strata {
@@ -64,9 +64,7 @@ double noiseOf(std::span<const RatePoint> points)
 /// Through text, so that a file shows 0.0003 rather than 0.00030000000000000003.
 double rounded(double rate, int digits)
 {
-    const std::string text = fmt::format("{:.{}g}", rate, digits);
-    std::from_chars(text.data(), std::to_address(text.end()), rate);
-    return rate;
+    return parseNumber<double>(fmt::format("{:.{}g}", rate, digits)).value_or(rate);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "runs/RunFollower.h"
 
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "insight/Snapshot.h"
 #include "runs/RunFolder.h"
 #include "runs/RunJson.h"
@@ -37,13 +38,12 @@ template <typename Use>
 void parseLines(std::string_view text, const fs::path& file, std::int64_t number, RunLog& history, const Use& use)
 {
     for (; !text.empty(); ++number) {
-        const std::size_t end = text.find('\n');
+        const std::string_view line = takeUntil(text, '\n');
         try {
-            use(text.substr(0, end), fmt::format("{}, line {}", file.string(), number));
+            use(line, fmt::format("{}, line {}", file.string(), number));
         } catch (const InputError& error) {
             history.messages.push_back({.level = RunMessage::Level::Warning, .text = error.what()});
         }
-        text.remove_prefix(end + 1);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "charts/ChartCard.h"
 #include "charts/LineChart.h"
+#include "common/Choice.h"
 #include "common/TableCard.h"
 #include "common/Theme.h"
 #include "inside/HistogramChart.h"
@@ -32,15 +33,6 @@ void offer(QComboBox& box, const Choices& choices)
     for (const auto& [text, value] : choices)
         box.addItem(text, value);
     box.setCurrentIndex(std::max(box.findText(picked), 0));
-}
-
-QComboBox* makeChoice(const char* name, const QString& accessibleName)
-{
-    auto* box = new QComboBox;
-    box->setObjectName(name);
-    box->setAccessibleName(accessibleName);
-    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    return box;
 }
 
 } // namespace

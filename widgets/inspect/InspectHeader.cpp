@@ -1,5 +1,6 @@
 #include "inspect/InspectHeader.h"
 
+#include "common/Choice.h"
 #include "common/Controls.h"
 #include "inspect/Examiner.h"
 #include "results/ResultText.h"
@@ -16,16 +17,6 @@ namespace {
 
 constexpr int longestName = 190;
 constexpr int cardHeight = 54;
-
-QComboBox* makeChoice(const char* name, const QString& accessibleName)
-{
-    auto* choice = new QComboBox;
-    choice->setObjectName(name);
-    choice->setAccessibleName(accessibleName);
-    choice->setToolTip(accessibleName);
-    choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    return choice;
-}
 
 } // namespace
 

@@ -1,10 +1,10 @@
 #include "data/formats/Decimal.h"
 
+#include "core/Parsing.h"
 #include "data/formats/Unicode.h"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <tuple>
 
@@ -17,9 +17,8 @@ constexpr auto digits = "0123456789"sv;
 
 std::optional<double> parsePlain(std::string_view text)
 {
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    return error == std::errc() && end == text.end() && std::isfinite(number) ? std::optional(number) : std::nullopt;
+    const std::optional<double> number = parseNumber<double>(text);
+    return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 bool take(std::string_view& text, std::string_view start)

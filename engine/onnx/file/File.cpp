@@ -2,6 +2,7 @@
 
 #include "core/Files.h"
 #include "core/Machine.h"
+#include "core/Parsing.h"
 #include "core/Text.h"
 #include "data/formats/Unicode.h"
 #include "exchange/ForeignFile.h"
@@ -9,7 +10,6 @@
 #include "onnx/file/Protobuf.h"
 
 #include <algorithm>
-#include <charconv>
 #include <fstream>
 
 namespace strata::onnx {
@@ -62,9 +62,8 @@ private:
         const auto entry = tensor.external.find(key);
         if (entry == tensor.external.end())
             return absent;
-        const char* end = entry->second.data() + entry->second.size();
-        std::int64_t count = -1;
-        if (std::from_chars(entry->second.data(), end, count).ptr != end || count < 0)
+        const std::int64_t count = parseNumber<std::int64_t>(entry->second).value_or(-1);
+        if (count < 0)
             throw InputError("A tensor's {} is {}, which is no count of bytes.", key, data::inQuotes(entry->second));
         return count;
     }

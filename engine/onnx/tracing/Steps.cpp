@@ -1,11 +1,11 @@
 #include "onnx/tracing/Steps.h"
 
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "core/Text.h"
 #include "model/LayerCatalogue.h"
 #include "model/LayerRules.h"
 
-#include <charconv>
 #include <cmath>
 
 namespace strata::onnx {
@@ -140,9 +140,7 @@ Settings settingsOf(std::string_view layerType)
 
 double asTyped(double single)
 {
-    const std::string digits = fmt::format("{}", static_cast<float>(single));
-    std::from_chars(digits.data(), digits.data() + digits.size(), single);
-    return single;
+    return parseNumber<double>(fmt::format("{}", static_cast<float>(single))).value_or(single);
 }
 
 } // namespace strata::onnx

@@ -1,5 +1,7 @@
 #include "runs/LogFile.h"
 
+#include "core/Files.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -12,7 +14,9 @@ namespace fs = std::filesystem;
 
 LogFile::LogFile(fs::path file, std::string_view start) : m_file(std::move(file))
 {
-    const std::size_t kept = fs::exists(m_file) ? std::min<std::size_t>(fs::file_size(m_file), start.size()) : 0;
+    // A power cut can leave any bytes in a file that was never synced, even in place of its header.
+    const std::string stored = fs::exists(m_file) ? readFile(m_file) : "";
+    const auto kept = static_cast<std::size_t>(std::ranges::mismatch(stored, start).in1 - stored.begin());
     m_pending = start.substr(kept);
     m_descriptor = ::open(m_file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     require(m_descriptor >= 0);

@@ -9,7 +9,7 @@ namespace strata {
 /// A file that only grows. A failure is a std::system_error that names it, and then the call can be made again.
 class LogFile {
 public:
-    /// Afterwards the file holds just `start`. What it held before must begin like that, as far as it goes.
+    /// Afterwards the file holds just `start`. As far as it already begins like that, it is not written again.
     explicit LogFile(std::filesystem::path file, std::string_view start = {});
     ~LogFile();
     LogFile(const LogFile&) = delete;

@@ -186,6 +186,23 @@ private slots:
         }
     }
 
+    void beginsAgainOverLogsThatWereNeverSynced()
+    {
+        Bench bench;
+        const RunFolder unbroken = bench.run("whole");
+        bench.listener.steer = [&](const RunProgress& progress) {
+            if (progress.step == 2)
+                fillDiskFor(bench.scratch / "run", "step-00000005.safetensors");
+        };
+        const RunFolder failed = bench.run("run");
+        QCOMPARE(failed.record().state, RunState::Failed);
+        bench.listener.steer = {};
+        writeFileAtomically(failed.path() / RunFolder::metricsFile, std::string(200, '\0'));
+        const RunFolder resumed = bench.run(resumeRequest(failed));
+        VERIFY_CONTAINS(bench.listener.messages, "Resumed from the start");
+        QCOMPARE(differenceBetween(unbroken, resumed), "");
+    }
+
     void refusesDamageBeforeTheCheckpoint()
     {
         Bench bench;

@@ -180,7 +180,7 @@ std::vector<Diagnosis> Watcher::afterValidation(const std::map<std::string, doub
     const auto accuracy = values.find("validation/accuracy");
     if (loss != values.end())
         parts.validationLoss.add(step, loss->second);
-    if (!parts.isOn || step < settlingSteps)
+    if (!parts.isOn)
         return {};
 
     // What validation does not rule out is suspected.
@@ -193,14 +193,18 @@ std::vector<Diagnosis> Watcher::afterValidation(const std::map<std::string, doub
         parts.wants(Topic::Overfitting)
             ? parts.validationLoss.overfitting(parts.trainingLoss, chance, parts.length.stepsPerEpoch)
             : std::nullopt;
-    const bool mayExamine = parts.modelExaminations.allows(step) || step == parts.length.steps;
+    // A small data set overfits long before the model has settled, so only the other two wait for that.
+    const bool hasSettled = step >= settlingSteps;
+    const bool mayExamine = hasSettled && (parts.modelExaminations.allows(step) || step == parts.length.steps);
     if (!overfitting && !(mayExamine && (lags || guesses)))
         return {};
     parts.modelExaminations.spend(step);
 
     // Statistics that do not fit would look like either of the others.
     const auto gap = parts.hasStatistics ? parts.examiner.batchNormGap(chance, parts.poll) : std::nullopt;
-    const auto singleClass = guesses && !gap ? parts.examiner.singleClass(parts.poll) : std::nullopt;
+    if (gap && !hasSettled)
+        return {};
+    const auto singleClass = guesses && hasSettled && !gap ? parts.examiner.singleClass(parts.poll) : std::nullopt;
     std::vector<Diagnosis> raised;
     parts.raise(gap ? gap : overfitting, raised);
     parts.raise(singleClass, raised);

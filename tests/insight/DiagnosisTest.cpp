@@ -131,6 +131,14 @@ private slots:
                         fmt::format("was epoch {}.", std::ranges::min(losses, {}, &MetricPoint::value).epoch));
     }
 
+    void aSmallDataSetOverfitsWithinFewSteps()
+    {
+        Clinic clinic;
+        clinic.useTable({.rows = 200, .signal = 0.7});
+        clinic.run(clinic.request(hiddenLayer, R"("learning_rate": 0.03, "batch_size": 64, "steps": 90)"));
+        QCOMPARE(clinic.topics(), "overfitting");
+    }
+
     void aResumedRunRemembersItsCurvesAndItsFindings()
     {
         Clinic clinic;

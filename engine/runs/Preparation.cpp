@@ -55,7 +55,9 @@ std::vector<RunMessage> describe(const WeightMatch& match, const std::string& so
                             .text = fmt::format("Nothing was loaded from {}: tensors go by name and shape.", source)});
     note(match.loaded, "loaded from " + source);
     note(match.fresh, "left fresh");
-    note(match.unused, "unused");
+    std::vector<std::string> unused = match.unused;
+    std::erase_if(unused, [&](const std::string& name) { return std::ranges::count(match.fresh, name) > 0; });
+    note(unused, "unused");
     for (const WeightMatch::Misfit& misfit : match.misfits) {
         messages.push_back(
             {.level = Level::Warning,

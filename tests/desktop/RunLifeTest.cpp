@@ -179,6 +179,7 @@ private slots:
         QVERIFY(isPinned(desk, "Recalibrated"));
         QVERIFY(desk.find<QWidget>("finding").isHidden());
         QVERIFY(*RunFolder(desk.scratch() / "runs/tiny-2").record().best.find("validation/loss") < before / 2);
+        QCOMPARE(RunFolder(desk.scratch() / "runs/tiny-2").record().parentStep, run.record.steps);
     }
 
     void aFullDiskPausesTheRunUntilThereIsRoom()

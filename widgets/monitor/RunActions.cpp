@@ -98,7 +98,7 @@ void RunActions::follow()
     offer(m_fork, run != nullptr && !own, idle);
     offer(m_recalibrate, (training || sound) && hasBatchNorm(run->experiment.model.layers), training || idle);
     m_recalibrate->setToolTip(training ? tr("Measure the statistics of every batch norm afresh, then validate")
-                                       : tr("Make a new run of the best checkpoint, with the statistics of every "
+                                       : tr("Make a new run of the last checkpoint, with the statistics of every "
                                             "batch norm measured afresh"));
 }
 

@@ -27,8 +27,14 @@ Sequel restartLower(const RunData& run)
 
 Sequel recalibration(const RunData& run)
 {
-    const std::int64_t step = run.record.best.values.empty() ? run.record.steps : run.record.best.step;
-    return {.origin = {.way = Origin::Way::Fork, .run = run.folder, .checkpoint = "best", .recalibrate = true},
+    // The last rather than the best, which the faulty statistics have chosen. Only after a divergence may it be ruined.
+    const auto saved = checkpointFiles(run.folder / RunFolder::checkpointsFolder);
+    const bool takesBest = run.record.state == RunState::Diverged && !run.record.best.values.empty();
+    const std::int64_t step = takesBest || saved.empty() ? run.record.best.step : saved.rbegin()->first;
+    return {.origin = {.way = Origin::Way::Fork,
+                       .run = run.folder,
+                       .checkpoint = std::to_string(step),
+                       .recalibrate = true},
             .experiment = withLimit(run.experiment, "steps", step)};
 }
 

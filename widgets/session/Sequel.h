@@ -19,7 +19,7 @@ constexpr double restartFactor = 0.1;
 Sequel resumption(const RunData& run);
 /// A fork from the last sound checkpoint, at a lower rate.
 Sequel restartLower(const RunData& run);
-/// A fork that measures the best checkpoint's batch-norm statistics afresh, validates, and trains no further.
+/// A fork that measures the last checkpoint's batch-norm statistics afresh, validates, and trains no further.
 Sequel recalibration(const RunData& run);
 
 /// The setting that ends a run first: "epochs" or "steps".

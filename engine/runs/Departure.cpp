@@ -65,6 +65,7 @@ public:
         if (m_departure.scores.beats(record.best))
             record.best = m_departure.scores;
         m_departure.history = historyUpTo(m_run, step(), !m_departure.scores.values.empty());
+        reportMissingCurves();
         m_departure.damaged = m_recovery.damaged;
         return conclude(m_recovery.checkpoint ? fmt::format("Resumed from step {}.", formatCount(step()))
                                               : "Resumed from the start: the run had not saved a checkpoint yet.");
@@ -149,6 +150,15 @@ private:
         say(Level::Warning, fmt::format("The data has changed since the run began: {}. Scores from here on may not "
                                         "compare with earlier ones.",
                                         change));
+    }
+
+    void reportMissingCurves()
+    {
+        const std::int64_t logged = m_departure.history.latest().step;
+        const bool beganNewCurves = logged == 0 && !m_departure.record.parent.empty();
+        if (logged < step() && !beganNewCurves)
+            say(Level::Warning, fmt::format("{} ends at step {}, before the checkpoint, so the curves will have a gap.",
+                                            RunFolder::metricsFile, formatCount(logged)));
     }
 
     void reportChangedArithmetic()

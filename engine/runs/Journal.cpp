@@ -3,18 +3,7 @@
 #include "runs/Failure.h"
 #include "runs/RateChanges.h"
 
-#include <cerrno>
-
 namespace strata {
-namespace {
-
-bool isLackOfSpace(const std::system_error& error)
-{
-    const int code = error.code().value();
-    return code == ENOSPC || code == EDQUOT || code == EFBIG;
-}
-
-} // namespace
 
 Journal::Journal(RunWriter& writer, Pacer& pacer, RunObserver& observer, const RunPosition& position, RunRecord record,
                  bool waitsForSpace)

@@ -12,6 +12,12 @@ namespace strata {
 
 namespace fs = std::filesystem;
 
+bool isLackOfSpace(const std::system_error& error)
+{
+    const int code = error.code().value();
+    return code == ENOSPC || code == EDQUOT || code == EFBIG;
+}
+
 LogFile::LogFile(fs::path file, std::string_view start) : m_file(std::move(file))
 {
     // A power cut can leave any bytes in a file that was never synced, even in place of its header.
@@ -34,6 +40,7 @@ LogFile::~LogFile()
 void LogFile::flush()
 {
     while (!m_pending.empty()) {
+        m_isSynced = false;
         const ssize_t written = ::write(m_descriptor, m_pending.data(), m_pending.size());
         require(written >= 0 || errno == EINTR);
         m_pending.erase(0, std::max<ssize_t>(written, 0));
@@ -43,7 +50,8 @@ void LogFile::flush()
 void LogFile::sync()
 {
     flush();
-    require(::fsync(m_descriptor) == 0);
+    require(m_isSynced || ::fsync(m_descriptor) == 0);
+    m_isSynced = true;
 }
 
 void LogFile::require(bool succeeded) const

@@ -6,6 +6,9 @@
 
 namespace strata {
 
+/// A full disk, a quota or a limit on file sizes.
+bool isLackOfSpace(const std::system_error& error);
+
 /// A file that only grows. A failure is a std::system_error that names it, and then the call can be made again.
 class LogFile {
 public:
@@ -26,6 +29,7 @@ private:
     std::filesystem::path m_file;
     int m_descriptor = -1;
     std::string m_pending;
+    bool m_isSynced = false;
 };
 
 } // namespace strata

@@ -68,8 +68,9 @@ Recovery recoverNewest(const RunFolder& run, std::int64_t latestStep)
         throw InputError("{} has no sound checkpoint. {} {}", run.path().string(), recovery.damaged.front().cause,
                          remedy);
     const RunRecord& record = run.record();
-    const bool hasSaved = record.state == RunState::Finished || record.state == RunState::Stopped ||
-                          !record.best.values.empty() || record.parentStep > 0;
+    const bool died = record.state == RunState::Running || record.failure == processDiedFailure;
+    const bool hasSaved = (died && record.steps > 0) || record.state == RunState::Finished ||
+                          record.state == RunState::Stopped || !record.best.values.empty() || record.parentStep > 0;
     if (files.empty() && hasSaved)
         throw InputError("{}: its checkpoints are gone. {}", run.path().string(), remedy);
     return recovery;

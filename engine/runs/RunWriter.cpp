@@ -9,15 +9,39 @@
 #include "runs/RunJson.h"
 #include "tensorboard/Writing.h"
 
+#include <algorithm>
+
 namespace strata {
 namespace {
 
 namespace fs = std::filesystem;
 
+/// What a run leaves that is killed, or finds the disk full, before it has written run.json. It holds no work.
+bool isFalseStart(const fs::path& folder)
+{
+    std::error_code error;
+    const fs::path checkpoints = folder / RunFolder::checkpointsFolder;
+    if (!fs::is_directory(checkpoints, error) || !fs::is_empty(checkpoints, error) || RunLock::isHeld(folder))
+        return false;
+    if (fs::exists(folder / RunFolder::experimentFile, error) && !fs::exists(folder / RunLock::fileName, error))
+        return false; // The lock is made first, so this file is the user's.
+    return std::ranges::all_of(fs::directory_iterator(folder, error), [&](const fs::directory_entry& entry) {
+        const std::string name = entry.path().filename().string();
+        const bool isLog =
+            name == RunFolder::metricsFile || name == RunFolder::messagesFile || name == RunFolder::insideFile;
+        if (isLog)
+            return entry.file_size(error) <= metricsHeader.size();
+        return name == RunFolder::checkpointsFolder || name == RunFolder::experimentFile || name == RunLock::fileName ||
+               name.starts_with("events.out.tfevents.") || name.ends_with(".part");
+    });
+}
+
 /// Making the checkpoints folder is what claims the path: of two processes that race for it, only one can.
 fs::path claim(const fs::path& folder)
 {
     requireFreeFolder(folder);
+    if (isFalseStart(folder))
+        return fs::absolute(folder);
     std::error_code error;
     fs::create_directories(folder, error);
     if (!error && !fs::create_directory(folder / RunFolder::checkpointsFolder, error) && !error)
@@ -58,7 +82,8 @@ void requireFreeFolder(const fs::path& folder)
     if (isRunFolder(folder))
         throw InputError("{} already holds a run, and a run is never overwritten. Choose another folder.",
                          folder.string());
-    if (fs::exists(folder, error) && !(fs::is_directory(folder, error) && fs::is_empty(folder, error)))
+    if (fs::exists(folder, error) && !(fs::is_directory(folder, error) && fs::is_empty(folder, error)) &&
+        !isFalseStart(folder))
         throw InputError("{} already exists. A run needs a new folder or an empty one.", folder.string());
 }
 
@@ -95,6 +120,8 @@ try
     else
         save(departure.position, departure.scores, departure.stateToSave, departure.record);
 } catch (const std::system_error& error) {
+    if (isLackOfSpace(error))
+        throw;
     throw InputError("{}", describeFailure(error));
 }
 
@@ -152,7 +179,8 @@ void RunWriter::write(const RunRecord& record)
 void RunWriter::save(const RunPosition& position, const Scores& scores, const Tensors& state, const RunRecord& record)
 {
     flush();
-    m_metrics.sync();
+    for (LogFile* log : {&m_metrics, &m_messages, &m_snapshots})
+        log->sync();
     writeCheckpoint(checkpoints(), position, scores, state);
     write(record);
     if (m_keepsAll)

@@ -19,7 +19,7 @@ RunLock takeOverRun(const std::filesystem::path& folder);
 class RunWriter {
 public:
     /// Makes the folder, or with the `lock` of a stored run, cuts that back to the departure.
-    /// Throws InputError if the path is taken or cannot be written.
+    /// Throws InputError if the path is taken or cannot be written, for any cause but a full disk.
     RunWriter(const std::filesystem::path& folder, const Experiment& experiment, const Departure& departure,
               std::optional<RunLock> lock = std::nullopt);
 

@@ -300,7 +300,12 @@ bool TrainingLoop::validate(bool isRegular)
         return false;
     m_pacer.enter(RunPhase::Validating);
     const double began = m_pacer.seconds();
-    m_scores = {.step = m_position.step, .values = m_validation.score(m_hooks)};
+    try {
+        m_scores = {.step = m_position.step, .values = m_validation.score(m_hooks)};
+    } catch (const std::exception&) {
+        save(); // What was learnt is sound, whatever keeps it from being scored.
+        throw;
+    }
     m_position.seconds = m_pacer.seconds();
     m_speedometer.addValidation(m_position.seconds - began);
     for (const auto& [metric, value] : m_scores.values)

@@ -3,6 +3,7 @@
 #include "core/Files.h"
 #include "runs/Continuation.h"
 #include "runs/Orders.h"
+#include "runs/RunJson.h"
 #include "runs/RunLock.h"
 #include "runs/Weights.h"
 #include "support/SizeLimit.h"
@@ -201,6 +202,41 @@ private slots:
         const RunFolder resumed = bench.run(resumeRequest(failed));
         VERIFY_CONTAINS(bench.listener.messages, "Resumed from the start");
         QCOMPARE(differenceBetween(unbroken, resumed), "");
+    }
+
+    void tellsOfCurvesThatAreGone()
+    {
+        Bench bench;
+        const RunFolder stopped = stoppedAt(bench.request("run"), 7);
+        fs::remove(stopped.path() / RunFolder::metricsFile);
+        QCOMPARE(bench.run(resumeRequest(stopped)).curves().at("train/loss").front().step, 8);
+        VERIFY_CONTAINS(bench.listener.messages, "metrics.csv ends at step 0, before the checkpoint");
+    }
+
+    void aFolderWhoseRunNeverBeganCanBeUsedAgain()
+    {
+        Bench bench;
+        {
+            const SizeLimit limit;
+            SizeLimit::set(200);
+            QVERIFY_THROWS_EXCEPTION(std::system_error, bench.run("run"));
+        }
+        QVERIFY(fs::exists(bench.scratch / "run/metrics.csv"));
+        QCOMPARE(bench.run("run").record().state, RunState::Finished);
+
+        fs::remove(bench.scratch / "run/run.json");
+        VERIFY_CONTAINS(inputErrorOf([&] { bench.run("run"); }), "already exists");
+    }
+
+    void readsTheStoredFormOfItsRecord()
+    {
+        std::string text = readFile(sourcePath("tests/runs/format-1/run/run.json"));
+        text.insert(1, R"("kernels": "avx2", "rate_changes": [{"step": 3, "factor": 0.5}],)"
+                       R"("parent": {"run": "/runs/first", "step": 2},)");
+        const RunRecord record = parseRunRecord(text, "run.json");
+        QVERIFY(record.rateChanges == (std::vector<RateChange>{{.step = 3, .factor = 0.5}}));
+        QVERIFY(record.kernels == "avx2" && record.parent == "/runs/first" && record.parentStep == 2);
+        QVERIFY(parseRunRecord(formatRunRecord(record), "run.json") == record);
     }
 
     void refusesDamageBeforeTheCheckpoint()

@@ -1,3 +1,5 @@
 strata_library(training
-    SOURCES Decoding.cpp Evaluator.cpp LossFunction.cpp Optimizer.cpp Plateau.cpp Probe.cpp Tally.cpp Trainer.cpp
+    SOURCES
+        Decoding.cpp Evaluator.cpp LossFunction.cpp MemoryCheck.cpp Optimizer.cpp Plateau.cpp Probe.cpp Tally.cpp
+        Trainer.cpp
     PUBLIC strata::network)

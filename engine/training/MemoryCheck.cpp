@@ -1,0 +1,36 @@
+#include "training/MemoryCheck.h"
+
+#include "core/Error.h"
+#include "core/Text.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace strata {
+
+void requireFits(const Backend& backend, const Plan& plan, Training training, int replicas)
+{
+    // The estimate leaves out validation, the batches that wait, and what the libraries take for themselves.
+    const int batchSize = training.batchSize();
+    const auto needed = [&](std::int64_t size) {
+        training.settings.set("batch_size", ceilDivide<std::int64_t>(size, replicas));
+        return trainingMemory(training, plan) / 4 * 5;
+    };
+    const std::int64_t wanted = needed(batchSize);
+    const std::int64_t free = backend.freeBytes();
+    if (wanted <= free)
+        return;
+    const std::string shortage =
+        fmt::format("Training needs about {} of memory, and {} is free.", formatBytes(wanted), formatBytes(free));
+    for (auto size = std::bit_floor<std::uint64_t>(batchSize); size > 0; size /= 2) {
+        if (needed(static_cast<std::int64_t>(size)) <= free)
+            throw InputError("training.batch_size: {} A batch size of {} would fit.", shortage, size);
+    }
+    const auto largest = std::ranges::max_element(plan.layers, {}, [](const PlannedLayer& layer) {
+        return 3 * layer.totals.parameters() + layer.totals.activations;
+    });
+    throw InputError("{}: {} It would not fit even with a batch size of 1, so make the model smaller.",
+                     largest == plan.layers.end() ? "model.input" : "Layer " + largest->path, shortage);
+}
+
+} // namespace strata

@@ -88,10 +88,13 @@ RateCurve rateCurveOf(std::vector<RatePoint> points)
     if (fall <= std::max(0.03 * level, 5 * jitter))
         return {.points = std::move(points)};
 
-    // By its lowest point the loss is about to explode, and along a flat bottom that point is anywhere.
-    const auto mostlyFallen =
+    // The curve is a valley, and its lowest point may lie anywhere along the floor. So go by the two walls.
+    const auto fallen =
         std::ranges::find_if(all, [&](const RatePoint& point) { return point.smoothed <= level - 0.9 * fall; });
-    const double suggestion = rounded(std::max(std::min(mostlyFallen->rate, lowest.rate / 10), all.front().rate), 1);
+    const auto risen = std::find_if(all.begin(), all.end() - 1, [&](const RatePoint& point) {
+        return point.rate > lowest.rate && point.smoothed > level - 0.75 * fall;
+    });
+    const double suggestion = rounded(std::max(std::min(fallen->rate, risen->rate / 10), all.front().rate), 1);
     return {.points = std::move(points), .suggestion = suggestion};
 }
 

@@ -121,13 +121,15 @@ void DataSettings::addSource(const QString& title, Source Data::* source)
     m_layout->addWidget(editor);
     m_sources.emplace_back(editor, source);
     connect(editor, &SourceEditor::edited, this, [this, title, source](const Source& given, const QString& key) {
-        edit(title + ' ' + key, [&](Data& edited) {
-            // Leaving data that could be read is a change of data. Mending a path that could not keeps the rest.
-            if (source == &Data::train && m_survey && given.paths != edited.train.paths) {
-                edited = withoutSources(m_document->experiment());
-                edited.train.paths = given.paths;
-                return;
-            }
+        const QString field = title + ' ' + key;
+        // Leaving data that could be read is a change of data. Mending a path that could not keeps the rest.
+        if (source == &Data::train && m_survey && given.paths != m_document->experiment().data.train.paths) {
+            Experiment experiment = withTrainingData(m_document->experiment(), {});
+            experiment.data.train.paths = given.paths;
+            m_document->edit(tr("Change the Data"), std::move(experiment), field);
+            return;
+        }
+        edit(field, [&](Data& edited) {
             edited.*source = given;
             if (edited.validation.isGiven())
                 edited.validationShare.reset();

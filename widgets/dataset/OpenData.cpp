@@ -87,6 +87,9 @@ Experiment withTrainingData(Experiment experiment, const std::vector<std::filesy
         data.train.paths.push_back((relative.empty() || *relative.begin() == ".." ? path : relative).string());
     }
     experiment.data = std::move(data);
+    // A template's description ends by naming the data that it comes with.
+    if (const std::size_t at = experiment.description.rfind(" Here on "); at != std::string::npos)
+        experiment.description.erase(at);
     return experiment;
 }
 

@@ -34,6 +34,7 @@ void SliceSlider::setSlices(int slices)
     if (slices == m_slider->maximum() + 1)
         return;
     m_slider->setMaximum(slices - 1);
+    m_slider->setPageStep(1 + slices / 16);
     m_slider->setValue(slices / 2);
 }
 

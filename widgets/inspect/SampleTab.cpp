@@ -1,6 +1,7 @@
 #include "inspect/SampleTab.h"
 
 #include "common/Controls.h"
+#include "common/Icons.h"
 #include "common/Numbers.h"
 #include "common/TableCard.h"
 #include "inspect/MapCard.h"
@@ -12,10 +13,14 @@
 #include "runs/TrainedModel.h"
 #include "session/ProgressRow.h"
 
+#include <QAction>
+#include <QClipboard>
 #include <QComboBox>
 #include <QGridLayout>
+#include <QGuiApplication>
 #include <QHeaderView>
 #include <QStandardItemModel>
+#include <QToolButton>
 #include <QTreeView>
 
 #include <algorithm>
@@ -57,6 +62,22 @@ std::vector<int> subjectsOf(Kind kind, const Verdict& verdict)
     }
     subjects.resize(std::min(subjects.size(), mostSubjects));
     return subjects;
+}
+
+/// A long line is seldom right in every character, so a bare figure would make a good reading look bad.
+QString confidenceText(Kind kind, double confidence)
+{
+    const QString share = confidence < 0.001 ? SampleTab::tr("Below 0.1%") : formatPercent(confidence, 1);
+    return kind == Kind::Text ? SampleTab::tr("%1 that every character is right").arg(share) : share;
+}
+
+/// Counted from 1. None for a picture, or where nothing glows.
+std::optional<std::int64_t> hottestSlice(const std::vector<float>& heat, int slices)
+{
+    const auto hottest = std::ranges::max_element(heat);
+    if (slices < 2 || hottest == heat.end() || *hottest == 0)
+        return std::nullopt;
+    return 1 + (hottest - heat.begin()) * slices / std::ssize(heat);
 }
 
 } // namespace
@@ -134,6 +155,13 @@ QWidget* SampleTab::makeSampleCard()
     auto* progress = new ProgressRow;
     progress->follow(&m_task);
     connect(progress, &ProgressRow::cancelled, this, [this] { showNothing(tr("It was cancelled.")); });
+    auto* copy = new QAction(icon("copy"), tr("Copy the Prediction"), this);
+    connect(copy, &QAction::triggered, this, [this] {
+        for (const SampleView::Line& line : m_view->lines()) {
+            if (line.heading == tr("Prediction"))
+                QGuiApplication::clipboard()->setText(line.caption.text);
+        }
+    });
 
     auto* card = new QFrame;
     card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -143,6 +171,7 @@ QWidget* SampleTab::makeSampleCard()
     header->addWidget(progress);
     header->addWidget(m_slice);
     header->addWidget(m_stepper);
+    header->addWidget(buttonFor(copy));
     return card;
 }
 
@@ -243,8 +272,9 @@ void SampleTab::display(const Shown& shown)
     lines.push_back({tr("Prediction"), text.prediction});
     lines.back().caption.value.clear();
     if (verdict.confidence)
-        lines.push_back({tr("Confidence"),
-                         {*verdict.confidence < 0.001 ? tr("Below 0.1%") : formatPercent(*verdict.confidence, 1)}});
+        lines.push_back({tr("Confidence"), {confidenceText(shown.question.kind, *verdict.confidence)}});
+    if (const auto slice = hottestSlice(shown.explanation.heat.values, shown.tile.slices))
+        lines.push_back({tr("Grad-CAM"), {tr("Peaks in slice %1").arg(*slice)}});
 
     m_name->setText(shown.tile.name.section('/', -2));
     m_name->setToolTip(plainToolTip(shown.tile.name));

@@ -15,7 +15,7 @@
 namespace strata {
 namespace {
 
-constexpr int longestName = 190;
+constexpr int longestName = 270;
 constexpr int cardHeight = 54;
 
 } // namespace
@@ -31,6 +31,7 @@ InspectHeader::InspectHeader(Examiner* examiner, QWidget* parent)
 {
     setProperty("role", "card");
     setFixedHeight(cardHeight);
+    m_name->setMinimumWidth(1);
     m_weights->addItems({tr("As trained"), tr("Averaged")});
     m_figures->setObjectName("figures");
     auto* figures = new QGridLayout(m_figures);

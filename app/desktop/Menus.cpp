@@ -2,6 +2,7 @@
 
 #include "common/Icons.h"
 #include "compare/ComparePage.h"
+#include "compare/QueueTab.h"
 #include "desktop/DeviceMenu.h"
 #include "desktop/ExchangeCommands.h"
 #include "desktop/FileCommands.h"
@@ -113,6 +114,10 @@ void MainWindow::addRunMenu(QToolBar* tools)
 {
     QMenu* menu = menuBar()->addMenu(tr("&Run"));
     menu->addActions({m_runs->trainAction(), m_runs->pauseAction(), m_runs->stopAction()});
+    menu->addAction(tr("Cross-Val&idate or Sweep…"), this, [this] {
+        m_comparePage->setCurrentWidget(m_comparePage->findChild<QueueTab*>());
+        showPage(m_comparePage);
+    });
     menu->addMenu(m_runs->deviceMenu());
     menu->addSeparator();
     menu->addActions(m_trainPage->runActions());

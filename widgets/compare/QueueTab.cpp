@@ -91,9 +91,14 @@ QWidget* QueueTab::makeQueueCard()
     m_up = addQueueAction("moveSweepUp", tr("Move &Up"), Qt::ALT | Qt::Key_Up, [this] { moveChosen(-1); });
     m_down = addQueueAction("moveSweepDown", tr("Move &Down"), Qt::ALT | Qt::Key_Down, [this] { moveChosen(1); });
     m_remove = addQueueAction("removeSweep", tr("Remove from the &Queue"), QKeySequence::Delete, [this] {
-        const QString loss = tr("Its table of results goes, and its waiting runs. The runs that were trained stay.");
-        if (QMessageBox::question(this, m_remove->iconText(), loss, QMessageBox::Ok | QMessageBox::Cancel) ==
-            QMessageBox::Ok)
+        const QString question = tr("Remove “%1” from the queue? Its table of results and its waiting runs go. The "
+                                    "runs that were trained stay.")
+                                     .arg(QString::fromStdString(m_queue->sweeps()[m_chosen].title));
+        QMessageBox box(QMessageBox::NoIcon, m_remove->iconText(), question, QMessageBox::Ok | QMessageBox::Cancel,
+                        this);
+        box.setTextFormat(Qt::PlainText);
+        box.button(QMessageBox::Ok)->setText(tr("&Remove"));
+        if (box.exec() == QMessageBox::Ok)
             m_queue->remove(m_chosen);
     });
     m_up->setIcon(icon("up"));

@@ -51,9 +51,10 @@ struct RateTestPanel::Parts {
                                "another rate.")
                                 .arg(formatMeasure(*curve.suggestion)));
         } else {
-            advice->setText(curve.points.empty() ? tr("No rate was tried.")
-                                                 : tr("The loss fell clearly at none of the rates that were tried. "
-                                                      "Check the data's labels and scaling."));
+            advice->setText(curve.points.empty()
+                                ? tr("No rate was tried.")
+                                : tr("No rate made the loss fall clearly. Try a larger batch, check the "
+                                     "data's labels and scaling, or click the chart to choose a rate."));
         }
     }
 

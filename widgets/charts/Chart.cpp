@@ -81,6 +81,9 @@ Interval Chart::yRange() const
         if (marker.y && across.contains(marker.x))
             values.add(*marker.y);
     }
+    // A line of zeros lies along the foot: in the middle, it would have negative shares or times under it.
+    if (!logarithmic && values.low == 0 && values.high == 0)
+        values.add(1);
     return fittingRange(values, logarithmic);
 }
 

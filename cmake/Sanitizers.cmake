@@ -57,6 +57,7 @@ foreach(target IN LISTS targets)
             target_compile_options(${target} PRIVATE ${kernel_optimisation})
         endif()
     elseif(type STREQUAL "EXECUTABLE" AND target MATCHES "Test$" AND NOT target IN_LIST unsuited)
+        target_compile_options(${target} PRIVATE -O1) # For what must be fast. See strata_test().
         links_widgets(${target} widgets)
         if(target STREQUAL "HandOverTest" OR NOT (widgets OR STRATA_SANITIZERS STREQUAL "thread"))
             list(APPEND tests ${target})

@@ -12,7 +12,7 @@ fi
 home=$(mktemp --directory)
 trap 'jobs -p | xargs --no-run-if-empty kill; wait; rm -rf "$home"' EXIT
 export XDG_CONFIG_HOME=$home/config XDG_DATA_HOME=$home/data XDG_CACHE_HOME=$home/cache XDG_RUNTIME_DIR=$home
-export QT_QPA_PLATFORM=xcb
+export XDG_STATE_HOME=$home/state QT_QPA_PLATFORM=xcb
 
 # open_window WIDTH HEIGHT [FILE]
 open_window() {

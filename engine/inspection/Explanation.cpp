@@ -131,6 +131,12 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
         weights = weightsFor(*result.subject, question, model.plan);
     }
     Attribution attribution = probe.attribute(batch, request.gradCamLayer, weights);
+    if (question.kind == Question::Kind::Text) {
+        // A character belongs to a place, which a gradient that is averaged over the line would lose.
+        std::vector<float>& outputs = attribution.output.values;
+        std::ranges::transform(outputs, attribution.gradient.values, outputs.begin(), std::multiplies());
+        std::ranges::fill(attribution.gradient.values, 1.0F);
+    }
     result.heat = gradCam(withoutBatchAxis(std::move(attribution.output)),
                           withoutBatchAxis(std::move(attribution.gradient)), batch.shape);
     return result;

@@ -14,7 +14,8 @@ namespace {
 /// A synopsis, or a command that needs a GPU, a cluster, outside data or a run that is training just then.
 bool cannotBeRun(const QStringList& words)
 {
-    static const QRegularExpression signs(R"(^(mpirun|srun|steer)$|^\[|^[A-Z]+(\.|$)|\$|(cuda|opencl):|^--test$|/data/|~/)");
+    static const QRegularExpression signs(
+        R"(^(mpirun|srun|steer)$|^\[|^[A-Z]+(\.|$)|\$|(cuda|opencl):|^--test$|/data/|~/)");
     return !words.filter(signs).isEmpty();
 }
 

@@ -36,7 +36,7 @@ std::string formatSpeed(double samplesPerSecond)
 /// So that a command can be pasted into a shell.
 std::string shellWord(const std::filesystem::path& path)
 {
-    const std::string text = path.string();
+    std::string text = path.string();
     if (text.find_first_of(" \t\n\"#$&'()*;<>?[\\]`{|}~!") == std::string::npos)
         return text;
     std::string quoted = "'";

@@ -1,5 +1,7 @@
 #include "cpu/SmallProduct.h"
 
+#include <array>
+
 namespace strata::cpu {
 namespace {
 
@@ -71,10 +73,10 @@ void SmallProduct::operator()(const float* left, const float* right, float* resu
     const bool packed = rightRowStep == inPanels;
     for (std::int64_t column = 0, width = 0; column < columns; column += width) {
         width = panelWidth(columns - column);
-        const auto multiply = width == 3 * widestVector   ? multiplyPanel<widestVector, 3>
-                              : width == 2 * widestVector ? multiplyPanel<widestVector, 2>
-                              : width == widestVector     ? multiplyPanel<widestVector, 1>
-                                                          : multiplyPanel<narrowVector, 1>;
+        // By the number of whole vectors in the panel.
+        constexpr std::array kernels{&multiplyPanel<narrowVector, 1>, &multiplyPanel<widestVector, 1>,
+                                     &multiplyPanel<widestVector, 2>, &multiplyPanel<widestVector, 3>};
+        const auto multiply = kernels[width / widestVector];
         multiply(*this, {.left = left,
                          .right = right + (packed ? column * depth : column),
                          .rightRowStep = packed ? width : rightRowStep,

@@ -82,7 +82,8 @@ private slots:
             const fs::path run = scratch / name.toStdString();
             QStringList arguments{"train", "restless.json", "--out", name, "--threads", "2"};
             // Moments go by how far the run has come, so that they are spread over it on a machine of any speed.
-            for (double share = 0.001; share < 1; share += random.uniform(0, 0.2)) {
+            for (int thousandths = 1; thousandths < 1000; thousandths += static_cast<int>(random.uniform(0, 200))) {
+                const double share = thousandths / 1000.0;
                 const std::optional<fs::path> oldDraft = draftIn(run);
                 Program program(scratch, arguments);
                 arguments = QStringList{"resume", name};

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 namespace strata::plain {
 namespace {
@@ -30,15 +31,15 @@ std::int64_t inputPosition(const Window& window, std::int64_t output, std::int64
 {
     std::int64_t position = 0;
     std::int64_t step = 1;
-    for (auto axis = window.rbegin(); axis != window.rend(); ++axis) {
+    for (const auto& axis : window | std::views::reverse) {
         const std::int64_t cell =
-            output % axis->output() * axis->stride + tap % axis->size * axis->dilation - axis->padding.before;
-        if (cell < 0 || cell >= axis->input)
+            output % axis.output() * axis.stride + tap % axis.size * axis.dilation - axis.padding.before;
+        if (cell < 0 || cell >= axis.input)
             return -1;
         position += cell * step;
-        step *= axis->input;
-        output /= axis->output();
-        tap /= axis->size;
+        step *= axis.input;
+        output /= axis.output();
+        tap /= axis.size;
     }
     return output * step + position;
 }

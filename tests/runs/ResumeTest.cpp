@@ -156,7 +156,7 @@ private slots:
         VERIFY_CONTAINS(bench.listener.messages, "falls back to an earlier checkpoint");
         VERIFY_CONTAINS(bench.listener.messages, "Resumed from step 10.");
         QCOMPARE(differenceBetween(unbroken, resumed), "");
-        QVERIFY(fs::exists(fs::path(newest) += ".damaged"));
+        QVERIFY(fs::exists(newest.string() + ".damaged"));
     }
 
     void losesNothingWhenNoCheckpointIsSound()

@@ -106,7 +106,7 @@ private slots:
         Tensors weights = loadStartingWeights(bench.run("trained").path());
         weights["head.weight"] = {{1}, {0}};
         writeSafetensors(bench.scratch / "start.safetensors", weights);
-        bench.run("tuned", {"training.init=start.safetensors", "model.layers.3.units=3", "training.precision=mixed"});
+        bench.run("tuned", {"training.init=start.safetensors", "model.layers.3.units=3", "training.precision=tf32"});
         VERIFY_CONTAINS(bench.listener.messages, "6 tensors loaded from");
         VERIFY_CONTAINS(bench.listener.messages, "2 tensors left fresh: scores.weight, scores.bias.");
         VERIFY_CONTAINS(bench.listener.messages, "unused: head.weight");

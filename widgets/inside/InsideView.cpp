@@ -25,8 +25,8 @@ QString timeSplitOf(const Snapshot& snapshot)
 {
     const double seconds = snapshot.computeSeconds + snapshot.waitSeconds;
     const double waited = seconds > 0 ? snapshot.waitSeconds / seconds : 0;
-    const QString split = InsideView::tr("Computing %1 · waiting for data %2")
-                              .arg(formatPercent(1 - waited, 1), formatPercent(waited, 1));
+    QString split = InsideView::tr("Computing %1 · waiting for data %2")
+                        .arg(formatPercent(1 - waited, 1), formatPercent(waited, 1));
     const auto slowest = std::ranges::max_element(snapshot.inputSeconds, {}, &StageSeconds::value_type::second);
     if (waited < 0.05 || slowest == snapshot.inputSeconds.end())
         return split;

@@ -189,10 +189,9 @@ std::vector<std::vector<std::size_t>> Pages::paginate(double height) const
         used += m_blocks[block].height;
     };
     for (std::size_t first = 0, end = 0; first < m_blocks.size(); first = end) {
-        double needed = 0;
-        do
+        double needed = m_blocks[first].height;
+        for (end = first + 1; end < m_blocks.size() && m_blocks[end - 1].staysWithNext; ++end)
             needed += m_blocks[end].height;
-        while (m_blocks[end++].staysWithNext && end < m_blocks.size());
         if (used > 0 && used + needed > height) {
             pages.emplace_back();
             used = 0;

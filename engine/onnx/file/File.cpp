@@ -48,7 +48,8 @@ public:
             throw InputError("Its weights file {} cannot be read.", name);
         if (const std::int64_t held = stream.tellg(); needed > held || offset > held - needed)
             throw InputError("Its weights file {} is cut short: it holds only {}.", name, counted(held, "byte"));
-        if ((m_room -= needed) < 0)
+        m_room -= needed;
+        if (m_room < 0)
             throw InputError("Its weights need more memory than this machine has free.");
         tensor.bytes.resize(needed);
         if (!stream.seekg(offset).read(tensor.bytes.data(), needed))

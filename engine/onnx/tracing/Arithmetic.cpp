@@ -120,9 +120,9 @@ Flow product(Tracer& tracer)
 Flow concat(Tracer& tracer)
 {
     std::vector<Flow> parts;
-    std::vector<int> steps;
-    for (std::size_t input = 0; input < tracer.node().inputs.size(); ++input)
-        steps.push_back(parts.emplace_back(tracer.flow(input)).step);
+    std::vector<int> steps(tracer.node().inputs.size());
+    for (std::size_t input = 0; input < steps.size(); ++input)
+        steps[input] = parts.emplace_back(tracer.flow(input)).step;
     const Flow& first = parts.front();
     const std::size_t axis = axisAmong(tracer.node().integer("axis"), first.view.size());
     const auto positions = [&](const Flow& x) { return withChannels(x.view, axis, tracer.channelsOf(x), 1); };

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace strata::onnx {
@@ -73,12 +74,12 @@ Tracer::Tracer(const Graph& graph, const InputLayout& input)
 {
     m_flows[graph.inputs.front().name] = {.view = input.view};
     m_readers[graph.outputs.front().name].emplace_back();
-    for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-        if (std::ranges::none_of(node->outputs, [&](const std::string& name) { return m_readers.contains(name); }))
+    for (const auto& node : graph.nodes | std::views::reverse) {
+        if (std::ranges::none_of(node.outputs, [&](const std::string& name) { return m_readers.contains(name); }))
             continue;
-        for (const std::string& name : node->inputs) {
+        for (const std::string& name : node.inputs) {
             if (!name.empty())
-                m_readers[name].push_back(node->op);
+                m_readers[name].push_back(node.op);
         }
     }
 }
@@ -163,7 +164,8 @@ Array Tracer::constant(std::size_t input)
     Array array = computed != m_constants.end() ? computed->second : decoded(stored->second);
     if (computed == m_constants.end())
         array.origin = name;
-    if ((m_room -= std::ssize(array.values)) < 0)
+    m_room -= std::ssize(array.values);
+    if (m_room < 0)
         throw InputError("The model needs more memory than this machine has free.");
     return array;
 }

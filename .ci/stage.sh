@@ -12,4 +12,5 @@ finish() {
     echo "== $2 $outcome after $((SECONDS / 60)) min $((SECONDS % 60)) s" >&2
 }
 stage=.ci/${0##*/}
+trap 'exit 143' INT TERM # Or else a stage that is killed would say that it had passed.
 trap 'finish $? "$stage"' EXIT

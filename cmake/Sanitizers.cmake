@@ -42,8 +42,8 @@ else()
 endif()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Empty.cpp CONTENT "")
 
-# These spend a minute in a GPU's compiler, which is not instrumented and leaks.
-set(unsuited CudaTest OpenClTest)
+# Three load a GPU's compiler or Open MPI, which are not instrumented and leak. The manual's examples add only time.
+set(unsuited CudaTest OpenClTest ProcessesTest ExamplesTest)
 
 set(tests "")
 targets_under(${PROJECT_SOURCE_DIR} targets)

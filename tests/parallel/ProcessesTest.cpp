@@ -109,7 +109,8 @@ private slots:
         QCOMPARE(processes.size(), 2U);
         ::kill(processes.back(), SIGKILL);
         QVERIFY(job.wait().status > 0);
-        QVERIFY(RunFolder(folder).record().state != RunState::Running);
+        // mpirun may return before the other process has finished dying.
+        QTRY_VERIFY_WITH_TIMEOUT(RunFolder(folder).record().state != RunState::Running, 30'000);
 
         const std::int64_t epochs = RunFolder(folder).checkpoint("last").position.step / 3 + 2;
         const QStringList longer = {"--set", QString("training.epochs=%1").arg(epochs)};

@@ -60,6 +60,30 @@ void addNorms(LayerSnapshot& figures, const PlannedLayer& layer, const std::map<
         figures.updateRatio = ifFinite(std::sqrt(sums.update / sums.weights));
 }
 
+/// For each layer that can die, a sum for each channel that is 0 only if all its outputs for the batch are.
+/// The probe's memory comes on top of the step's, so large samples go through it a few at a time.
+std::map<std::string, std::vector<float>> channelSums(const Probe& probe, const Batch& batch, const Plan& plan)
+{
+    constexpr std::int64_t mostValues = 4 << 20;
+    const std::int64_t atOnce = std::max<std::int64_t>(mostValues / std::max<std::int64_t>(plan.largestOutput, 1), 2);
+    const std::int64_t sampleSize = std::ssize(batch.inputs) / batch.samples;
+    std::map<std::string, std::vector<float>> sums;
+    for (std::int64_t first = 0; first < batch.samples; first += atOnce) {
+        const std::int64_t count = std::min(atOnce, batch.samples - first);
+        const auto start = batch.inputs.begin() + first * sampleSize;
+        Batch part{.samples = static_cast<int>(count), .shape = batch.shape};
+        part.inputs.assign(start, start + count * sampleSize);
+        for (const LayerSummary& summary : probe.summarise(part, {.batchStatistics = true})) {
+            if (!canDie(summary))
+                continue;
+            std::vector<float>& channels = sums[summary.path];
+            channels.resize(summary.means.size());
+            std::ranges::transform(channels, summary.means, channels.begin(), std::plus());
+        }
+    }
+    return sums;
+}
+
 } // namespace
 
 bool canDie(const LayerSummary& layer)
@@ -80,11 +104,10 @@ Snapshot takeSnapshot(Trainer& trainer, const Probe& probe, const Batch& batch)
         byPath[time.path].forwardSeconds = static_cast<float>(time.forwardSeconds);
         byPath[time.path].backwardSeconds = static_cast<float>(time.backwardSeconds);
     }
-    for (const LayerSummary& summary : probe.summarise(batch, {.batchStatistics = true})) {
-        if (canDie(summary) && summary.finite) {
-            byPath[summary.path].deadShare =
-                static_cast<float>(std::ranges::count(summary.means, 0.0F)) / static_cast<float>(summary.means.size());
-        }
+    for (const auto& [path, sums] : channelSums(probe, batch, trainer.plan())) {
+        if (std::ranges::all_of(sums, [](float sum) { return std::isfinite(sum); }))
+            byPath[path].deadShare =
+                static_cast<float>(std::ranges::count(sums, 0.0F)) / static_cast<float>(sums.size());
     }
     for (const PlannedLayer* layer : layersOf(trainer.plan())) {
         LayerSnapshot& figures = byPath[layer->path];

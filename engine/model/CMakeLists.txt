@@ -8,6 +8,7 @@ strata_library(model
         Json.cpp
         LayerCatalogue.cpp
         LayerRules.cpp
+        Migration.cpp
         ModelJson.cpp
         Overrides.cpp
         Plan.cpp

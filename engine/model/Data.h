@@ -57,6 +57,9 @@ struct Data {
     /// For ctc, in UTF-8: class 0 is the blank, and these code points follow. Empty leaves it to the data.
     std::string alphabet;
 
+    /// Whether files are read, and splits dealt, as they were for the runs of format 1. See model/Migration.h.
+    bool hasFormat1Conventions = false;
+
     bool operator==(const Data&) const = default;
 };
 

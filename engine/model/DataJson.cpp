@@ -88,9 +88,11 @@ std::string readAlphabet(const JsonNode& node)
 Data readData(const JsonNode& node)
 {
     Data data;
-    data.settings =
-        readSettings(node, dataSchema(),
-                     {"train", "validation", "test", "scale", "augment", "folds", "watch", "classes", "alphabet"});
+    data.settings = readSettings(
+        node, dataSchema(),
+        {"train", "validation", "test", "scale", "augment", "folds", "watch", "classes", "alphabet", "conventions"});
+    if (const auto conventions = node.find("conventions"))
+        data.hasFormat1Conventions = conventions->integer({.low = 1, .high = 2}) == 1;
     data.train = readSource(node.find("train"));
     data.test = readSource(node.find("test"));
     if (const auto validation = node.find("validation"); validation && validation->json().is_number())
@@ -117,6 +119,8 @@ Json writeData(const Data& data, Defaults defaults)
     if (data == Data{})
         return json;
 
+    if (data.hasFormat1Conventions)
+        json["conventions"] = 1;
     writeSource(json, "train", data.train);
     if (data.validationShare && !data.validation.isGiven())
         json["validation"] = *data.validationShare;

@@ -3,6 +3,7 @@
 #include "core/Error.h"
 #include "core/Files.h"
 #include "core/Parsing.h"
+#include "model/Migration.h"
 #include "runs/RunJson.h"
 #include "runs/RunLock.h"
 
@@ -81,7 +82,9 @@ RunFolder::RunFolder(const fs::path& folder)
 
 Experiment RunFolder::experiment(const std::vector<std::string>& overrides) const
 {
-    Experiment stored = loadExperiment(m_path / experimentFile, overrides);
+    std::vector<std::string> settings = m_record.format == 1 ? format1Defaults() : std::vector<std::string>{};
+    settings.insert(settings.end(), overrides.begin(), overrides.end());
+    Experiment stored = loadExperiment(m_path / experimentFile, settings);
     if (!overrides.empty()) // The run's own paths are absolute, so any other was typed just now.
         stored.folder = fs::current_path();
     return stored;

@@ -138,7 +138,7 @@ RunRecord parseRunRecord(std::string_view text, const std::string& source)
     const JsonNode root(json, source);
     root.requireFormat(runFormat);
 
-    RunRecord record;
+    RunRecord record{.format = static_cast<int>(root.at("format").integer())};
     record.state = readState(root.at("state"));
     record.failure = optionalText(root, "failure");
     record.name = root.at("name").text();

@@ -10,7 +10,7 @@
 namespace strata {
 
 /// The version of the run folder that this Strata writes. It reads every version up to it.
-constexpr int runFormat = 1;
+constexpr int runFormat = 2;
 
 enum class RunState { Running, Finished, Stopped, Diverged, Failed };
 
@@ -48,6 +48,8 @@ struct RateChange {
 
 /// What run.json holds: all that a list of runs shows.
 struct RunRecord {
+    /// The version of the folder as it was read. What is written has runFormat.
+    int format = runFormat;
     RunState state = RunState::Running;
     /// Why it failed or diverged.
     std::string failure;

@@ -1,0 +1,12 @@
+#include "model/Migration.h"
+
+namespace strata {
+
+std::vector<std::string> format1Defaults()
+{
+    return {
+        "data.conventions=1",
+    };
+}
+
+} // namespace strata

@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <limits>
 
 namespace strata::data {
@@ -19,6 +21,74 @@ const Names classHeadings{"label", "labels", "class", "classname", "category", "
 const Names textHeadings{"text", "transcription", "transcript", "groundtruth", "gt", "words"};
 const Names idHeadings{"id", "index", "Unnamed: 0"};
 const Names splitHeadings{"split", "set", "partition", "subset"};
+
+/// What a group's column is named after, from the largest groups to the smallest.
+struct GroupNoun {
+    std::string_view word;
+    /// Whether the word is enough without "id" or the like.
+    bool standsAlone = false;
+};
+
+constexpr auto groupNouns = std::to_array<GroupNoun>({{"patient", true},
+                                                      {"subject", true},
+                                                      {"participant", true},
+                                                      {"subj", true},
+                                                      {"usubj"},
+                                                      {"mrn", true},
+                                                      {"pat"},
+                                                      {"pt"},
+                                                      {"sub"},
+                                                      {"person"},
+                                                      {"donor"},
+                                                      {"case"},
+                                                      {"study"},
+                                                      {"exam"},
+                                                      {"accession"},
+                                                      {"scan", true},
+                                                      {"series"},
+                                                      {"lesion"}});
+
+/// "patientid" for "Patient ID" and "patient.id", and "subjectno" for "subject#".
+std::string lettersOf(std::string_view heading)
+{
+    std::string letters;
+    for (const char byte : lowerAscii(heading)) {
+        if (byte == '#')
+            letters += "no";
+        else if (std::isalnum(static_cast<unsigned char>(byte)) || static_cast<unsigned char>(byte) >= 0x80)
+            letters += byte;
+    }
+    return letters;
+}
+
+bool isNamedAfter(std::string_view letters, const GroupNoun& noun)
+{
+    static const Names endings{"id",  "ids", "uid",    "uuid", "guid", "instanceuid", "identifier", "no",   "nr",
+                               "nbr", "num", "number", "code", "key",  "name",        "idx",        "index"};
+    if (letters.starts_with(noun.word)) {
+        letters.remove_prefix(noun.word.size());
+        return letters.empty() ? noun.standsAlone : std::ranges::find(endings, letters) != endings.end();
+    }
+    const std::string word(noun.word);
+    return letters == "id" + word || (noun.standsAlone && letters.ends_with(word + "id"));
+}
+
+/// A column "patient" that says yes or no tells patients from controls.
+bool isYesOrNo(std::string_view text)
+{
+    static const Names answers{"yes", "no", "true", "false"};
+    return std::ranges::find(answers, lowerAscii(text)) != answers.end();
+}
+
+/// The column's place in groupNouns, if it names groups.
+std::optional<std::size_t> groupRank(const Table& table, int column)
+{
+    const std::string letters = lettersOf(table.columns()[column]);
+    const auto* noun = std::ranges::find_if(groupNouns, [&](const auto& each) { return isNamedAfter(letters, each); });
+    if (noun == groupNouns.end() || table.share(column, isYesOrNo).value_or(1) == 1)
+        return std::nullopt;
+    return noun - groupNouns.begin();
+}
 
 } // namespace
 
@@ -51,6 +121,20 @@ std::optional<int> splitColumn(const Table& table)
     const std::optional<int> column = table.findAny(splitHeadings);
     const auto isSplit = [](std::string_view text) { return splitNamed(text).has_value(); };
     return column && table.share(*column, isSplit) > 0.5 ? column : std::nullopt;
+}
+
+std::optional<int> groupColumn(const Table& table)
+{
+    std::optional<int> best;
+    std::size_t bestRank = groupNouns.size();
+    for (int column = 0; column < std::ssize(table.columns()); ++column) {
+        const std::size_t rank = groupRank(table, column).value_or(groupNouns.size());
+        if (rank < bestRank) {
+            best = column;
+            bestRank = rank;
+        }
+    }
+    return best;
 }
 
 std::vector<int> namedLabelColumns(const Table& table, const Request& request)

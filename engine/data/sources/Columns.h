@@ -12,6 +12,10 @@ std::optional<int> pathColumn(const Table& table, const Request& request);
 /// The column whose rows say "train", "validation" or "test".
 std::optional<int> splitColumn(const Table& table);
 
+/// The column that plainly names a patient, a subject or a scan. Of several, the one with the largest groups: a patient
+/// has studies, and a study has scans.
+std::optional<int> groupColumn(const Table& table);
+
 /// The label, or several targets, as the source's options or the header name them. Empty if neither does.
 std::vector<int> namedLabelColumns(const Table& table, const Request& request);
 

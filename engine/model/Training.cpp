@@ -102,6 +102,8 @@ const Schema& trainingSchema()
          number("clip_norm", "Clip norm", {}, positive, "The largest norm of all gradients together."),
          number("weight_average", "Weight average", {}, belowOne,
                 "Keep a moving average of the weights with this decay, such as 0.999, and validate it too."),
+         flag("recalibrate", "Recalibrate", true,
+              "Score and save with batch-norm statistics that are measured afresh, not with their moving averages."),
          number("label_smoothing", "Label smoothing", 0.0, belowOne,
                 "The share of each label that is spread evenly over all classes."),
          make(SettingKind::Numbers, "class_weights", "Class weights", {}, notNegative,

@@ -49,6 +49,8 @@ public:
     virtual void fillRows(View row, View to) = 0;
     virtual void copyColumns(int count, Columns source, Columns target, View from, View to) = 0;
     virtual void swapAxes(AxisSwap swap, View from, View to) = 0;
+    /// A term whose weight is 0 is not read. The gradient of a gathering is the gathering by the transposed table.
+    virtual void gather(Gathering gathering, View table, View from, View to) = 0;
 
     // Arithmetic
 
@@ -65,6 +67,14 @@ public:
     /// Adds factor · Σ x² to the one value of `total`.
     virtual void addSquares(float factor, View x, View total) = 0;
     virtual void multiplyMatrices(MatrixProduct product, View left, View right, View result) = 0;
+    /// Each view holds `count` matrices, one after the other.
+    virtual void multiplyBatches(int count, MatrixProduct product, View left, View right, View result)
+    {
+        for (int index = 0; index < count; ++index) {
+            const auto own = [=](View all) { return all.slice(all.size / count * index, all.size / count); };
+            multiplyMatrices(product, own(left), own(right), own(result));
+        }
+    }
 
     // Layers. In each, x is the input, y the output, and dx and dy are their gradients.
 
@@ -85,6 +95,9 @@ public:
     virtual void prelu(View slopes, View x, View y) = 0;
     /// dSlopes is optional.
     virtual void preluGradient(View slopes, View x, View dy, View dx, View dSlopes) = 0;
+    /// Over each row of `width` values. Both may work in place.
+    virtual void softmax(int width, View x, View y) = 0;
+    virtual void softmaxGradient(int width, View y, View dy, View dx) = 0;
     /// One noise gives one mask, so this is its own gradient.
     virtual void dropOut(float rate, Noise noise, View x, View y) = 0;
 

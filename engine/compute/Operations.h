@@ -20,6 +20,15 @@ struct AxisSwap {
     AxisSwap inverse() const { return {second, first, inner}; }
 };
 
+/// Makes each position of a result from some positions of a source: [any, sources, channels] becomes
+/// [any, results, channels]. Its table is [results, terms, 2], where a term is a source position and its weight.
+struct Gathering {
+    int sources = 1;
+    int results = 1;
+    int channels = 1;
+    int terms = 1;
+};
+
 /// [samples, positions, channels]
 struct Grid {
     std::int64_t positions = 1;

@@ -14,7 +14,7 @@ function(cpu_module instruction_set)
     set(target strata-cpu-${instruction_set})
     strata_module(cpu-${instruction_set}
         SOURCES Activations.cpp Arithmetic.cpp CpuBackend.cpp Depthwise.cpp Losses.cpp Lstm.cpp Normalisation.cpp
-            Pointwise.cpp Pooling.cpp Products.cpp SmallProduct.cpp Winograd.cpp
+            Pointwise.cpp Pooling.cpp Products.cpp Rows.cpp SmallProduct.cpp Winograd.cpp
         LINKS strata-cpu-common Eigen3::Eigen OpenMP::OpenMP_CXX)
     target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE STRATA_CPU_BUILD="${instruction_set}")
     # Nothing reads errno or the exception flags, and keeping them right would stop loops from being vectorised.

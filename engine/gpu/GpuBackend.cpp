@@ -77,6 +77,12 @@ void GpuBackend::swapAxes(AxisSwap swap, View from, View to)
         m_kernels.forEach("swapAxes", to.size, swap.first, swap.second, swap.inner, from, to);
 }
 
+void GpuBackend::gather(Gathering gathering, View table, View from, View to)
+{
+    m_kernels.forEach("gather", to.size, gathering.sources, gathering.results, gathering.channels, gathering.terms,
+                      table, from, to);
+}
+
 void GpuBackend::combine(float leftFactor, View left, float rightFactor, View right, View result)
 {
     m_kernels.forEach("combine", result.size, leftFactor, left, rightFactor, right, result);
@@ -122,6 +128,13 @@ void GpuBackend::addSquares(float factor, View x, View total)
 void GpuBackend::multiplyMatrices(MatrixProduct product, View left, View right, View result)
 {
     m_kernels.multiply(product, left, right, result);
+}
+
+void GpuBackend::multiplyBatches(int count, MatrixProduct product, View left, View right, View result)
+{
+    m_driver->multiply(product, count, {left, product.transposeLeft ? product.rows : product.depth, left.size / count},
+                       {right, product.transposeRight ? product.depth : product.columns, right.size / count},
+                       {result, product.columns, result.size / count});
 }
 
 void GpuBackend::update(const Update& update, View gradient, View mean, View square, View weights)

@@ -26,6 +26,7 @@ public:
     void fillRows(View row, View to) override;
     void copyColumns(int count, Columns source, Columns target, View from, View to) override;
     void swapAxes(AxisSwap swap, View from, View to) override;
+    void gather(Gathering gathering, View table, View from, View to) override;
 
     void combine(float leftFactor, View left, float rightFactor, View right, View result) override;
     void moveTowards(float share, View target, View mean) override;
@@ -35,6 +36,7 @@ public:
     void addColumnSums(View matrix, View sums) override;
     void addSquares(float factor, View x, View total) override;
     void multiplyMatrices(MatrixProduct product, View left, View right, View result) override;
+    void multiplyBatches(int count, MatrixProduct product, View left, View right, View result) override;
 
     void convolve(const Convolution& shape, View x, View weight, View bias, View y) override;
     void convolutionGradient(const Convolution& shape, View weight, View dy, View dx) override;
@@ -49,6 +51,8 @@ public:
     void activationGradient(Activation activation, View kept, View dy, View dx) override;
     void prelu(View slopes, View x, View y) override;
     void preluGradient(View slopes, View x, View dy, View dx, View dSlopes) override;
+    void softmax(int width, View x, View y) override;
+    void softmaxGradient(int width, View y, View dy, View dx) override;
     void dropOut(float rate, Noise noise, View x, View y) override;
 
     void channelMoments(View x, View mean, View variance) override;

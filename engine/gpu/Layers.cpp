@@ -78,6 +78,16 @@ void GpuBackend::preluGradient(View slopes, View x, View dy, View dx, View dSlop
     m_kernels.forEach("scaleNegativeSide", dx.size, slopes.size, slopes, x, dy, dx);
 }
 
+void GpuBackend::softmax(int width, View x, View y)
+{
+    m_kernels.inTeams("softmax", x.size / width, width, width, x, y);
+}
+
+void GpuBackend::softmaxGradient(int width, View y, View dy, View dx)
+{
+    m_kernels.inTeams("softmaxGradient", y.size / width, width, width, y, dy, dx);
+}
+
 void GpuBackend::dropOut(float rate, Noise noise, View x, View y)
 {
     const auto threshold = static_cast<std::uint32_t>(std::min(rate * 0x1p32, 0x1p32 - 1));

@@ -16,6 +16,11 @@ void addMoves(Cases& all)
     all.push_back({"copyColumns", "", [](Backend& on, Arrays& a) {
                        on.copyColumns(5, {9, 3}, {12, 7}, a.uniform(60 * 9), a.uniform(60 * 12));
                    }});
+    all.push_back({"gather", "", [](Backend& on, Arrays& a) {
+                       const View table = a.of({4, 1, 0, 0, 2, 0.25F, 1, 0.75F, 4, -2, 4, 1});
+                       on.gather({.sources = 5, .results = 3, .channels = 37, .terms = 2}, table, a.uniform(4 * 5 * 37),
+                                 a.output(4 * 3 * 37));
+                   }});
     for (const int inner : {1, 6})
         all.push_back({"swapAxes", fmt::format("runs of {}", inner), [=](Backend& on, Arrays& a) {
                            on.swapAxes({19, 35, inner}, a.uniform(3 * 19 * 35 * inner), a.output(3 * 19 * 35 * inner));
@@ -70,6 +75,13 @@ void addProducts(Cases& all, Coverage coverage)
         };
         all.push_back({"multiplyMatrices", fmt::format("{}×{}×{}", product.rows, product.depth, product.columns), run,
                        Rounding::Products});
+    }
+    for (const bool turned : {false, true}) {
+        const auto run = [=](Backend& on, Arrays& a) {
+            on.multiplyBatches(3, {9, 20, 13, turned, turned, turned}, a.uniform(3 * 9 * 13), a.uniform(3 * 13 * 20),
+                               turned ? a.uniform(3 * 9 * 20) : a.output(3 * 9 * 20));
+        };
+        all.push_back({"multiplyBatches", turned ? "transposed and added" : "plain", run, Rounding::Products});
     }
 }
 
@@ -166,6 +178,13 @@ void addActivations(Cases& all)
                        on.preluGradient(slopes, x, dy, a.output(7000), {});
                        on.preluGradient(slopes, x, dy, dy, a.uniform(7));
                    }});
+    for (const int width : {3, 700})
+        all.push_back({"softmax and its gradient", fmt::format("rows of {}", width), [=](Backend& on, Arrays& a) {
+                           const View y = a.uniform(11 * width, 92, 100), dy = a.uniform(11 * width);
+                           on.softmax(width, y, y);
+                           on.softmaxGradient(width, y, dy, dy);
+                           on.softmax(2, a.of({NAN, 0, -100, 100}), a.uniform(4));
+                       }});
     all.push_back({"dropOut", "", [](Backend& on, Arrays& a) {
                        on.dropOut(0.3F, {0x9e3779b97f4a7c15, 12345}, a.uniform(5000), a.output(5000));
                    }});

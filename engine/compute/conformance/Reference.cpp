@@ -85,6 +85,20 @@ void ReferenceBackend::swapAxes(AxisSwap swap, View from, View to)
     }
 }
 
+void ReferenceBackend::gather(Gathering gathering, View table, View from, View to)
+{
+    writeEach(to, [&, terms = read(table), in = read(from)](Index i) {
+        const Index row = i / gathering.channels;
+        double sum = 0;
+        for (Index term = 0; term < gathering.terms; ++term) {
+            const double* entry = &terms[(row % gathering.results * gathering.terms + term) * 2];
+            const Index source = row / gathering.results * gathering.sources + static_cast<Index>(entry[0]);
+            sum += entry[1] == 0 ? 0 : entry[1] * in[source * gathering.channels + i % gathering.channels];
+        }
+        return sum;
+    });
+}
+
 void ReferenceBackend::combine(float leftFactor, View left, float rightFactor, View right, View result)
 {
     writeEach(result, [&, a = read(left), b = read(right)](Index i) { return leftFactor * a[i] + rightFactor * b[i]; });

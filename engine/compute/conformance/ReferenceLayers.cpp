@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace strata {
 namespace {
@@ -96,6 +97,27 @@ void ReferenceBackend::preluGradient(View slopes, View x, View dy, View dx, View
         sums[i % slopes.size] += arriving[i] * std::min(in[i], 0.0);
     add(sums, dSlopes);
     writeEach(dx, [&](Index i) { return arriving[i] * (in[i] > 0 ? 1 : slope[i % slopes.size]); });
+}
+
+void ReferenceBackend::softmax(int width, View x, View y)
+{
+    Values values = read(x);
+    for (auto row = values.begin(); row != values.end(); row += width) {
+        const double largest = *std::max_element(row, row + width);
+        std::transform(row, row + width, row, [=](double logit) { return std::exp(logit - largest); });
+        const double sum = std::accumulate(row, row + width, 0.0);
+        std::transform(row, row + width, row, [=](double share) { return share / sum; });
+    }
+    write(values, y);
+}
+
+void ReferenceBackend::softmaxGradient(int width, View y, View dy, View dx)
+{
+    const Values out = read(y), arriving = read(dy);
+    Values expected(y.size / width);
+    for (Index i = 0; i < y.size; ++i)
+        expected[i / width] += out[i] * arriving[i];
+    writeEach(dx, [&](Index i) { return out[i] * (arriving[i] - expected[i / width]); });
 }
 
 void ReferenceBackend::dropOut(float rate, Noise noise, View x, View y)

@@ -7,7 +7,7 @@ namespace strata {
 namespace {
 
 /// Of each row of `width` scores.
-std::vector<double> softmax(std::vector<double> scores, std::size_t width)
+std::vector<double> softmaxOfRows(std::vector<double> scores, std::size_t width)
 {
     for (std::size_t first = 0; first < scores.size(); first += width) {
         const std::span row = std::span(scores).subspan(first, width);
@@ -45,7 +45,8 @@ void ReferenceBackend::crossEntropy(float smoothing, View classWeights, View sco
                                     View gradient)
 {
     const Index samples = labels.size, width = scores.size / samples;
-    const Values shares = softmax(read(scores), width), classes = read(labels), weights = read(classWeights, width, 1);
+    const Values shares = softmaxOfRows(read(scores), width), classes = read(labels),
+                 weights = read(classWeights, width, 1);
     Values outcomes(results.size), slopes(scores.size);
     for (Index sample = 0; sample < samples; ++sample) {
         const auto label = static_cast<Index>(classes[sample]);
@@ -91,7 +92,7 @@ void ReferenceBackend::meanSquaredError(View scores, View targets, View results,
 void ReferenceBackend::ctc(Grid grid, View scores, View labels, View results, View gradient)
 {
     const Index samples = results.size / sampleScoreSize;
-    const Values shares = softmax(read(scores), grid.channels), rows = read(labels);
+    const Values shares = softmaxOfRows(read(scores), grid.channels), rows = read(labels);
     Values outcomes(results.size), slopes(scores.size);
     for (Index sample = 0; sample < samples; ++sample) {
         const double* label = &rows[sample * (ctcLabelHeader + grid.positions)];

@@ -115,3 +115,32 @@ KERNEL lstmStepGradient(int count, int units, ARRAY(gates), ARRAY(cellBefore), A
     gate[3 * units] = dy[i] * shown * output * (1.0f - output);
     dCell[i] = dMemory * forget;
 }
+
+KERNEL softmax(int count, int team, int width, ARRAY(x), ARRAY(y))
+{
+    TEAM_ITEM(row);
+    OPEN(x), OPEN(y);
+    const int begin = row * width + member, end = hasItem ? (row + 1) * width : 0;
+    float largest = -ENDLESS, sum = 0.0f;
+    for (int i = begin; i < end; i += team)
+        largest = fmax(largest, x[i]);
+    largest = TEAM_LARGEST(largest);
+    for (int i = begin; i < end; i += team)
+        sum += exp(x[i] - largest);
+    sum = TEAM_SUM(sum);
+    for (int i = begin; i < end; i += team)
+        y[i] = exp(x[i] - largest) / sum;
+}
+
+KERNEL softmaxGradient(int count, int team, int width, ARRAY(y), ARRAY(dy), ARRAY(dx))
+{
+    TEAM_ITEM(row);
+    OPEN(y), OPEN(dy), OPEN(dx);
+    const int begin = row * width + member, end = hasItem ? (row + 1) * width : 0;
+    float expected = 0.0f;
+    for (int i = begin; i < end; i += team)
+        expected += y[i] * dy[i];
+    expected = TEAM_SUM(expected);
+    for (int i = begin; i < end; i += team)
+        dx[i] = y[i] * (dy[i] - expected);
+}

@@ -30,6 +30,20 @@ KERNEL swapAxes(int count, int first, int second, int inner, ARRAY(from), ARRAY(
     to[i] = from[((outer * first + a) * second + b) * inner + i % inner];
 }
 
+KERNEL gather(int count, int sources, int results, int channels, int terms, ARRAY(table), ARRAY(from), ARRAY(to))
+{
+    ITEM(i);
+    OPEN(table), OPEN(from), OPEN(to);
+    const int row = i / channels, first = row % results * terms;
+    float sum = 0.0f;
+    for (int term = first; term < first + terms; ++term) {
+        const int source = row / results * sources + (int)table[2 * term];
+        if (table[2 * term + 1] != 0.0f)
+            sum += table[2 * term + 1] * from[source * channels + i % channels];
+    }
+    to[i] = sum;
+}
+
 // A group for each tile of each matrix. The tile turns in shared memory, so that reads and writes both go along rows.
 KERNEL transpose(int rows, int columns, int adds, ARRAY(from), ARRAY(to))
 {

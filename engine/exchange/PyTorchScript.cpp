@@ -137,6 +137,7 @@ std::string leaf(const PlannedLayer& layer)
                                                           {"sigmoid", "nn.Sigmoid()"},
                                                           {"hard_sigmoid", "nn.Hardsigmoid()"},
                                                           {"tanh", "nn.Tanh()"},
+                                                          {"softmax", "nn.Softmax(dim=1)"},
                                                           {"global_avg_pool", "GlobalAverage()"},
                                                           {"columns", "Columns()"}};
     const Settings& settings = layer.settings;
@@ -234,8 +235,8 @@ constexpr const char* script = R"("""A model trained in Strata. It needs torch a
     model = load()
     scores = model(torch.zeros(1, {input}))
 
-The input has its channels first, and is fitted and scaled as PREPROCESSING says. The output is raw scores, of the
-shape [batch, {output}].
+The input has its channels first, and is fitted and scaled as PREPROCESSING says. The output is {meaning},
+of the shape [batch, {output}].
 """
 
 from pathlib import Path
@@ -289,6 +290,7 @@ std::string formatPyTorchScript(const Experiment& experiment, const std::string&
     std::rotate(input.begin(), input.end() - 1, input.end());
     return fmt::format(script, fmt::arg("input", fmt::format("{}", fmt::join(input, ", "))),
                        fmt::arg("output", fmt::format("{}", fmt::join(plan.output, ", "))),
+                       fmt::arg("meaning", plan.outputActivations.empty() ? "raw scores" : "probabilities"),
                        fmt::arg("constants", constants), fmt::arg("helpers", pyTorchHelpersFor("Stack(" + body)),
                        fmt::arg("body", indented(indented(body)) + (plan.output.size() > 1 ? channelsLast : "")),
                        fmt::arg("aliases", shares ? aliases : ""));

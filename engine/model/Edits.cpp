@@ -344,6 +344,8 @@ Model fitModel(Model model, const Shape& input, int outputs, bool perStep)
     if (!perStep)
         model = poolBeforeFlattening(model, before);
     const auto end = [&] { return LayerAddress{static_cast<int>(model.layers.size())}; };
+    if (!before.layers.empty() && before.layers.back().isOutputActivation)
+        model.layers.pop_back();
     if (model.layers.empty() || model.layers.back().type() != "dense") {
         Layer scores = makeLayer("dense");
         scores.name = "scores";

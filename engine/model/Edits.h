@@ -67,6 +67,7 @@ EditedModel freezeUpTo(const Model& model, const LayerAddress& address);
 
 /// Takes `input` and ends in a dense layer of `outputs` units, which gives one row of scores, or with `perStep` one for
 /// each step of a sequence. Adds the layers that this needs, and for `perStep` drops a head that has no steps left.
+/// Drops a last sigmoid or softmax, which may not suit the new loss.
 /// Pools before a flatten that the new input would make huge. Layers that cannot take the new input stay, for analyse()
 /// to point at.
 Model fitModel(Model model, const Shape& input, int outputs, bool perStep);

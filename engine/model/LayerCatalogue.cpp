@@ -152,6 +152,10 @@ std::vector<LayerType> makeCatalogue()
         activation("sigmoid", "Sigmoid", "1 / (1 + exp(−x))", Keeps::Output),
         activation("hard_sigmoid", "Hard sigmoid", "x / 6 + ½, held between 0 and 1", Keeps::Output),
         activation("tanh", "Tanh", "The hyperbolic tangent", Keeps::Output),
+        {{"softmax", "Softmax", "Turns the last axis into probabilities that add up to 1.", {}},
+         Family::Activation,
+         Keeps::Output,
+         rules::softmax},
 
         pool("max_pool", "Max pool", "Keeps the largest value of each window."),
         pool("avg_pool", "Average pool", "Takes the mean of each window, not counting padding."),

@@ -219,6 +219,12 @@ void prelu(LayerRule& layer)
     addPerChannel(layer, "weight", "slopes", {.scale = 0.25});
 }
 
+void softmax(LayerRule& layer)
+{
+    if (layer.channels() == 1)
+        reject({}, "A softmax over one value always gives 1. Use a sigmoid, or give each class an output.");
+}
+
 void pool(LayerRule& layer)
 {
     slideWindow(layer, "size");

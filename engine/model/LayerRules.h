@@ -49,6 +49,7 @@ void groupNorm(LayerRule& layer);
 void layerNorm(LayerRule& layer);
 void elementwise(LayerRule& layer);
 void prelu(LayerRule& layer);
+void softmax(LayerRule& layer);
 void pool(LayerRule& layer);
 void globalPool(LayerRule& layer);
 void flatten(LayerRule& layer);

@@ -6,6 +6,7 @@ std::vector<std::string> format1Defaults()
 {
     return {
         "data.conventions=1",
+        "training.conventions=1",
         "training.recalibrate=false",
     };
 }

@@ -19,10 +19,7 @@ const Schema& readLayerSchema(const JsonNode& node)
             names.push_back(type.schema.type);
         return names;
     }();
-    const JsonNode type = node.at("type");
-    if (type.json() == "softmax")
-        type.fail("There is no softmax layer. End the model in raw scores: the loss applies the softmax.");
-    return findLayerType(type.choice(types))->schema;
+    return findLayerType(node.at("type").choice(types))->schema;
 }
 
 Layer readLayer(const JsonNode& node)

@@ -6,6 +6,7 @@
 #include "model/LayerRules.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <span>
 #include <utility>
@@ -60,6 +61,46 @@ struct Scope {
     bool restore = true;
 };
 
+/// The nearest later layer that a sigmoid, and a softmax, could not trade places with.
+struct Obstacles {
+    std::string forSigmoid;
+    std::string forSoftmax;
+};
+
+/// Walks back from the end of the list. Returns whether the list's input reaches its output with nothing learned.
+bool findOutputActivations(std::vector<PlannedLayer>& layers, Obstacles& obstacles, Plan& plan)
+{
+    for (PlannedLayer& layer : std::views::reverse(layers)) {
+        const std::string& type = layer.settings.type();
+        const LayerFamily family = typeOf(layer.settings).family;
+        const bool keepsValues = elementCount(layer.input) == elementCount(layer.output);
+        if (type == "sigmoid" || type == "hard_sigmoid" || type == "softmax") {
+            layer.isOutputActivation = true;
+            plan.outputActivations.push_back(
+                {layer.path, type, type == "softmax" ? obstacles.forSoftmax : obstacles.forSigmoid});
+            obstacles = {layer.path, layer.path};
+        } else if (type == "block" || (type == "branches" && layer.lists.size() == 1)) {
+            for (std::vector<PlannedLayer>& copy : std::views::reverse(layer.lists)) {
+                if (!findOutputActivations(copy, obstacles, plan))
+                    return false;
+            }
+        } else if (type == "branches" && layer.settings.text("merge") == "concat") {
+            for (std::vector<PlannedLayer>& branch : layer.lists) {
+                Obstacles own{obstacles.forSigmoid, layer.path};
+                findOutputActivations(branch, own, plan);
+            }
+            return false;
+        } else if (family == LayerFamily::Pooling && !keepsValues) {
+            obstacles = {type == "max_pool" ? obstacles.forSigmoid : layer.path, layer.path};
+        } else if (family != LayerFamily::Pooling && family != LayerFamily::Reshape && family != LayerFamily::Dropout) {
+            return false;
+        } else if (layer.input.back() != layer.output.back()) {
+            obstacles.forSoftmax = layer.path;
+        }
+    }
+    return true;
+}
+
 class Analyser {
 public:
     Plan run(const Model& model)
@@ -75,6 +116,8 @@ public:
         m_plan.largestOutput = elementCount(flow.shape);
         m_plan.layers = planList(model.layers, {}, flow, m_plan.totals);
         m_plan.output = flow.shape;
+        if (Obstacles obstacles; m_plan.problems.empty())
+            findOutputActivations(m_plan.layers, obstacles, m_plan);
         return std::move(m_plan);
     }
 

@@ -63,6 +63,8 @@ struct PlannedLayer {
     Window window;
     /// By its own setting, a container's, or that of the layer it shares.
     bool frozen = false;
+    /// Whether it is among Plan::outputActivations.
+    bool isOutputActivation = false;
     /// Indexes into Plan::tensors, by the last part of their names ("weight"). A sharing layer has its owner's.
     std::map<std::string, int, std::less<>> tensors;
     Totals totals;
@@ -89,6 +91,14 @@ struct Problem {
     std::optional<Fix> fix;
 };
 
+/// A layer whose probabilities become the model's output, with nothing after it that learns.
+struct OutputActivation {
+    std::string path;
+    std::string type;
+    /// A later layer that it cannot trade places with, such as an average pool. Empty if there is none.
+    std::string obstacle;
+};
+
 /// All that follows from a Model. The editor, the tables and the network are built from this, so they agree.
 struct Plan {
     Shape input;
@@ -99,6 +109,8 @@ struct Plan {
     Totals totals;
     /// Values of one sample in the largest output of any layer.
     std::int64_t largestOutput = 0;
+    /// There are several where branches end in one each.
+    std::vector<OutputActivation> outputActivations;
     std::vector<Problem> problems;
 
     /// Throws the first problem as an InputError.

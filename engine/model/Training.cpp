@@ -72,6 +72,25 @@ void addLossProblems(const Training& training, const Shape& output, std::vector<
                                                          counted(output.back(), "output"), classWeights.size())});
 }
 
+/// A loss that takes logits applies one function, so it can take the place of that function and of no other.
+void addActivationProblems(const Training& training, const Plan& plan, std::vector<TrainingProblem>& problems)
+{
+    const std::string& loss = training.settings.text("loss");
+    const std::string_view applied = training.loss() == Loss::BinaryCrossEntropy ? "sigmoid" : "softmax";
+    for (const OutputActivation& last : plan.outputActivations) {
+        if (last.type != applied)
+            problems.push_back(
+                {"loss", fmt::format("{0} applies a {1}, but the model's layer \"{2}\" has applied a {3} already. "
+                                     "Remove that layer or make it a {1}, or choose another loss.",
+                                     loss, applied, last.path, last.type)});
+        else if (!last.obstacle.empty())
+            problems.push_back(
+                {"loss", fmt::format("{0} applies a {1} to the output, but the model's layer \"{2}\" has applied one "
+                                     "before \"{3}\". Remove \"{2}\", or make it the last layer and the only {1}.",
+                                     loss, applied, last.path, last.obstacle)});
+    }
+}
+
 } // namespace
 
 const Schema& trainingSchema()
@@ -203,6 +222,8 @@ std::vector<TrainingProblem> trainingProblems(const Training& training, const Pl
         problems.push_back({"optimizer.nesterov", "Nesterov needs a momentum above 0."});
     addScheduleProblems(training.learningRate, problems);
     addLossProblems(training, plan.output, problems);
+    if (training.takesLogits())
+        addActivationProblems(training, plan, problems);
     return problems;
 }
 

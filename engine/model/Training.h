@@ -22,8 +22,12 @@ struct Training {
     Settings settings{trainingSchema()};
     Settings optimizer{*findSchema(optimizerCatalogue(), "adam")};
     Settings learningRate{*findSchema(scheduleCatalogue(), "constant")};
+    /// In the runs of format 1, the loss applied its sigmoid or softmax even after a layer that had done so.
+    bool hasFormat1Conventions = false;
 
     Loss loss() const;
+    /// Whether the loss applies a sigmoid or softmax, in place of the one that the model may end in.
+    bool takesLogits() const { return loss() != Loss::MeanSquaredError && !hasFormat1Conventions; }
     int batchSize() const { return static_cast<int>(settings.integer("batch_size")); }
     std::uint64_t seed() const { return settings.integer("seed"); }
     /// Values that the optimizer keeps for each trainable value.

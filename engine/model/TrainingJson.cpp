@@ -24,7 +24,9 @@ Settings readSchedule(const JsonNode& node)
 
 Training readTraining(const JsonNode& node)
 {
-    Training training{.settings = readSettings(node, trainingSchema(), {"optimizer", "learning_rate"})};
+    Training training{.settings = readSettings(node, trainingSchema(), {"optimizer", "learning_rate", "conventions"})};
+    if (const std::optional<JsonNode> conventions = node.find("conventions"))
+        training.hasFormat1Conventions = conventions->integer({.low = 1, .high = 2}) == 1;
     if (const std::optional<JsonNode> optimizer = node.find("optimizer"))
         training.optimizer = readTyped(*optimizer, optimizerCatalogue());
     if (const std::optional<JsonNode> rate = node.find("learning_rate"))
@@ -37,6 +39,8 @@ Json writeTraining(const Training& training, Defaults defaults)
     const Training standard;
     const bool everything = defaults == Defaults::SpelledOut;
     Json object = Json::object();
+    if (training.hasFormat1Conventions)
+        object["conventions"] = 1;
     if (everything || training.optimizer != standard.optimizer)
         object["optimizer"] = writeTyped(training.optimizer, defaults);
     if (const Settings& rate = training.learningRate; everything || rate != standard.learningRate) {

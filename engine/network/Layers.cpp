@@ -30,6 +30,7 @@ Implementation& implementationOf(const std::string& type)
         {"group_norm", sampleNorm},
         {"layer_norm", sampleNorm},
         {"prelu", prelu},
+        {"softmax", softmax},
         {"dropout", dropout},
         {"max_pool", maxPool},
         {"avg_pool", averagePool},
@@ -54,7 +55,8 @@ Variable advance(Tape& tape, std::span<const PlannedLayer>& layers, const Variab
         }
     }
     layers = all.subspan(1);
-    const Variable y = implementationOf(all.front().settings.type())(tape, all.front(), x);
+    const bool isLeftOut = tape.recipe().logits && all.front().isOutputActivation;
+    const Variable y = isLeftOut ? x : implementationOf(all.front().settings.type())(tape, all.front(), x);
     return tape.recipe().tap ? tape.recipe().tap(tape, all.front(), y) : y;
 }
 

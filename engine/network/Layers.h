@@ -18,6 +18,7 @@ Variable sampleNorm(Tape& tape, const PlannedLayer& layer, const Variable& x);
 
 Variable activation(Tape& tape, const PlannedLayer& layer, const Variable& x);
 Variable prelu(Tape& tape, const PlannedLayer& layer, const Variable& x);
+Variable softmax(Tape& tape, const PlannedLayer& layer, const Variable& x);
 Variable dropout(Tape& tape, const PlannedLayer& layer, const Variable& x);
 
 Variable maxPool(Tape& tape, const PlannedLayer& layer, const Variable& x);

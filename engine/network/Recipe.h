@@ -22,6 +22,8 @@ struct Recipe {
     bool batchStatistics = false;
     /// With one, dropout drops.
     std::optional<std::uint64_t> dropoutSeed;
+    /// Leaves out a sigmoid or softmax at the end of the model, for a loss that applies it itself.
+    bool logits = false;
     /// See Rewrites.h. A tap turns them off, since they pass over some layers' outputs.
     bool rewrites = true;
     Tap tap;

@@ -1,6 +1,6 @@
 strata_library(onnx
     SOURCES
-        Export.cpp Import.cpp LstmWeights.cpp OwnFile.cpp
+        Export.cpp Import.cpp InputScale.cpp LstmWeights.cpp OwnFile.cpp
         file/Array.cpp file/File.cpp
         tracing/Arithmetic.cpp tracing/Axes.cpp tracing/Folding.cpp tracing/Inputs.cpp tracing/Layers.cpp
         tracing/Rearranging.cpp tracing/Stack.cpp tracing/Steps.cpp tracing/Tracer.cpp tracing/View.cpp

@@ -192,6 +192,10 @@ private:
             return {lstm(x), {}, Channels::Last};
         if (type == "dense")
             return {dense(with(Channels::Last, x)), {}, Channels::Last};
+        if (type == "softmax") {
+            const std::int64_t axis = x.channels == Channels::First ? 1 : -1;
+            return {add("Softmax", {x.name}, {{"axis", axis}}), {}, x.channels};
+        }
         if (type == "layer_norm") {
             const std::vector inputs = andBias({with(Channels::Last, x), tensor("weight")});
             return {add("LayerNormalization", inputs, {{"epsilon", number("epsilon")}}), {}, Channels::Last};

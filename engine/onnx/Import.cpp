@@ -6,7 +6,9 @@
 #include "data/formats/Unicode.h"
 #include "exchange/Destination.h"
 #include "exchange/ModelMetadata.h"
+#include "onnx/InputScale.h"
 #include "onnx/OwnFile.h"
+#include "onnx/file/Array.h"
 #include "onnx/file/File.h"
 #include "onnx/tracing/Inputs.h"
 
@@ -16,6 +18,29 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::int64_t startingEpochs = 10;
+
+Settings scaleNamed(std::string_view type)
+{
+    return Settings(*findSchema(scaleCatalogue(), type));
+}
+
+/// Sets the scale and the loss for a file that says nothing of them.
+void inferSettings(const onnx::Graph& graph, ImportedModel& imported)
+{
+    Experiment& experiment = imported.experiment;
+    const bool takesStoredValues =
+        !onnx::isFloating(graph.inputs.front().type) || onnx::scalesItsOwnInput(experiment.model, imported.weights);
+    experiment.data.scale = scaleNamed(takesStoredValues ? "none" : "unit");
+    imported.notes.emplace_back(
+        takesStoredValues ? "The model scales its input itself, so the data's scale is \"none\". The file does not say "
+                            "what its classes are."
+                          : "The file does not say how its input is scaled, or what its classes are. The data's scale "
+                            "is \"unit\", for pixels from 0 to 1: set it as it was in training.");
+
+    const std::vector<OutputActivation> last = analyse(experiment.model).outputActivations;
+    if (!last.empty() && last.front().type == "sigmoid")
+        experiment.training.settings.set("loss", std::string("binary_cross_entropy"));
+}
 
 /// The experiment that a file of Strata's own carries.
 std::optional<Experiment> describedIn(const onnx::Graph& graph, std::vector<std::string>& notes)
@@ -30,6 +55,10 @@ std::optional<Experiment> describedIn(const onnx::Graph& graph, std::vector<std:
         experiment.data.folds.reset();
         experiment.data.watch.clear();
         experiment.data.settings.set("group", {});
+        experiment.data.hasFormat1Conventions = false;
+        // An export leaves out its scale only where that is "unit".
+        if (experiment.data.scale == Data().scale)
+            experiment.data.scale = scaleNamed("unit");
         return experiment;
     } catch (const InputError& error) {
         notes.push_back(fmt::format("Its classes and scaling are left out, as they cannot be read. {}", error.what()));
@@ -50,8 +79,6 @@ ImportedModel modelOf(const onnx::Graph& graph, const fs::path& file)
         imported.notes.emplace_back("The graph was changed after Strata wrote it, so its layers are named afresh.");
     } else {
         imported.experiment.name = data::printable(file.stem().string());
-        imported.notes.emplace_back("The file does not say how its input is scaled, or what its classes are. Set the "
-                                    "data's scale as it was in training.");
     }
     try {
         onnx::Stack stack = onnx::trace(graph, described ? described->model.input : Shape());
@@ -62,6 +89,8 @@ ImportedModel modelOf(const onnx::Graph& graph, const fs::path& file)
     } catch (const InputError& error) {
         throw InputError("{}, {}", file.string(), error.what());
     }
+    if (!described)
+        inferSettings(graph, imported);
     return imported;
 }
 

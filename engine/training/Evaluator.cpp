@@ -38,6 +38,7 @@ Recipe recipeFor(Mode mode, const Training& training)
 {
     return {.batchStatistics = mode.batchStatistics,
             .dropoutSeed = mode.dropsAsAfter ? std::optional(training.seed()) : std::nullopt,
+            .logits = training.takesLogits(),
             .rewrites = training.settings.flag("rewrites")};
 }
 

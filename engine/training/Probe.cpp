@@ -121,7 +121,7 @@ Attribution Probe::attribute(const Batch& batch, const std::string& path, std::s
         return tape.watch(layer, y.value, [&](Slot dy) { addDownload(tape, dy, result.gradient); });
     };
 
-    Network network(*m_weights, std::move(plan), {.tap = tap});
+    Network network(*m_weights, std::move(plan), {.logits = m_training.takesLogits(), .tap = tap});
     network.forward(batch.inputs, 0, m_betweenLayers);
     m_weights->backend().upload(weights, network.scoreGradient());
     network.backward(m_betweenLayers);

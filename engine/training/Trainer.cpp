@@ -49,7 +49,11 @@ struct Trainer::Parts {
           weights(backend, plan),
           optimizer(weights, settings),
           network(weights, plan,
-                  Recipe::training(optimizer.gradients(), settings.seed(), settings.settings.flag("rewrites"))),
+                  {.gradients = optimizer.gradients(),
+                   .batchStatistics = true,
+                   .dropoutSeed = settings.seed(),
+                   .logits = settings.takesLogits(),
+                   .rewrites = settings.settings.flag("rewrites")}),
           loss(backend, settings)
     {
         weights.initialise(training.seed());

@@ -138,6 +138,16 @@ struct Step {
         });
     }
 
+    Values softmax() const
+    {
+        return each([&](Index n, Index p, Index c) {
+            double sum = 0;
+            for (Index other = 0; other < channels; ++other)
+                sum += std::exp(in(n, p, other) - in(n, p, c));
+            return 1 / sum;
+        });
+    }
+
     /// [turn][unit] for one sample.
     std::vector<Values> lstmOutputs(Index sample, bool reversed) const
     {
@@ -214,6 +224,8 @@ struct Step {
             return normalised([&, size = channels / layer.settings.integer("groups")](
                                   Index n, Index, Index c) { return (n * channels + c) / size; },
                               false);
+        if (type == "softmax")
+            return softmax();
         if (type == "prelu")
             return each(
                 [&](Index n, Index p, Index c) { return in(n, p, c) * (in(n, p, c) > 0 ? 1 : weight("weight", c)); });

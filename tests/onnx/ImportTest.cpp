@@ -127,10 +127,39 @@ private slots:
     void recoversResidualsUnderPyTorchsNames()
     {
         const ImportedModel model = imported(residualNetwork());
-        QCOMPARE(outline(model.experiment.model.layers), "stem layer1_0(conv1 relu conv2|) max_pool flatten dense");
+        QCOMPARE(outline(model.experiment.model.layers),
+                 "stem layer1_0(conv1 relu conv2|) max_pool flatten dense softmax");
         QCOMPARE(model.experiment.model.input, (Shape{4, 4, 2}));
         QCOMPARE(model.experiment.model.layers[0].settings.text("padding"), "same");
-        VERIFY_CONTAINS(model.notes.at(0), "Softmax at the end is dropped");
+    }
+
+    void scalesTheInputOnce()
+    {
+        const auto scaleFor = [&](float mean, float deviation) {
+            Sketch net({1, 1, 2, 2});
+            const std::string centred = net.add("Sub", {net.add("Flatten", {"x"}), net.number(mean)});
+            net.add("MatMul", {net.add("Div", {centred, net.number(deviation)}), net.counting({4, 2})});
+            importOnnx(fileOf(net), m_scratch / fmt::format("{}-{}.json", mean, deviation));
+            return loadExperiment(m_scratch / fmt::format("{}-{}.json", mean, deviation)).data.scale.type();
+        };
+        QCOMPARE(scaleFor(0, 255), "none");
+        QCOMPARE(scaleFor(127.5F, 127.5F), "none");
+        QCOMPARE(scaleFor(104, 1), "none");
+        QCOMPARE(scaleFor(0.13F, 0.31F), "unit");
+        QCOMPARE(scaleFor(0, 1), "unit");
+
+        Sketch bytes({1, 4});
+        bytes.graph.inputs.front().type = onnx::ElementType::Uint8;
+        bytes.add("MatMul", {bytes.add("Cast", {"x"}, {{"to", std::int64_t{1}}}), bytes.counting({4, 2})});
+        QCOMPARE(imported(bytes).experiment.data.scale.type(), "none");
+    }
+
+    void aLastSigmoidGetsTheBinaryLoss()
+    {
+        Sketch net({1, 2});
+        net.add("Sigmoid", {net.add("MatMul", {"x", net.counting({2, 1})})});
+        QCOMPARE(outlineOf(net), "dense sigmoid");
+        QVERIFY(imported(net).experiment.training.loss() == Loss::BinaryCrossEntropy);
     }
 
     void nestsTheBranchesOfDenseAndInceptionBlocks()
@@ -182,7 +211,7 @@ private slots:
             return errorFor(net);
         };
         VERIFY_CONTAINS(errorAfter("Resize"), R"(model.onnx, node "n1" (Resize): Strata has no layer)");
-        VERIFY_CONTAINS(errorAfter("Softmax"), R"(node "n1" (Softmax): Strata takes this operator only at the end)");
+        VERIFY_CONTAINS(errorAfter("Softmax"), R"(node "n1" (Softmax): Strata takes this operator only over the)");
         VERIFY_CONTAINS(errorAfter("Erf"), "GELU");
         VERIFY_CONTAINS(errorAfter("Clip", {{"min", -1.0F}}), "from -1 to inf");
         VERIFY_CONTAINS(errorAfter("ReduceMean", {{"axes", Dims{1}}}), "all the positions");

@@ -43,6 +43,19 @@ Variable prelu(Tape& tape, const PlannedLayer& layer, const Variable& x)
     });
 }
 
+Variable softmax(Tape& tape, const PlannedLayer& layer, const Variable& x)
+{
+    const int width = layer.input.back();
+    const Slot y = tape.inPlaceOf(x.value);
+    tape.add(&Backend::softmax, width, x.value, y);
+
+    return tape.output(layer, {x}, y, [=, &tape](Slot dy) {
+        const Slot dx = tape.inPlaceOf(dy);
+        tape.add(&Backend::softmaxGradient, width, y, dy, dx);
+        tape.passBack(x, dx);
+    });
+}
+
 Variable dropout(Tape& tape, const PlannedLayer& layer, const Variable& x)
 {
     const double rate = layer.settings.number("rate");

@@ -64,6 +64,7 @@ struct Node {
 struct Port {
     std::string name;
     Dims dims;
+    ElementType type = ElementType::Float;
 
     bool operator==(const Port&) const = default;
 };

@@ -84,7 +84,7 @@ Node read(proto::NodeProto& node)
 
 Port read(const proto::ValueInfoProto& value)
 {
-    Port port{.name = value.name()};
+    Port port{.name = value.name(), .type = static_cast<ElementType>(value.type().tensor_type().elem_type())};
     for (const proto::TensorShapeProto::Dimension& axis : value.type().tensor_type().shape().dim())
         port.dims.push_back(axis.dim_value() > 0 ? axis.dim_value() : openSize);
     return port;
@@ -142,7 +142,7 @@ void write(const Port& port, proto::ValueInfoProto& value)
 {
     value.set_name(port.name);
     proto::TypeProto::Tensor& type = *value.mutable_type()->mutable_tensor_type();
-    type.set_elem_type(proto::TensorProto::FLOAT);
+    type.set_elem_type(static_cast<int>(port.type));
     for (const std::int64_t size : port.dims) {
         proto::TensorShapeProto::Dimension& axis = *type.mutable_shape()->add_dim();
         if (size == openSize)

@@ -196,6 +196,12 @@ Flow errorFunction(Tracer& tracer)
 Flow softmax(Tracer& tracer)
 {
     const Flow x = tracer.flow(0);
+    // Before opset 13, it went over all the axes from the given one on.
+    const bool joins = tracer.opset() < 13;
+    const auto axis = x.view.begin() + axisAmong(tracer.node().integer("axis", joins ? 1 : -1), x.view.size());
+    const Axis covered = joined(View(axis, joins ? x.view.end() : axis + 1));
+    if (tracer.node().op == "Softmax" && spansChannels(covered, tracer.channelsOf(x)))
+        return tracer.through(x, settingsOf("softmax"));
     return {.step = tracer.steps().addPartial(x.step, tracer.node().op), .view = x.view};
 }
 

@@ -68,7 +68,9 @@ private:
             const Step& step = m_steps[at];
             if (!step.settings)
                 throw InputError("{}: Strata takes this operator only {}.", step.place,
-                                 step.kind == "Erf" ? "as part of a GELU" : "at the end of a model");
+                                 step.kind == "Erf"       ? "as part of a GELU"
+                                 : step.kind == "Softmax" ? "over the channels, or at the end of a model"
+                                                          : "at the end of a model");
             if (!m_placed.insert(at).second)
                 throw InputError("{}: Its output goes into two branches that do not nest, which no stack can express.",
                                  step.place);

@@ -137,8 +137,6 @@ Stack Tracer::finish()
         notes.push_back(fmt::format("The {} at the end is dropped. A model ends in raw scores: the loss applies it.",
                                     m_steps[y.step].kind));
         y.step = m_steps[y.step].fork;
-    } else if (m_steps[y.step].kind == "sigmoid") {
-        notes.emplace_back("The model ends in a sigmoid. Remove it to train with binary_cross_entropy, which has one.");
     }
     if (joined(y.view).size() > 1)
         notes.push_back(fmt::format("The file's output is {}. Here a sample's is {}, with its values in another order.",

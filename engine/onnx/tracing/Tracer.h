@@ -48,6 +48,7 @@ public:
 
     const Node& node() const { return m_graph.nodes[m_progress]; }
     std::int64_t batch() const { return m_batch; }
+    std::int64_t opset() const { return m_graph.opset; }
     Steps& steps() { return m_steps; }
     Shape shapeOf(const Flow& x) { return m_steps[x.step].output; }
     int channelsOf(const Flow& x) { return m_steps[x.step].output.back(); }

@@ -7,6 +7,7 @@
 #include "core/Text.h"
 #include "model/Json.h"
 #include "runs/Inference.h"
+#include "runs/Lineage.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -26,6 +27,7 @@ Json jsonOf(const Scored& scored)
     Json json = scored.evaluation.score.metrics;
     json["split"] = splitName(scored.evaluation.split);
     json["samples"] = scored.evaluation.score.samples;
+    json["also_trained_on"] = scored.evaluation.alsoTrainedOn;
     json["step"] = scored.step;
     return json;
 }
@@ -35,6 +37,8 @@ void printTable(const Scored& scored)
     Table table({{}, {.align = Table::Right}});
     table.add({"split", std::string(splitName(scored.evaluation.split))});
     table.add({"samples", formatCount(scored.evaluation.score.samples)});
+    if (scored.evaluation.alsoTrainedOn > 0)
+        table.add({"also trained on", formatCount(scored.evaluation.alsoTrainedOn)});
     table.add({"step", formatCount(scored.step)});
     for (const auto& [measure, value] : scored.evaluation.score.metrics)
         table.add({measure, formatMeasure(measure, value)});
@@ -105,9 +109,12 @@ private:
 
     void openData(const TrainedModel& model)
     {
-        m_dataset.emplace(model.experiment, model.plan);
+        m_dataset = openScoringData(model, m_asked, TaskProgress());
         std::ranges::for_each(dataCaveats(model, *m_dataset), warn);
-        if (splitToScore(*m_dataset, m_asked) != m_asked)
+        const Split scored = splitToScore(*m_dataset, m_asked);
+        if (const Subset& subset = m_dataset->split(scored); subset.alsoTrainedOn > 0)
+            warn(describeOverlap(subset));
+        if (scored != m_asked)
             tell(RunMessage::Level::Note, "The run's data has no test split, so this scores validation.");
         if (m_dataset->isSynthetic())
             tell(RunMessage::Level::Note, syntheticDataNote);

@@ -17,6 +17,8 @@ int writeSamples(const Arguments& arguments)
     const Dataset dataset(experiment, analyse(experiment.model), TaskProgress());
     for (const std::string& warning : dataset.warnings())
         tell(RunMessage::Level::Warning, warning);
+    for (const std::string& note : dataset.notes())
+        tell(RunMessage::Level::Note, note);
 
     const Subset& subset = dataset.split(*splitNamed(arguments.text("--split")));
     const SavedSamples saved = saveSamples(dataset, subset, file, TaskProgress());

@@ -8,6 +8,7 @@
 #include "core/Error.h"
 #include "core/Files.h"
 #include "core/Text.h"
+#include "model/Migration.h"
 #include "runs/Failure.h"
 #include "runs/RunLock.h"
 #include "sweeps/Results.h"
@@ -41,7 +42,7 @@ Sweep planFrom(const Arguments& arguments)
 }
 
 /// The planned sweep, as far as an earlier call has taken it in this folder.
-Sweep continued(const Sweep& planned, const fs::path& folder)
+Sweep continued(Sweep planned, const fs::path& folder)
 {
     const fs::path file = folder / sweepFile;
     if (!fs::exists(file)) {
@@ -52,6 +53,8 @@ Sweep continued(const Sweep& planned, const fs::path& folder)
         return planned;
     }
     Sweep stored = parseSweep(readFile(file), file.string());
+    if (stored.experiment.data.hasFormat1Conventions)
+        planned.experiment = withFormat1Defaults(planned.experiment);
     if (formatSweep(stored.afresh()) != formatSweep(planned))
         throw InputError("{} holds another sweep, and a sweep is never overwritten. Choose another folder.",
                          folder.string());

@@ -46,7 +46,10 @@ bool FileCommands::open(const QString& file)
 bool FileCommands::openExperimentOf(const std::filesystem::path& run)
 {
     try {
-        return startFrom(RunFolder(run).experiment());
+        // As a file, so that a new run gets today's defaults even where the stored one keeps its own.
+        Experiment experiment = loadExperiment(RunFolder(run).path() / RunFolder::experimentFile);
+        experiment.data.hasFormat1Conventions = false;
+        return startFrom(experiment);
     } catch (const std::exception& error) {
         emit failed(QString::fromUtf8(error.what()));
         return false;

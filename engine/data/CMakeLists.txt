@@ -1,17 +1,19 @@
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED GLOBAL)
-pkg_check_modules(DataLibraries REQUIRED IMPORTED_TARGET GLOBAL libutf8proc libzip)
+pkg_check_modules(DataLibraries REQUIRED IMPORTED_TARGET GLOBAL libutf8proc libxxhash libzip)
 pkg_check_modules(ArchiveLibraries REQUIRED IMPORTED_TARGET GLOBAL libarchive libcrypto)
 
 strata_library(data
     SOURCES
         Check.cpp Dataset.cpp Downloads.cpp Inputs.cpp Loader.cpp Remarks.cpp SamplesFile.cpp Survey.cpp Task.cpp
-        corpus/Corpus.cpp corpus/Division.cpp corpus/Itinerary.cpp corpus/Labelling.cpp corpus/Opening.cpp
+        corpus/Corpus.cpp corpus/Itinerary.cpp corpus/Labelling.cpp corpus/Opening.cpp
         formats/Array.cpp formats/Bytes.cpp formats/Csv.cpp formats/Decimal.cpp formats/Idx.cpp formats/ImageHeader.cpp
         formats/Nifti.cpp formats/Npy.cpp formats/Npz.cpp formats/Numbers.cpp formats/SampleFile.cpp
         formats/ScratchFolder.cpp formats/Table.cpp formats/Unicode.cpp
         pipeline/Augment.cpp pipeline/Cache.cpp pipeline/Fit.cpp pipeline/Grid.cpp pipeline/Pipeline.cpp
-        pipeline/Splits.cpp
+        ParallelFor.cpp SplitRecord.cpp
+        splits/Dealing.cpp splits/Division.cpp splits/Format1Splits.cpp splits/Groups.cpp splits/Identity.cpp
+        splits/Watched.cpp
         sources/Arrays.cpp sources/ClassFolders.cpp sources/Columns.cpp sources/Delimited.cpp sources/FileStore.cpp
         sources/Filter.cpp sources/Part.cpp sources/Records.cpp sources/Sources.cpp sources/Synthetic.cpp
     PUBLIC strata::model

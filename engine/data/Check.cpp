@@ -3,14 +3,13 @@
 #include "core/Error.h"
 #include "core/Machine.h"
 #include "core/Text.h"
+#include "data/ParallelFor.h"
 #include "data/corpus/Corpus.h"
 #include "data/formats/Unicode.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <map>
 
 namespace strata {
@@ -62,29 +61,6 @@ void readOne(const Corpus& corpus, Reading& reading)
     } catch (const InputError& error) {
         reading.fault = std::make_unique<std::string>(error.what());
     }
-}
-
-/// The caller's thread reads too, and is the one that reports.
-void readAll(const Corpus& corpus, std::vector<Reading>& readings, const Progress& progress)
-{
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&](const Progress& told) {
-        try {
-            for (std::size_t at = next++; at < readings.size(); at = next++) {
-                report(told, "Checking samples", static_cast<std::int64_t>(at), std::ssize(readings));
-                readOne(corpus, readings[at]);
-            }
-        } catch (...) {
-            next = readings.size();
-            throw;
-        }
-    };
-    std::vector<std::future<void>> helpers;
-    for (int thread = 1; thread < std::min(usableCores(), 16); ++thread)
-        helpers.push_back(std::async(std::launch::async, work, Progress()));
-    work(progress);
-    for (std::future<void>& helper : helpers)
-        helper.get();
 }
 
 void findUnusable(std::vector<Reading>& readings, Remarks& remarks)
@@ -143,7 +119,7 @@ void findStraddlingGroups(const Corpus& corpus, Remarks& remarks)
     for (const Subset& subset : corpus.splits) {
         for (const std::uint32_t row : subset.rows) {
             Sighting& seen = latest[corpus.groups[row]];
-            if (seen.subset && seen.subset != &subset) {
+            if (corpus.groups[row] != 0 && seen.subset && seen.subset != &subset) {
                 remarks.list(Severity::Warning, "The same group is in two splits, which flatters the scores",
                              fmt::format("{}: {} ({}) and {} ({})", inQuotes(corpus.groupNames[corpus.groups[row]]),
                                          corpus.nameOf(seen.row), seen.subset->name, corpus.nameOf(row), subset.name));
@@ -175,7 +151,8 @@ void findLookalikeClasses(const Corpus& corpus, Remarks& remarks)
 void checkSamples(const Corpus& corpus, Remarks& remarks, const Progress& progress)
 {
     std::vector<Reading> readings = rowsToRead(corpus, remarks);
-    readAll(corpus, readings, progress);
+    parallelFor(readings.size(), std::min(usableCores(), 16), "Checking samples", progress,
+                [&](std::size_t at) { readOne(corpus, readings[at]); });
     findUnusable(readings, remarks);
     findDuplicates(corpus, readings, remarks);
     if (!corpus.groups.empty())
@@ -229,7 +206,7 @@ CheckReport checkExperiment(const Experiment& experiment, const Progress& progre
     try {
         if (const Plan plan = analyse(experiment.model); checkModel(experiment, plan, remarks)) {
             const auto corpus =
-                openCorpus(experiment, {plan.input, plan.output, experiment.training.loss()}, remarks, progress);
+                openCorpus(experiment, {plan.input, plan.output, experiment.training.loss()}, {}, remarks, progress);
             if (corpus->labelKind == LabelKind::Classes)
                 result.classes = corpus->resolved.classes;
             checkSamples(*corpus, remarks, progress);

@@ -1,6 +1,7 @@
 #include "data/Dataset.h"
 
 #include "core/Error.h"
+#include "core/Text.h"
 #include "data/corpus/Corpus.h"
 #include "data/formats/Unicode.h"
 
@@ -17,19 +18,19 @@ Task taskOf(const Experiment& experiment, const Plan& plan)
 
 } // namespace
 
-Dataset::Dataset(const Experiment& experiment, const Plan& plan, const Progress& progress)
-    : Dataset(experiment, taskOf(experiment, plan), progress)
+Dataset::Dataset(const Experiment& experiment, const Plan& plan, const Progress& progress, const Lineage& lineage)
+    : Dataset(experiment, taskOf(experiment, plan), progress, lineage)
 {
 }
 
-Dataset::Dataset(const Experiment& experiment, const Task& task, const Progress& progress)
+Dataset::Dataset(const Experiment& experiment, const Task& task, const Progress& progress, const Lineage& lineage)
 {
     data::Remarks remarks;
-    const std::shared_ptr<data::Corpus> corpus = data::openCorpus(experiment, task, remarks, progress);
+    const std::shared_ptr<data::Corpus> corpus = data::openCorpus(experiment, task, lineage, remarks, progress);
     for (Finding& finding : remarks.findings()) {
         if (finding.severity == Severity::Error)
             throw InputError("{}", finding.message);
-        corpus->warnings.push_back(std::move(finding.message));
+        (finding.severity == Severity::Note ? corpus->notes : corpus->warnings).push_back(std::move(finding.message));
     }
     m_corpus = corpus;
 }
@@ -52,6 +53,21 @@ const Data& Dataset::resolved() const
 const std::vector<std::string>& Dataset::warnings() const
 {
     return m_corpus->warnings;
+}
+
+const std::vector<std::string>& Dataset::notes() const
+{
+    return m_corpus->notes;
+}
+
+const SplitRecord& Dataset::record() const
+{
+    return m_corpus->record;
+}
+
+bool Dataset::hasChanged() const
+{
+    return m_corpus->hasChanged;
 }
 
 const std::string& Dataset::fingerprint() const
@@ -98,6 +114,14 @@ Preview Dataset::preview(const Subset& subset, std::int64_t index, const std::ve
             .label = m_corpus->labelTextOf(row),
             .plain = shown(plain),
             .augmented = shown(pipeline.vary(m_corpus->load(row, pipeline.roomFor(augment)), augment, random))};
+}
+
+std::string describeOverlap(const Subset& subset)
+{
+    if (subset.alsoTrainedOn == 0)
+        return {};
+    return fmt::format("Of the {} in the {} split, {} also trained on, which flatters its scores.",
+                       counted(subset.size(), "sample"), subset.name, counted(subset.alsoTrainedOn, "was", "were"));
 }
 
 } // namespace strata

@@ -2,6 +2,7 @@
 
 #include "core/Tensors.h"
 #include "data/Progress.h"
+#include "data/SplitRecord.h"
 #include "data/Task.h"
 #include "model/Experiment.h"
 
@@ -19,6 +20,8 @@ struct Subset {
     std::string name;
     /// The Dataset's own numbers for them, in the order of their sources.
     std::vector<std::uint32_t> rows;
+    /// How many of them are copies of samples that are or were trained on. Only a split that the user names has any.
+    std::int64_t alsoTrainedOn = 0;
 
     std::int64_t size() const { return std::ssize(rows); }
     bool empty() const { return rows.empty(); }
@@ -35,16 +38,27 @@ struct Preview {
     Tensor augmented;
 };
 
-/// An experiment's data, opened for one model. It lists samples but reads few of them.
+/// What earlier training asks of a Dataset's splits. The default is for a run that starts from nothing.
+struct Lineage {
+    SplitRecord record;
+    /// False where a trained model is only scored, so that just the record says what it was trained on.
+    bool trains = true;
+    /// Opens this split alone, which must have a source of its own, so that the training data need not be there.
+    std::optional<Split> only;
+    /// What the user should know where the record had to be guessed.
+    std::string warning;
+};
+
+/// An experiment's data, opened for one model. Of a large source it reads only a little of each sample.
 /// It never changes, so any number of threads may use it. Copies are cheap, and share everything.
 class Dataset {
 public:
     /// Throws InputError if nothing is usable, a shape cannot fit, or there are more classes than outputs.
-    Dataset(const Experiment& experiment, const Plan& plan, const Progress& progress = {});
+    Dataset(const Experiment& experiment, const Plan& plan, const Progress& progress = {}, const Lineage& lineage = {});
     /// For another model than the experiment's, such as the one that a Survey suggests.
-    Dataset(const Experiment& experiment, const Task& task, const Progress& progress = {});
+    Dataset(const Experiment& experiment, const Task& task, const Progress& progress = {}, const Lineage& lineage = {});
 
-    /// Only the training split is never empty.
+    /// The training split is never empty, unless the lineage asked for another alone.
     const Subset& split(Split split) const;
     /// One for each entry of `data.watch` that matches any row.
     const std::vector<Subset>& watched() const;
@@ -53,9 +67,14 @@ public:
     /// the same samples, and it is all that readInputs() needs. Paths are as the experiment has them.
     const Data& resolved() const;
     const std::vector<std::string>& warnings() const;
-    /// Changes when samples are added, removed, relabelled or replaced, as far as that shows without reading them
-    /// all. It does not change when the data is moved.
+    /// What was decided for the user, such as how samples are grouped.
+    const std::vector<std::string>& notes() const;
+    /// The lineage's record, with these splits added.
+    const SplitRecord& record() const;
+    /// Changes when samples are added, removed, relabelled or replaced, but not when they are renamed or moved.
     const std::string& fingerprint() const;
+    /// Whether a split differs in that way from what the lineage records.
+    bool hasChanged() const;
     bool isSynthetic() const;
 
     /// In the order of resolved().classes. Empty where the labels are texts or numbers.
@@ -71,5 +90,8 @@ private:
 
     std::shared_ptr<const data::Corpus> m_corpus;
 };
+
+/// A sentence on the subset's samples that were also trained on. Empty if there are none.
+std::string describeOverlap(const Subset& subset);
 
 } // namespace strata

@@ -129,6 +129,8 @@ Inspection inspect(const TrainedModel& model, const Dataset& dataset, Split spli
     // The data's own faults are among the run's messages already.
     for (const std::string& told : dataset.warnings())
         std::erase(result.warnings, told);
+    if (subset.alsoTrainedOn > 0)
+        result.warnings.push_back(describeOverlap(subset));
     if (dataset.isSynthetic())
         result.warnings.emplace_back(syntheticDataNote);
     if (const std::int64_t lost = subset.size() - std::ssize(result.verdicts); lost > 0)

@@ -146,7 +146,9 @@ const Schema& dataSchema()
         "How samples reach the network.",
         {choice("fit", "Fit", {"stretch", "crop", "letterbox", "pad", "mirror"},
                 "How a sample of another size reaches the input. Text lines take pad or mirror."),
-         make(SettingKind::Text, "group", "Group", {}, {}, "A column, such as patient, whose rows stay in one split."),
+         make(SettingKind::Text, "group", "Group", {}, {},
+              "A column, such as patient, whose rows stay in one split; subfolders; or false for none. If it is not "
+              "set, a column that plainly names a patient, or else the subfolders of the classes."),
          make(SettingKind::Flag, "balance", "Balance classes", false, {},
               "Draws every class equally often in training.")}};
     return schema;

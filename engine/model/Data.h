@@ -65,6 +65,10 @@ struct Data {
 
 constexpr double defaultValidationShare = 0.1;
 
+/// The values of `group` that name no column. A file has false for the first.
+constexpr const char* noGroups = "false";
+constexpr const char* groupBySubfolders = "subfolders";
+
 /// Visits every path, so that it can be rewritten.
 void forEachPath(Data& data, const std::function<void(std::string&)>& visit);
 

@@ -88,9 +88,11 @@ std::string readAlphabet(const JsonNode& node)
 Data readData(const JsonNode& node)
 {
     Data data;
-    data.settings = readSettings(
-        node, dataSchema(),
-        {"train", "validation", "test", "scale", "augment", "folds", "watch", "classes", "alphabet", "conventions"});
+    data.settings = readSettings(node, dataSchema(),
+                                 {"train", "validation", "test", "scale", "augment", "folds", "watch", "classes",
+                                  "alphabet", "conventions", "group"});
+    if (const auto group = node.find("group"); group && group->json() != true)
+        data.settings.set("group", group->json() == false ? std::string(noGroups) : group->text());
     if (const auto conventions = node.find("conventions"))
         data.hasFormat1Conventions = conventions->integer({.low = 1, .high = 2}) == 1;
     data.train = readSource(node.find("train"));
@@ -131,6 +133,8 @@ Json writeData(const Data& data, Defaults defaults)
     if (defaults == Defaults::SpelledOut || data.scale != Data{}.scale)
         json["scale"] = writeScale(data.scale);
     json.update(writeSettings(data.settings, defaults));
+    if (json.value("group", "") == noGroups)
+        json["group"] = false;
     if (data.folds)
         json["folds"] = writeSettings(*data.folds, defaults);
     for (const Settings& step : data.augment)

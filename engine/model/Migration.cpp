@@ -11,4 +11,14 @@ std::vector<std::string> format1Defaults()
     };
 }
 
+Experiment withFormat1Defaults(const Experiment& experiment)
+{
+    std::vector<std::string> overrides = format1Defaults();
+    if (experiment.data.scale == Data().scale)
+        overrides.emplace_back("data.scale=unit");
+    Experiment migrated = parseExperiment(formatExperiment(experiment), {}, overrides);
+    migrated.folder = experiment.folder;
+    return migrated;
+}
+
 } // namespace strata

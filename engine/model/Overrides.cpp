@@ -3,11 +3,14 @@
 #include "core/Error.h"
 #include "core/Parsing.h"
 #include "core/Text.h"
+#include "model/Data.h"
 #include "model/ModelJson.h"
 
 #include <nlohmann/json.hpp>
 
+#include <filesystem>
 #include <sstream>
+#include <utility>
 
 namespace strata {
 namespace {
@@ -37,14 +40,39 @@ Json& itemOf(Json& list, const std::string& step)
     return list[*index];
 }
 
+bool isSourceKey(const std::string& key)
+{
+    return key == "train" || key == "validation" || key == "test";
+}
+
+/// Gives a source another path and keeps its options. Files that they name, and that are gone, have moved along.
+void moveSource(Json& source, const Json& path)
+{
+    namespace fs = std::filesystem;
+    const Json old = std::exchange(source["path"], path);
+    for (const Setting& setting : sourceSchema().settings) {
+        const auto option = source.find(setting.key);
+        if (setting.kind != SettingKind::Path || option == source.end())
+            continue;
+        if (!option->is_string() || !old.is_string() || !path.is_string())
+            continue;
+        const fs::path file = option->get<std::string>();
+        if (std::error_code ignored; file.is_relative() || fs::exists(file, ignored))
+            continue;
+        const fs::path within = file.lexically_relative(fs::path(old.get<std::string>()).parent_path());
+        if (!within.empty())
+            *option = (fs::path(path.get<std::string>()).parent_path() / within).lexically_normal().string();
+    }
+}
+
 /// Turns a short form, or a default, into the object that it stands for, so that a key can be set inside it.
-void spellOut(Json& value, const std::string& key)
+void spellOut(Json& value, const std::string& key, const std::string& inner)
 {
     if (key == "learning_rate" && (value.is_null() || value.is_number()))
         value = {{"type", "constant"}, {"value", value.is_null() ? Json(0.001) : value}};
     else if (key == "optimizer" && (value.is_null() || value.is_string()))
         value = {{"type", value.is_null() ? Json("adam") : value}};
-    else if ((key == "train" || key == "validation" || key == "test") && value.is_string())
+    else if (isSourceKey(key) && (value.is_string() || value.is_array()) && !parseNumber<std::size_t>(inner))
         value = {{"path", value}};
     else if (value.is_null())
         value = Json::object();
@@ -63,11 +91,17 @@ void setDotted(Json& experiment, const std::string& dottedKey, const std::string
     std::string key = "the experiment";
     std::istringstream steps(dottedKey);
     for (std::string step; std::getline(steps, step, '.'); key = step) {
-        spellOut(*target, key);
+        spellOut(*target, key, step);
         parent = target;
         target = target->is_array() ? &itemOf(*target, step) : &(*target)[step];
     }
-    *target = Json::accept(text) ? parseJson(text, {}) : Json(text);
+    const Json value = Json::accept(text) ? parseJson(text, {}) : Json(text);
+    const bool namesPath = value.is_string() || value.is_array();
+    if (namesPath && isSourceKey(key) && dottedKey == "data." + key && target->contains("path")) {
+        moveSource(*target, value);
+        return;
+    }
+    *target = value;
     if (target->is_null() && parent && parent->is_array())
         parent->erase(target - &parent->front());
 }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace strata {
@@ -104,15 +105,16 @@ Json writeValue(const Value& value)
     return std::visit(ValueWriter(), value);
 }
 
-Settings readSettings(const JsonNode& node, const Schema& schema, std::vector<std::string> otherKeys)
+Settings readSettings(const JsonNode& node, const Schema& schema, const std::vector<std::string>& otherKeys)
 {
+    std::vector<std::string> keys = otherKeys;
     for (const Setting& setting : schema.settings)
-        otherKeys.push_back(setting.key);
-    node.allowOnly(otherKeys);
+        keys.push_back(setting.key);
+    node.allowOnly(keys);
 
     Settings settings(schema);
     for (const Setting& setting : schema.settings) {
-        if (setting.required || node.find(setting.key))
+        if (std::ranges::count(otherKeys, setting.key) == 0 && (setting.required || node.find(setting.key)))
             settings.set(setting.key, readValue(node.at(setting.key), setting));
     }
     return settings;

@@ -8,7 +8,7 @@ Value readValue(const JsonNode& node, const Setting& setting);
 Json writeValue(const Value& value);
 
 /// Reads an object. A key that is neither the schema's nor one of `otherKeys`, which the caller reads, is an error.
-Settings readSettings(const JsonNode& node, const Schema& schema, std::vector<std::string> otherKeys = {});
+Settings readSettings(const JsonNode& node, const Schema& schema, const std::vector<std::string>& otherKeys = {});
 /// An object, in the schema's order. Required settings are always written.
 Json writeSettings(const Settings& settings, Defaults defaults);
 

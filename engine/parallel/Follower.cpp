@@ -2,6 +2,7 @@
 
 #include "compute/Devices.h"
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "data/Loader.h"
 #include "parallel/Replica.h"
 
@@ -72,12 +73,13 @@ std::string briefingFor(const Lineup& lineup, const Experiment& experiment, cons
         {"threads", lineup.givenThreads},      {"precision", lineup.options.precision},
         {"kernels", lineup.options.kernels},   {"experiment", formatExperiment(experiment, Defaults::SpelledOut)},
         {"fingerprint", dataset.fingerprint()}};
-    return briefing.dump();
+    return briefing.dump() + '\n' + formatSplitRecord(dataset.record());
 }
 
 void followAsProcess(Team& team, const std::string& briefing)
 {
-    const nlohmann::json told = nlohmann::json::parse(briefing);
+    std::string_view record = briefing;
+    const nlohmann::json told = nlohmann::json::parse(takeUntil(record, '\n'));
     const Lineup lineup(told.at("devices").get<std::string>(), {.threads = told.at("threads").get<int>(),
                                                                 .precision = told.at("precision").get<Precision>(),
                                                                 .kernels = told.at("kernels").get<std::string>()});
@@ -85,7 +87,7 @@ void followAsProcess(Team& team, const std::string& briefing)
         if (const auto version = told.at("version").get<std::string>(); version != STRATA_VERSION)
             throw InputError("It runs Strata {}, but the first process runs {}.", STRATA_VERSION, version);
         const Experiment experiment = parseExperiment(told.at("experiment").get<std::string>(), "/experiment.json");
-        const Dataset dataset(experiment, analyse(experiment.model));
+        const Dataset dataset(experiment, analyse(experiment.model), {}, {.record = parseSplitRecord(record).value()});
         if (dataset.fingerprint() != told.at("fingerprint").get<std::string>())
             throw InputError("Its data differs from the first process's. Every machine needs the same files under the "
                              "same paths.");

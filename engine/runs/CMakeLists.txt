@@ -1,7 +1,7 @@
 strata_library(runs
     SOURCES
         Checkpoint.cpp Continuation.cpp Departure.cpp EarlyEnd.cpp Export.cpp History.cpp Inference.cpp Job.cpp
-        Journal.cpp LogFile.cpp MetricsFile.cpp Orders.cpp Pacer.cpp Preparation.cpp RateTest.cpp Recovery.cpp Run.cpp
+        Journal.cpp Lineage.cpp LogFile.cpp MetricsFile.cpp Orders.cpp Pacer.cpp Preparation.cpp RateTest.cpp Recovery.cpp Run.cpp
         RunFolder.cpp RunFollower.cpp RunJson.cpp RunLabel.cpp RunLock.cpp RunRecord.cpp RunWriter.cpp Speedometer.cpp
         TrainedModel.cpp TrainingLoop.cpp Validation.cpp Weights.cpp
     PUBLIC strata::data strata::insight strata::model strata::parallel strata::training

@@ -32,6 +32,7 @@ public:
           m_recovery(recover())
     {
         m_departure.record = preparation.record();
+        m_departure.splits = preparation.dataset().record();
         if (m_recovery.checkpoint)
             m_departure.position = m_recovery.checkpoint->position;
         m_departure.isSaved = m_recovery.checkpoint.has_value();
@@ -144,11 +145,11 @@ private:
             return;
         const std::string change =
             now.trainingSamples == old.trainingSamples
-                ? "samples were replaced or relabelled, or another split has grown or shrunk"
+                ? "samples were replaced, reordered or relabelled, or another split has grown or shrunk"
                 : fmt::format("it had {} and has {}", counted(old.trainingSamples, "training sample"),
                               formatCount(now.trainingSamples));
-        say(Level::Warning, fmt::format("The data has changed since the run began: {}. Scores from here on may not "
-                                        "compare with earlier ones.",
+        say(Level::Warning, fmt::format("The data has changed since the run began: {}. What it has trained on stays "
+                                        "in its training split.",
                                         change));
     }
 
@@ -266,7 +267,9 @@ private:
 Departure depart(const RunRequest& request, Preparation& preparation)
 {
     if (!request.origin)
-        return {.record = preparation.record(), .messages = preparation.messages()};
+        return {.record = preparation.record(),
+                .splits = preparation.dataset().record(),
+                .messages = preparation.messages()};
     Sequel sequel(*request.origin, preparation);
     return request.origin->way == Origin::Way::Resume ? std::move(sequel).resume() : std::move(sequel).fork();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/SplitRecord.h"
 #include "runs/History.h"
 #include "runs/Recovery.h"
 
@@ -11,6 +12,7 @@ struct RunRequest;
 /// Where a run begins: at step 0, or at a checkpoint of its own or of another run.
 struct Departure {
     RunRecord record;
+    SplitRecord splits;
     RunPosition position;
     /// No values unless a validation at that step still counts.
     Scores scores;

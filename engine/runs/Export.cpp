@@ -8,6 +8,7 @@
 #include "exchange/PyTorchScript.h"
 #include "onnx/Export.h"
 #include "onnx/file/File.h"
+#include "runs/Lineage.h"
 #include "runs/TrainedModel.h"
 
 namespace strata {
@@ -23,6 +24,7 @@ std::string exportRun(const RunFolder& run, const fs::path& file, const std::str
     requireWritable(file);
 
     const TrainedModel model = loadTrainedModel(run, checkpoint, kind, overrides);
+    rememberLineage(run, model.weights);
     const Metadata metadata = metadataOf(model.experiment, model.step);
     const std::string step = formatCount(model.step);
     if (ending == ".onnx") {

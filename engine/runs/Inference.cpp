@@ -3,6 +3,7 @@
 #include "compute/Devices.h"
 #include "core/Error.h"
 #include "data/Inputs.h"
+#include "runs/Lineage.h"
 
 #include <fmt/format.h>
 
@@ -68,9 +69,9 @@ int nearestClass(std::span<const float> outputs)
 std::vector<std::string> dataCaveats(const TrainedModel& model, const Dataset& dataset)
 {
     std::vector<std::string> caveats = dataset.warnings();
-    if (!model.dataFingerprint.empty() && dataset.fingerprint() != model.dataFingerprint)
-        caveats.emplace(caveats.begin(), "The data has changed since the run began, so samples that it trained on may "
-                                         "be among those scored.");
+    if (model.hasOwnData && dataset.hasChanged())
+        caveats.emplace(caveats.begin(), "The data has changed since the run began, so scores may differ from the "
+                                         "run's own. What it has trained on stays in its training split.");
     return caveats;
 }
 
@@ -94,7 +95,7 @@ Inference::Inference(const TrainedModel& model, const std::string& device, int t
 
 Evaluation Inference::evaluate(Split split, const Warn& warn, std::int64_t mostBatches)
 {
-    const Dataset dataset(m_model.experiment, m_model.plan);
+    const Dataset dataset = openScoringData(m_model, split);
     std::ranges::for_each(dataCaveats(m_model, dataset), warn);
     return evaluate(dataset, split, warn, mostBatches);
 }
@@ -106,7 +107,10 @@ Evaluation Inference::evaluate(const Dataset& dataset, Split split, const Warn& 
                                     m_model.experiment.training.batchSize(), {.warn = warn}, mostBatches);
     if (score.samples == 0)
         throw InputError("No sample of the {} split can be read.", splitName(scored));
-    return {.split = scored, .score = std::move(score), .syntheticData = dataset.isSynthetic()};
+    return {.split = scored,
+            .score = std::move(score),
+            .alsoTrainedOn = dataset.split(scored).alsoTrainedOn,
+            .syntheticData = dataset.isSynthetic()};
 }
 
 void Inference::predict(const std::vector<std::filesystem::path>& inputs,

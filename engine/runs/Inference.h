@@ -10,6 +10,8 @@ struct Evaluation {
     /// The split that was scored.
     Split split = Split::Test;
     SubsetScore score;
+    /// See Subset::alsoTrainedOn.
+    std::int64_t alsoTrainedOn = 0;
     bool syntheticData = false;
 };
 

@@ -3,6 +3,7 @@
 #include "compute/Devices.h"
 #include "core/Error.h"
 #include "core/Text.h"
+#include "runs/Lineage.h"
 #include "runs/RunFolder.h"
 #include "runs/Weights.h"
 
@@ -82,7 +83,7 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
     : m_plan(soundPlan(request.experiment)),
       m_lineup(request.device, optionsFor(request)),
       m_backend(openBackend(m_lineup.devices.front(), m_lineup.options)),
-      m_dataset(request.experiment, m_plan, progress),
+      m_dataset(openTrainingData(request, m_plan, progress)),
       m_experiment(asItRuns(request.experiment, m_dataset)),
       m_length(runLength(m_experiment.training, m_dataset.split(Split::Train).size())),
       m_trainer(*m_backend, m_plan, m_experiment.training, m_length, m_lineup.replicas)
@@ -91,6 +92,12 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
         m_messages.push_back({.text = syntheticDataNote});
     for (const std::string& warning : m_dataset.warnings())
         m_messages.push_back({.level = Level::Warning, .text = warning});
+    for (const std::string& note : m_dataset.notes())
+        m_messages.push_back({.text = note});
+    for (const Split split : allSplits) {
+        if (const Subset& subset = m_dataset.split(split); subset.alsoTrainedOn > 0)
+            m_messages.push_back({.level = Level::Warning, .text = describeOverlap(subset)});
+    }
     const Settings& settings = m_experiment.training.settings;
     if (settings.text("precision") != "fp32" && m_backend->precision() == Precision::Fp32)
         m_messages.push_back(

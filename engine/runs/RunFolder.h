@@ -35,6 +35,8 @@ public:
 
     static constexpr const char* recordFile = "run.json";
     static constexpr const char* experimentFile = "experiment.json";
+    /// A SplitRecord. Absent in format 1.
+    static constexpr const char* samplesFile = "samples.bin";
     static constexpr const char* metricsFile = "metrics.csv";
     static constexpr const char* messagesFile = "messages.jsonl";
     /// Absent if the run has recorded no snapshot.

@@ -32,7 +32,7 @@ bool isFalseStart(const fs::path& folder)
         if (isLog)
             return entry.file_size(error) <= metricsHeader.size();
         return name == RunFolder::checkpointsFolder || name == RunFolder::experimentFile || name == RunLock::fileName ||
-               name.starts_with("events.out.tfevents.") || name.ends_with(".part");
+               name == RunFolder::samplesFile || name.starts_with("events.out.tfevents.") || name.ends_with(".part");
     });
 }
 
@@ -113,6 +113,7 @@ try
     else
         copyToEvents(departure.history.metricsText);
     flush();
+    writeFileAtomically(m_folder / RunFolder::samplesFile, formatSplitRecord(departure.splits));
     writeFileAtomically(m_folder / RunFolder::experimentFile, formatExperiment(experiment, Defaults::SpelledOut));
     // The record comes last, since it makes the folder count as a run.
     if (departure.stateToSave.empty())

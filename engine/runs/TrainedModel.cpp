@@ -7,11 +7,10 @@ namespace strata {
 TrainedModel loadTrainedModel(const RunFolder& run, const std::string& checkpoint, WeightKind kind,
                               const std::vector<std::string>& overrides)
 {
-    TrainedModel model{.experiment = run.experiment(overrides)};
+    TrainedModel model{.experiment = run.experiment(overrides), .run = run.path()};
     model.plan = analyse(model.experiment.model);
     model.plan.requireSound();
-    if (overrides.empty() || model.experiment.data == run.experiment().data)
-        model.dataFingerprint = run.record().dataFingerprint;
+    model.hasOwnData = overrides.empty() || model.experiment.data == run.experiment().data;
 
     const Checkpoint chosen = run.checkpoint(checkpoint);
     model.step = chosen.position.step;

@@ -13,8 +13,9 @@ struct TrainedModel {
     std::int64_t step = 0;
     /// One for each tensor of the plan, in its shape.
     Tensors weights;
-    /// Of the data that it was trained on. Empty if `overrides` have changed the data on purpose.
-    std::string dataFingerprint;
+    std::filesystem::path run;
+    /// False if `overrides` have changed the data on purpose.
+    bool hasOwnData = true;
 };
 
 /// `checkpoint` is "best", "last" or a step. Throws InputError, also if `overrides` make the model need other weights.

@@ -1,5 +1,6 @@
 #include "sweeps/SweepJson.h"
 
+#include "model/Migration.h"
 #include "sweeps/Results.h"
 
 #include <fmt/core.h>
@@ -108,7 +109,7 @@ bool haveSameColumns(const Trial& one, const Trial& other)
            one.fold.has_value() == other.fold.has_value();
 }
 
-Sweep readSweep(const JsonNode& node, const std::string& source)
+Sweep readSweep(const JsonNode& node, std::int64_t format, const std::string& source)
 {
     Sweep sweep{.title = node.at("title").text(),
                 .experiment = parseExperiment(node.at("experiment").json().dump(), source),
@@ -122,6 +123,10 @@ Sweep readSweep(const JsonNode& node, const std::string& source)
     }
     if (sweep.trials.empty())
         node.at("trials").fail("must hold a trial.");
+
+    // Trials can only be compared if all are trained alike, so a sweep that has begun keeps the defaults that it had.
+    if (format == 1 && sweep.trials.size() > 1 && sweep != sweep.afresh())
+        sweep.experiment = withFormat1Defaults(sweep.experiment);
     return sweep;
 }
 
@@ -139,7 +144,7 @@ Sweep parseSweep(std::string_view text, const std::string& source)
     const Json json = parseJson(text, source);
     const JsonNode root(json, source);
     root.requireFormat(sweepFormat);
-    return readSweep(root, source);
+    return readSweep(root, root.at("format").integer(), source);
 }
 
 std::string formatQueue(const std::vector<Sweep>& sweeps)
@@ -157,7 +162,7 @@ std::vector<Sweep> parseQueue(std::string_view text, const std::string& source)
     root.requireFormat(sweepFormat);
     std::vector<Sweep> sweeps;
     for (const JsonNode& sweep : root.at("sweeps").items())
-        sweeps.push_back(readSweep(sweep, source));
+        sweeps.push_back(readSweep(sweep, root.at("format").integer(), source));
     return sweeps;
 }
 

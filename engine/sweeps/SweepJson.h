@@ -7,7 +7,7 @@
 namespace strata {
 
 /// The version that this Strata writes, of both files. It reads every version up to it.
-constexpr int sweepFormat = 1;
+constexpr int sweepFormat = 2;
 
 /// What `strata-cli sweep` keeps beside its runs.
 constexpr const char* sweepFile = "sweep.json";

@@ -6,4 +6,5 @@ target_compile_definitions(strata-program PRIVATE STRATA_CLI="$<TARGET_FILE:stra
 add_dependencies(strata-program strata-cli)
 
 strata_test(CliTest LINKS strata::exchange strata::program strata::runs Qt6::Gui)
+strata_test(LeakTest LINKS strata::program strata::runs)
 strata_test(SurvivalTest LINKS strata::exchange strata::program strata::runs)

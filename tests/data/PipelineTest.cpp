@@ -2,7 +2,6 @@
 #include "core/Random.h"
 #include "data/pipeline/Augment.h"
 #include "data/pipeline/Cache.h"
-#include "data/pipeline/Splits.h"
 
 #include <fmt/core.h>
 
@@ -148,40 +147,6 @@ private slots:
         }
         QCOMPARE(strongest.size(), 3U);
         VERIFY_NEAR(outcomes({1, 1, 3}, {0.25, 0.5, 0.75}, R"({"type": "hue", "delta": 0})").begin()->at(1), 0.5, 1e-6);
-    }
-
-    void foldsShareEveryClassEvenly()
-    {
-        for (std::uint64_t seed = 0; seed < 50; ++seed) {
-            Random random(seed, Purpose::Split);
-            const int folds = random.between(2, 10);
-            std::vector<std::uint32_t> classes(random.between(folds, 300));
-            std::ranges::generate(classes, [&] { return random.below(1 + random.below(5)); });
-            const auto bins = deal(classes, {}, std::vector(folds, 1.0));
-            std::vector counts(5, std::vector<int>(folds));
-            for (std::size_t row = 0; row < classes.size(); ++row)
-                ++counts[classes[row]][bins[row]];
-            for (const auto& ofClass : counts)
-                QVERIFY(std::ranges::max(ofClass) - std::ranges::min(ofClass) <= 1);
-        }
-    }
-
-    void noGroupStraddlesAndNoSplitIsEmpty()
-    {
-        for (std::uint64_t seed = 0; seed < 50; ++seed) {
-            Random random(seed, Purpose::Split);
-            const int count = random.between(2, 60);
-            std::vector<std::uint32_t> classes(600);
-            std::vector<std::uint32_t> groups(600);
-            std::ranges::generate(classes, [&] { return random.below(3); });
-            std::ranges::generate(groups, [&] { return random.below(count); });
-            const auto bins = deal(classes, groups, {0.9, 0.1});
-            std::map<std::uint32_t, int> binOfGroup;
-            for (std::size_t row = 0; row < groups.size(); ++row)
-                QCOMPARE(binOfGroup.emplace(groups[row], bins[row]).first->second, int{bins[row]});
-            QVERIFY(std::ranges::count(bins, 1) > 0);
-            VERIFY_NEAR(std::ranges::count(bins, 1), 60, 900.0 / count);
-        }
     }
 
     void validationTakesATenthOfEachClass()

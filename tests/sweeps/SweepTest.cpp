@@ -171,11 +171,13 @@ private slots:
         QCOMPARE(sample.trials[0].state, TrialState::StoppedEarly);
         QCOMPARE(sample.trials[0].scores.at("test/accuracy"), 0.5);
         QCOMPARE(sample.experimentOf(sample.trials[1]).data.folds->integer("count"), 3);
+        QVERIFY(sample.experimentOf(sample.trials[1]).data.hasFormat1Conventions);
         QVERIFY(parseQueue(formatQueue({sample, sample}), "queue.json") == std::vector({sample, sample}));
-        VERIFY_CONTAINS(inputErrorOf([] { parseSweep(R"({"format": 2})", "sweep.json"); }), "newer Strata");
+        VERIFY_CONTAINS(inputErrorOf([] { parseSweep(R"({"format": 3})", "sweep.json"); }), "newer Strata");
 
         const auto queue = parseQueue(readFile(sourcePath("tests/sweeps/samples/queue-1.json")), "queue.json");
         QCOMPARE(queue.at(0).trials.at(0).failure, "No data.");
+        QVERIFY(!queue.at(0).experiment.data.hasFormat1Conventions);
         const Scratch run;
         run.write(runLabelFile, readFile(sourcePath("tests/sweeps/samples/label-1.json")));
         QVERIFY(readRunLabel(run.path()) == (RunLabel{"Wide baseline", "Before the labels were fixed"}));

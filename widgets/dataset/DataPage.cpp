@@ -338,6 +338,8 @@ void DataPage::showAdvice()
         m_advice->showMessage(Notice::Kind::Note,
                               tr("The model turns %1 into %2. %3")
                                   .arg(shapeText(plan.input), shapeText(plan.output), describeNeeds(*fitted)));
+    else if (m_opened.dataset && !m_opened.dataset->notes().empty())
+        m_advice->showMessage(Notice::Kind::Note, QString::fromStdString(m_opened.dataset->notes().front()));
     else
         m_advice->clear();
 }

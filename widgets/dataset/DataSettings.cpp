@@ -191,7 +191,8 @@ void DataSettings::refresh()
     QStringList columns;
     for (const std::string& column : m_survey ? m_survey->columns : std::vector<std::string>())
         columns << QString::fromStdString(column);
-    m_general->setSuggestions("group", columns);
+    m_general->setSuggestions("group",
+                              columns + QStringList{QString::fromUtf8(groupBySubfolders), QString::fromUtf8(noGroups)});
     m_folds->setSuggestions("column", columns);
 }
 

@@ -1,5 +1,7 @@
 #include "inspect/Examiner.h"
 
+#include "runs/Lineage.h"
+
 #include <algorithm>
 
 namespace strata {
@@ -135,7 +137,7 @@ ProgressTask::Work Examiner::nextWork()
     }
     if (!m_dataset) {
         return [this, model = m_model](const Progress& progress) {
-            return [this, dataset = Dataset(model->experiment, model->plan, progress)] {
+            return [this, dataset = openScoringData(*model, {}, progress)] {
                 m_dataset = dataset;
                 m_split = splitToShow(dataset, m_split);
                 advance();

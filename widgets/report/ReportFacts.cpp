@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "runs/Inference.h"
+#include "runs/Lineage.h"
 #include "runs/RunLabel.h"
 #include "session/RunText.h"
 
@@ -106,7 +107,7 @@ ReportFacts gatherReportFacts(const std::filesystem::path& run, const Progress& 
     pinFindings(facts);
     try {
         const TrainedModel model = loadTrainedModel(folder, "best", WeightKind::Raw);
-        const Dataset dataset(model.experiment, model.plan, progress);
+        const Dataset dataset = openScoringData(model, Split::Test, progress);
         facts.inspection =
             std::make_shared<Inspection>(inspect(model, dataset, splitToScore(dataset, Split::Test), progress));
         facts.inspectedStep = model.step;

@@ -40,14 +40,17 @@ struct Corpus {
     std::vector<Row> rows;
     LabelKind labelKind = LabelKind::Classes;
     std::vector<Label> labels;
-    /// For each row, if `data.group` is given.
+    /// For each row, if there are groups: an index into `groupNames`, or 0 for a row that stands alone.
     std::vector<std::uint32_t> groups;
     std::vector<std::string> groupNames;
     std::array<Subset, allSplits.size()> splits;
     std::vector<Subset> watched;
 
     std::vector<std::string> warnings;
+    std::vector<std::string> notes;
+    SplitRecord record;
     std::string fingerprint;
+    bool hasChanged = false;
 
     Subset& split(Split which) { return splits.at(static_cast<std::size_t>(which)); }
     const Subset& split(Split which) const { return splits.at(static_cast<std::size_t>(which)); }
@@ -81,7 +84,7 @@ private:
 };
 
 /// Throws InputError where it cannot go on. Labels that do not suit the model's output are an error in `remarks`.
-std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& task, Remarks& remarks,
-                                   const Progress& progress);
+std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& task, const Lineage& lineage,
+                                   Remarks& remarks, const Progress& progress);
 
 } // namespace strata::data

@@ -1,10 +1,37 @@
 #include "data/corpus/Itinerary.h"
 
-#include "data/pipeline/Splits.h"
+#include "core/Random.h"
+
+#include <algorithm>
 
 #include <algorithm>
 
 namespace strata::data {
+namespace {
+
+/// The order of one epoch: as many draws as there are rows, the same number from each class. A class is gone through
+/// whole before any of its rows comes again.
+std::vector<std::uint32_t> balancedOrder(std::vector<std::vector<std::uint32_t>> rowsByClass, std::uint64_t seed,
+                                         std::int64_t epoch)
+{
+    std::erase_if(rowsByClass, [](const auto& rows) { return rows.empty(); });
+    Random random(seed, Purpose::Order, epoch);
+    random.shuffle(std::span(rowsByClass));
+    std::size_t total = 0;
+    for (auto& rows : rowsByClass) {
+        random.shuffle(std::span(rows));
+        total += rows.size();
+    }
+    std::vector<std::uint32_t> order(total);
+    for (std::size_t draw = 0; draw < total; ++draw) {
+        const auto& rows = rowsByClass[draw % rowsByClass.size()];
+        order[draw] = rows[draw / rowsByClass.size() % rows.size()];
+    }
+    random.shuffle(std::span(order));
+    return order;
+}
+
+} // namespace
 
 Itinerary::Itinerary(std::vector<std::uint32_t> rows, int batchSize)
     : m_rows(std::move(rows)),

@@ -1,11 +1,12 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "data/corpus/Corpus.h"
-#include "data/corpus/Division.h"
 #include "data/corpus/Labelling.h"
 #include "data/formats/Unicode.h"
 #include "data/sources/Readers.h"
 #include "data/sources/Sources.h"
+#include "data/splits/Division.h"
+#include "data/splits/Watched.h"
 
 #include <fmt/ranges.h>
 
@@ -147,7 +148,7 @@ void remarkOnClasses(const Corpus& corpus, Remarks& remarks)
     const auto most = std::ranges::max_element(counts);
     const auto least =
         std::ranges::min_element(counts, {}, [](std::int64_t count) { return count > 0 ? count : INT64_MAX; });
-    if (!counts.empty() && *most >= heavyRatio * *least && !corpus.resolved.settings.flag("balance")) {
+    if (!counts.empty() && *most > 0 && *most >= heavyRatio * *least && !corpus.resolved.settings.flag("balance")) {
         remarks.add(Severity::Warning,
                     fmt::format(R"(The classes are heavily imbalanced: {} has {} to train on, and {} has {}. Consider )"
                                 R"("balance": true, or class weights.)",
@@ -171,8 +172,8 @@ std::string fingerprintOf(const Corpus& corpus)
 
 } // namespace
 
-std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& task, Remarks& remarks,
-                                   const Progress& progress)
+std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& task, const Lineage& lineage,
+                                   Remarks& remarks, const Progress& progress)
 {
     const Data& data = experiment.data;
     if (const std::vector<DataProblem> problems = dataProblems(data); !problems.empty())
@@ -183,29 +184,40 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
         throw InputError("The model's input and output must be known before its data can be read.");
 
     auto corpus = std::make_shared<Corpus>(data, task);
-    addSources(*corpus, {.data = data,
-                         .options = data.train.options,
-                         .folder = experiment.folder,
-                         .task = task,
-                         .remarks = remarks,
-                         .progress = progress});
+    const Request request{.data = data,
+                          .options = data.train.options,
+                          .folder = experiment.folder,
+                          .task = task,
+                          .splits = {},
+                          .remarks = remarks,
+                          .progress = progress};
+    if (lineage.only)
+        addSource(*corpus, lineage.only == Split::Test ? data.test : data.validation, *lineage.only, request);
+    else
+        addSources(*corpus, request);
     gatherRows(*corpus, remarks);
     // Rows are divided before any is left out, so that a file that goes missing moves no other to another split.
-    divideRows(*corpus, remarks);
+    Division division(*corpus, lineage, remarks, progress);
     leaveOutRows(*corpus, remarks, "Files that do not exist (paths are relative to the manifest's folder)",
                  [&](std::uint32_t row) {
                      return corpus->storeOf(row).isMissing(corpus->rows[row].position) ? std::optional<std::string>("")
                                                                                        : std::nullopt;
                  });
     resolveLabels(*corpus, remarks);
-    pickWatchedRows(*corpus, remarks);
+    if (data.hasFormat1Conventions)
+        corpus->fingerprint = fingerprintOf(*corpus);
+    division.conclude();
+    if (!data.hasFormat1Conventions)
+        corpus->fingerprint = corpus->record.fingerprint();
+    if (!lineage.only)
+        pickWatchedRows(*corpus, remarks);
     for (Part& part : corpus->parts) {
         part.table.reset();
         part.positions = {};
     }
 
     for (const Subset& subset : corpus->splits) {
-        if (!subset.empty() || subset.name == splitName(Split::Train))
+        if (!subset.empty() || subset.name == splitName(lineage.only.value_or(Split::Train)))
             probe(*corpus, subset, remarks, progress);
     }
     if (data.scale.type() == "standardize") {
@@ -215,7 +227,6 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
     if (data.settings.flag("balance") && corpus->labelKind != LabelKind::Classes)
         remarks.add(Severity::Warning, "data.balance does nothing, as the labels are not classes.");
     remarkOnClasses(*corpus, remarks);
-    corpus->fingerprint = fingerprintOf(*corpus);
     return corpus;
 }
 

@@ -39,6 +39,16 @@ public:
         return hash;
     }
 
+    std::uint64_t probe(std::uint32_t position) const override
+    {
+        return probeBytes(m_array.bytes, m_array.offset + position * m_array.stride, readingCost(position));
+    }
+
+    std::int64_t readingCost(std::uint32_t /*position*/) const override
+    {
+        return elementCount(m_array.shape) * m_array.type.size;
+    }
+
 private:
     Array m_array;
     bool m_channelsFirst;

@@ -86,6 +86,19 @@ std::uint64_t FileStore::stamp() const
     return hash;
 }
 
+std::uint64_t FileStore::probe(std::uint32_t position) const
+{
+    const Bytes bytes = Bytes::plain(m_root / m_files[position].path);
+    return probeBytes(bytes, 0, bytes.size());
+}
+
+std::int64_t FileStore::readingCost(std::uint32_t position) const
+{
+    constexpr std::int64_t opening = 8000;
+    constexpr std::int64_t decodingFactor = 8;
+    return opening + decodingFactor * m_files[position].bytes;
+}
+
 Listing listFolder(const fs::path& folder)
 {
     Listing listing;

@@ -19,6 +19,8 @@ public:
     Sample read(std::uint32_t position, int enoughSide) const override;
     std::string name(std::uint32_t position) const override;
     std::uint64_t stamp() const override;
+    std::uint64_t probe(std::uint32_t position) const override;
+    std::int64_t readingCost(std::uint32_t position) const override;
     bool isCostly() const override { return true; }
     bool isMissing(std::uint32_t position) const override { return m_files[position].bytes < 0; }
 

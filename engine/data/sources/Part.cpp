@@ -4,12 +4,31 @@
 #include "core/Random.h"
 #include "data/formats/Unicode.h"
 
+#include <xxhash.h>
 #include <zlib.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace strata::data {
+
+std::uint64_t Store::contentHash(std::uint32_t position) const
+{
+    constexpr int enoughSide = 256; // The same for every model, and enough to tell photographs apart.
+    Sample sample = read(position, enoughSide);
+    std::vector<float>& values = sample.values;
+
+    // A grey picture stays the same sample when it is saved in colour.
+    bool isGrey = sample.endsInChannels && sample.shape.back() == 3;
+    for (std::size_t at = 0; isGrey && at < values.size(); at += 3)
+        isGrey = values[at] == values[at + 1] && values[at] == values[at + 2];
+    const std::size_t count = isGrey ? values.size() / 3 : values.size();
+    for (std::size_t at = 0; isGrey && at < count; ++at)
+        values[at] = values[3 * at];
+    return XXH3_64bits(values.data(), count * sizeof(float));
+}
 
 std::uint32_t Codebook::codeOf(std::string_view text)
 {
@@ -75,6 +94,24 @@ std::uint64_t hashed(std::uint64_t hash, std::uint64_t value)
 std::uint64_t hashed(std::uint64_t hash, std::span<const float> values)
 {
     return hashed(hash, crc32_z(0, reinterpret_cast<const Bytef*>(values.data()), values.size_bytes()));
+}
+
+std::uint64_t hashed(std::uint64_t hash, std::string_view bytes)
+{
+    return XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash);
+}
+
+std::uint64_t probeBytes(const Bytes& bytes, std::int64_t offset, std::int64_t size)
+{
+    const std::int64_t length = std::min<std::int64_t>(size, 4096);
+    const std::int64_t stretches = std::min<std::int64_t>(1 + (size >> 19), 16);
+    std::uint64_t hash = size;
+    for (std::int64_t stretch = 1; stretch <= stretches; ++stretch) {
+        // Even steps would meet the same corner of every slice, which is often blank.
+        const double place = std::fmod(std::numbers::phi * static_cast<double>(stretch), 1);
+        hash = hashed(hash, bytes.read(offset + std::llround(place * static_cast<double>(size - length)), length));
+    }
+    return hash;
 }
 
 } // namespace strata::data

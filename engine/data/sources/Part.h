@@ -2,6 +2,7 @@
 
 #include "data/Remarks.h"
 #include "data/Task.h"
+#include "data/formats/Bytes.h"
 #include "data/formats/Sample.h"
 #include "data/formats/Table.h"
 
@@ -19,8 +20,14 @@ public:
     /// Throws InputError, naming the sample. See readSampleFile() for `enoughSide`.
     virtual Sample read(std::uint32_t position, int enoughSide) const = 0;
     virtual std::string name(std::uint32_t position) const = 0;
-    /// A hash that is quick to make, and does not depend on where the data lies.
+    /// What the runs of format 1 have in their fingerprint for the whole store.
     virtual std::uint64_t stamp() const = 0;
+    /// A hash of the sample's values, whatever their file is called or how it is compressed. Throws InputError.
+    virtual std::uint64_t contentHash(std::uint32_t position) const;
+    /// A hash that is quick to make, as it reads only a little of a large sample. Throws InputError.
+    virtual std::uint64_t probe(std::uint32_t position) const { return contentHash(position); }
+    /// About how long contentHash() takes, as so many bytes of an array. 0 where probe() does the same work.
+    virtual std::int64_t readingCost(std::uint32_t /*position*/) const { return 0; }
     /// Whether samples must be decoded, so that threads and a cache pay.
     virtual bool isCostly() const { return false; }
     virtual bool isMissing(std::uint32_t /*position*/) const { return false; }
@@ -101,5 +108,8 @@ struct Request {
 /// Mixes one more value into a hash.
 std::uint64_t hashed(std::uint64_t hash, std::uint64_t value);
 std::uint64_t hashed(std::uint64_t hash, std::span<const float> values);
+std::uint64_t hashed(std::uint64_t hash, std::string_view bytes);
+/// For Store::probe(): a hash of the `size` bytes at `offset`, or if they are many, of some stretches of them.
+std::uint64_t probeBytes(const Bytes& bytes, std::int64_t offset, std::int64_t size);
 
 } // namespace strata::data

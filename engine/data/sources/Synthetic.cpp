@@ -23,6 +23,10 @@ public:
     std::uint32_t size() const override { return m_count; }
     std::string name(std::uint32_t position) const override { return fmt::format("synthetic sample {}", position); }
     std::uint64_t stamp() const override { return hashed(m_count, elementCount(m_task.input)); }
+    std::uint64_t contentHash(std::uint32_t position) const override
+    {
+        return hashed(randomFor(position).bits(), elementCount(m_task.input));
+    }
 
 protected:
     const Task& task() const { return m_task; }

@@ -1,4 +1,4 @@
-#include "data/pipeline/Splits.h"
+#include "data/splits/Format1Splits.h"
 
 #include "core/Random.h"
 
@@ -10,7 +10,7 @@
 namespace strata::data {
 namespace {
 
-using Rows = std::span<const std::uint32_t>;
+using GroupRows = std::span<const std::uint32_t>;
 
 /// Gives each group to the bin that is furthest behind its share, as Sainte-Laguë's method gives seats to parties.
 class Dealer {
@@ -26,7 +26,7 @@ public:
             ++m_totals[label];
     }
 
-    std::size_t place(Rows group)
+    std::size_t place(GroupRows group)
     {
         std::map<std::uint32_t, double> counts;
         for (const std::uint32_t row : group)
@@ -73,10 +73,28 @@ void fillEmptyBins(std::vector<std::size_t>& binOfGroup, std::size_t bins)
     }
 }
 
-} // namespace
+/// For each row, if `data.group` names a column. A row with a blank there is a group of its own.
+std::vector<std::uint32_t> format1Groups(const Corpus& corpus)
+{
+    const Settings& settings = corpus.resolved.settings;
+    if (!settings.has("group") || settings.text("group") == noGroups || settings.text("group") == groupBySubfolders)
+        return {};
+    std::vector<std::optional<Part::Column>> columns;
+    columns.reserve(corpus.parts.size());
+    for (const Part& part : corpus.parts)
+        columns.push_back(part.findColumn(settings.text("group")));
+    std::unordered_map<std::string_view, std::uint32_t> numbers;
+    std::vector<std::uint32_t> groups;
+    for (std::uint32_t next = 0; const Row& row : corpus.rows) {
+        const std::string_view group = columns[row.part] ? (*columns[row.part])(row.position) : "";
+        groups.push_back(group.empty() ? next : numbers.try_emplace(group, next).first->second);
+        next += groups.back() == next ? 1 : 0;
+    }
+    return groups;
+}
 
-std::vector<std::uint16_t> deal(const std::vector<std::uint32_t>& classes, const std::vector<std::uint32_t>& groups,
-                                const std::vector<double>& shares)
+Bins deal(const std::vector<std::uint32_t>& classes, const std::vector<std::uint32_t>& groups,
+          const std::vector<double>& shares)
 {
     if (classes.empty())
         return {};
@@ -86,14 +104,14 @@ std::vector<std::uint16_t> deal(const std::vector<std::uint32_t>& classes, const
     if (!groups.empty())
         std::ranges::stable_sort(rows, {}, groupOf);
 
-    std::vector<Rows> members;
+    std::vector<GroupRows> members;
     for (auto first = rows.begin(); first != rows.end(); first += std::ssize(members.back()))
         members.emplace_back(
             first, std::find_if(first, rows.end(), [&](auto row) { return groupOf(row) != groupOf(*first); }));
     Random(0, Purpose::Split).shuffle(std::span(members));
     // The large groups go first, so that the small ones can even out what is left.
     if (!groups.empty())
-        std::ranges::stable_sort(members, std::greater<>(), [](Rows group) { return group.size(); });
+        std::ranges::stable_sort(members, std::greater<>(), [](GroupRows group) { return group.size(); });
 
     Dealer dealer(classes, shares);
     std::vector<std::size_t> binOfGroup(members.size());
@@ -110,24 +128,19 @@ std::vector<std::uint16_t> deal(const std::vector<std::uint32_t>& classes, const
     return bins;
 }
 
-std::vector<std::uint32_t> balancedOrder(std::vector<std::vector<std::uint32_t>> rowsByClass, std::uint64_t seed,
-                                         std::int64_t epoch)
+} // namespace
+
+Bins dealAsFormat1(const Corpus& corpus, const std::vector<std::uint32_t>& rows, const std::vector<double>& shares)
 {
-    std::erase_if(rowsByClass, [](const auto& rows) { return rows.empty(); });
-    Random random(seed, Purpose::Order, epoch);
-    random.shuffle(std::span(rowsByClass));
-    std::size_t total = 0;
-    for (auto& rows : rowsByClass) {
-        random.shuffle(std::span(rows));
-        total += rows.size();
+    const std::vector<std::uint32_t> numbers = format1Groups(corpus);
+    std::vector<std::uint32_t> classes;
+    std::vector<std::uint32_t> groups;
+    for (const std::uint32_t row : rows) {
+        classes.push_back(corpus.labelKind == LabelKind::Classes ? corpus.rows[row].label : 0);
+        if (!numbers.empty())
+            groups.push_back(numbers[row]);
     }
-    std::vector<std::uint32_t> order(total);
-    for (std::size_t draw = 0; draw < total; ++draw) {
-        const auto& rows = rowsByClass[draw % rowsByClass.size()];
-        order[draw] = rows[draw / rowsByClass.size() % rows.size()];
-    }
-    random.shuffle(std::span(order));
-    return order;
+    return deal(classes, groups, shares);
 }
 
 } // namespace strata::data

@@ -164,25 +164,25 @@ private slots:
 
     void aHugeSourceIsProbedAndItsCopiesStayTogether()
     {
-        // 200 records of 100 MB, which are zeros but for a number in every kilobyte of the stretch that is probed
-        // first.
-        constexpr std::int64_t values = 25'000'000;
+        // 1.2 GB, which are zeros but for each record's number in the first stretch that is probed. 16 come twice.
+        constexpr std::int64_t values = 100'000;
+        constexpr std::uint32_t originals = 2984;
         const Scratch scratch;
         const fs::path file = scratch.write("huge.bin", "");
-        fs::resize_file(file, 200 * (values + 1) * sizeof(float));
+        fs::resize_file(file, 3000 * (values + 1) * sizeof(float));
         std::fstream stream(file, std::ios::in | std::ios::out | std::ios::binary);
-        for (std::int64_t record = 0; record < 200; ++record) {
+        for (std::int64_t record = 0; record < 3000; ++record) {
             stream.seekp((record * (values + 1) + values * 618 / 1000) * sizeof(float));
-            stream << bytesOf(std::vector<float>(2000, static_cast<float>(record % 100 + 1)));
+            stream << bytesOf(std::vector{static_cast<float>(record % originals)});
         }
         stream.close();
         const Dataset dataset =
-            openData(scratch, R"("train": {"path": "huge.bin", "shape": [25000000]})", {{values}, {2}});
-        std::set<std::uint32_t> originals;
-        for (const std::uint32_t row : dataset.split(Split::Validation).rows)
-            originals.insert(row % 100);
-        QCOMPARE(dataset.split(Split::Validation).size(), 20);
-        QCOMPARE(originals.size(), 10U);
+            openData(scratch, R"("train": {"path": "huge.bin", "shape": [100000]}, "validation": 0.5, "scale": "none")",
+                     {{values}, {2}});
+        const std::vector<std::uint32_t>& heldOut = dataset.split(Split::Validation).rows;
+        VERIFY_NEAR(std::ssize(heldOut), 1500, 1);
+        for (std::uint32_t copy = originals; copy < 3000; ++copy)
+            QCOMPARE(std::ranges::count(heldOut, copy), std::ranges::count(heldOut, copy - originals));
     }
 
     void subfoldersOfAClassAreGroups_data()

@@ -92,13 +92,19 @@ Division::Division(Corpus& corpus, const Lineage& lineage, Remarks& remarks, con
         return;
     const Rows rows = std::exchange(corpus.split(Split::Train).rows, {});
     formUnits(rows);
-    const bool hasFoldColumn = data.folds && data.folds->has("column");
-    if (lineage.record.hasSplits() && !hasFoldColumn && !data.hasFormat1Conventions)
+    const bool keepsSplits = lineage.record.hasSplits() && !(data.folds && data.folds->has("column"));
+    if (!keepsSplits || data.hasFormat1Conventions)
+        data.folds ? divideByFolds(rows) : divideByShare(rows);
+    // Format 1's own dealing stands unless changed data has upset it, since only that repeats its training split.
+    if (keepsSplits && (!data.hasFormat1Conventions || trainsOnHeldOutRows()))
         keepRecordedSplits(rows);
-    else if (data.folds)
-        divideByFolds(rows);
-    else
-        divideByShare(rows);
+}
+
+bool Division::trainsOnHeldOutRows() const
+{
+    return std::ranges::any_of(m_corpus.split(Split::Train).rows, [&](std::uint32_t row) {
+        return recordedSplitOf(row).value_or(Split::Train) != Split::Train;
+    });
 }
 
 bool Division::isDealt(std::uint32_t row) const
@@ -191,6 +197,8 @@ void Division::keepRecordedSplits(const Rows& rows)
         }
     }
 
+    for (Subset& subset : m_corpus.splits)
+        std::erase_if(subset.rows, [&](std::uint32_t row) { return isDealt(row); });
     for (const std::uint32_t row : rows) {
         const auto found = heldOut.find(m_units[row]);
         m_corpus.split(found == heldOut.end() ? Split::Train : found->second).rows.push_back(row);

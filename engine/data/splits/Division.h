@@ -20,6 +20,7 @@ private:
     using Rows = std::vector<std::uint32_t>;
 
     bool isDealt(std::uint32_t row) const;
+    bool trainsOnHeldOutRows() const;
     std::optional<std::uint64_t> groupKeyOf(std::uint32_t row) const;
     /// Where the record has the sample itself.
     std::optional<Split> recordedSplitOf(std::uint32_t row) const;

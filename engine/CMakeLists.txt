@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(Threads REQUIRED GLOBAL)
 
 add_subdirectory(core)
+add_subdirectory(text)
 add_subdirectory(model)
 add_subdirectory(compare)
 add_subdirectory(data)

@@ -7,6 +7,7 @@ strata_library(data
     SOURCES
         Check.cpp Dataset.cpp Downloads.cpp Inputs.cpp Loader.cpp Remarks.cpp SamplesFile.cpp Survey.cpp Task.cpp
         corpus/Corpus.cpp corpus/Itinerary.cpp corpus/Labelling.cpp corpus/Opening.cpp
+        corpus/Encoding.cpp corpus/LabelSets.cpp formats/Cells.cpp formats/Header.cpp formats/Layout.cpp
         formats/Array.cpp formats/Bytes.cpp formats/Csv.cpp formats/Decimal.cpp formats/Idx.cpp formats/ImageHeader.cpp
         formats/Nifti.cpp formats/Npy.cpp formats/Npz.cpp formats/Numbers.cpp formats/SampleFile.cpp
         formats/ScratchFolder.cpp formats/Table.cpp formats/Unicode.cpp
@@ -16,8 +17,10 @@ strata_library(data
         splits/Watched.cpp
         sources/Arrays.cpp sources/ClassFolders.cpp sources/Columns.cpp sources/Delimited.cpp sources/FileStore.cpp
         sources/Filter.cpp sources/Part.cpp sources/Records.cpp sources/Sources.cpp sources/Synthetic.cpp
+        sources/FeatureTable.cpp sources/Headings.cpp sources/LabelColumns.cpp sources/Manifest.cpp sources/Options.cpp
+        sources/TableStore.cpp
     PUBLIC strata::model
-    PRIVATE PkgConfig::ArchiveLibraries PkgConfig::DataLibraries ZLIB::ZLIB)
+    PRIVATE strata::text PkgConfig::ArchiveLibraries PkgConfig::DataLibraries ZLIB::ZLIB)
 # A program that installs no downloads should not load libarchive and its own libraries at every start.
 target_link_options(strata-data INTERFACE LINKER:--as-needed)
 # These loop over every value of every sample.

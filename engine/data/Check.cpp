@@ -207,7 +207,7 @@ CheckReport checkExperiment(const Experiment& experiment, const Progress& progre
         if (const Plan plan = analyse(experiment.model); checkModel(experiment, plan, remarks)) {
             const auto corpus =
                 openCorpus(experiment, {plan.input, plan.output, experiment.training.loss()}, {}, remarks, progress);
-            if (corpus->labelKind == LabelKind::Classes)
+            if (corpus->labelKind != LabelKind::Texts)
                 result.classes = corpus->resolved.classes;
             checkSamples(*corpus, remarks, progress);
         }

@@ -3,12 +3,15 @@
 #include "core/Error.h"
 #include "data/formats/Nifti.h"
 #include "data/formats/Npy.h"
+#include "data/formats/Npz.h"
 #include "data/formats/SampleFile.h"
 #include "data/formats/Unicode.h"
 #include "data/pipeline/Pipeline.h"
 #include "data/sources/FileStore.h"
 #include "data/sources/Sources.h"
+#include "data/sources/TableStore.h"
 
+#include <algorithm>
 #include <set>
 
 namespace strata {
@@ -16,6 +19,34 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace data;
+
+/// The training source's options for a file of the same kind. Delimited text, which may be saved in another way, takes
+/// them as a precedent instead.
+Settings optionsFor(const fs::path& file, const Settings& trained)
+{
+    Settings options(sourceSchema());
+    options.set("channels_first", trained.value("channels_first"));
+    if (isZip(headOf(file, niftiHeadBytes))) {
+        const Npz npz(file);
+        if (trained.has("x") && std::ranges::count(npz.names(), trained.text("x")) > 0)
+            options.set("x", trained.value("x"));
+    } else if (file.extension() != ".csv" && file.extension() != ".tsv" && file.extension() != ".txt") {
+        for (const char* key : {"shape", "value_type", "label_fields", "label_type", "byte_order", "header_bytes"})
+            options.set(key, trained.value(key));
+        if (trained.text("format").starts_with("cifar"))
+            options.set("format", trained.value("format"));
+    }
+    return options;
+}
+
+std::vector<RowId> idsOf(const Part& part, std::uint32_t position)
+{
+    std::vector<RowId> ids;
+    ids.reserve(part.idColumns.size());
+    for (const int column : part.idColumns)
+        ids.push_back({part.table->columns()[column], std::string(trimmed(part.table->cell(position, column)))});
+    return ids;
+}
 
 class InputReader {
 public:
@@ -43,8 +74,11 @@ public:
 
     void flush()
     {
-        if (m_batch.samples > 0)
-            m_handlers.onBatch(std::exchange(m_names, {}), std::exchange(m_batch, {}));
+        if (m_batch.samples == 0)
+            return;
+        if (const auto ids = std::exchange(m_ids, {}); m_handlers.onIds)
+            m_handlers.onIds(ids);
+        m_handlers.onBatch(std::exchange(m_names, {}), std::exchange(m_batch, {}));
     }
 
 private:
@@ -101,45 +135,48 @@ private:
         }
     }
 
-    /// It is laid out as the training data is, but may be saved in another way, and is read whole.
-    Settings sourceOptions(const fs::path& file) const
-    {
-        const Settings& trained = m_data.train.options;
-        Settings options(sourceSchema());
-        for (const char* key : {"feature_columns", "channels_first"})
-            options.set(key, trained.value(key));
-        if (file.extension() != ".npz" && file.extension() != ".csv") {
-            for (const char* key : {"shape", "value_type", "label_fields", "label_type", "byte_order", "header_bytes"})
-                options.set(key, trained.value(key));
-        }
-        return options;
-    }
-
     void readSource(const fs::path& file)
     {
         Remarks remarks;
         const Progress silent;
         const auto parts = attempt([&] {
+            const Task task{.input = m_input, .loss = m_data.alphabet.empty() ? Loss::CrossEntropy : Loss::Ctc};
             return openPaths({fs::absolute(file)}, {.data = m_data,
-                                                    .options = sourceOptions(file),
+                                                    .options = optionsFor(file, m_data.train.options),
+                                                    .task = task,
                                                     .needsLabels = false,
+                                                    .predicts = true,
+                                                    .precedent = m_data.train.options,
                                                     .remarks = remarks,
                                                     .progress = silent});
         });
-        for (const std::string& message : remarks.leftOut())
-            m_handlers.onUnreadable(message);
-        for (const Part& part : parts.value_or(std::vector<Part>{})) {
-            const std::string split = part.split && !part.table ? fmt::format("{}:", splitName(*part.split)) : "";
-            const auto* files = dynamic_cast<const FileStore*>(part.store.get());
-            for (const std::uint32_t position : part.positions) {
-                add(files ? files->pathOf(position) : fmt::format("{}[{}{}]", file.string(), split, position),
-                    [&] { return part.store->read(position, m_pipeline.enoughSide()); });
-            }
+        const std::vector<std::string> leftOut = remarks.leftOut();
+        for (const Finding& finding : remarks.findings()) {
+            if (std::ranges::count(leftOut, finding.message) > 0)
+                m_handlers.onUnreadable(finding.message);
+            else if (m_handlers.onWarning)
+                m_handlers.onWarning(finding.message);
+        }
+        for (const Part& part : parts.value_or(std::vector<Part>{}))
+            readPart(file, part);
+    }
+
+    void readPart(const fs::path& file, const Part& part)
+    {
+        std::shared_ptr<const Store> store = part.store;
+        if (const auto* table = dynamic_cast<const TableStore*>(store.get()))
+            store = table->encodedAs(part.features, elementCount(m_input));
+        const auto* files = dynamic_cast<const FileStore*>(store.get());
+        const std::string split = part.split ? fmt::format("{}:", splitName(*part.split)) : "";
+        for (const std::uint32_t position : part.positions) {
+            add(
+                files ? files->pathOf(position) : fmt::format("{}[{}{}]", file.string(), split, position),
+                [&] { return store->read(position, m_pipeline.enoughSide()); }, idsOf(part, position));
         }
     }
 
     template <typename Read>
-    void add(const std::string& name, Read read)
+    void add(const std::string& name, Read read, std::vector<RowId> ids = {})
     {
         std::optional<Grid> grid = attempt([&] { return fit(name, read()); });
         if (!grid)
@@ -155,6 +192,7 @@ private:
             m_batch.widths.push_back(width);
         m_pipeline.normalise(m_pipeline.vary(std::move(*grid)), m_batch.inputs);
         m_names.push_back(name);
+        m_ids.push_back(std::move(ids));
         if (++m_batch.samples == m_batchSize || isWide)
             flush();
     }
@@ -173,6 +211,7 @@ private:
     const InputHandlers& m_handlers;
     Pipeline m_pipeline;
     std::vector<std::string> m_names;
+    std::vector<std::vector<RowId>> m_ids;
     Batch m_batch;
 };
 

@@ -7,6 +7,12 @@
 
 namespace strata {
 
+/// A cell that tells a row of a table or a manifest from the others.
+struct RowId {
+    std::string column;
+    std::string text;
+};
+
 /// What readInputs() tells its caller.
 struct InputHandlers {
     /// `names` has one for each sample: its path as it was given or listed, then "[3]" for a row of an array or a
@@ -14,6 +20,10 @@ struct InputHandlers {
     std::function<void(const std::vector<std::string>& names, const Batch& batch)> onBatch;
     /// The message names the input. The others are still read.
     std::function<void(const std::string& message)> onUnreadable;
+    /// Called before each onBatch, with the ids of each of its samples. May be empty.
+    std::function<void(const std::vector<std::vector<RowId>>& ids)> onIds;
+    /// Of what had to be guessed or filled in. May be empty.
+    std::function<void(const std::string& message)> onWarning;
 };
 
 /// Reads samples to predict, in order, and prepares them as in training: images, NIfTI volumes, arrays of one sample

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 /// Input past one of these is refused by name, before memory is allocated for it. See docs/limits.md.
@@ -16,6 +17,8 @@ constexpr std::int64_t maxUnpackedBytes = std::int64_t{64} << 30;
 constexpr std::int64_t maxArchiveEntries = 100'000;
 constexpr std::int64_t maxTableBytes = std::int64_t{1} << 30;
 constexpr std::int64_t maxLineBytes = std::int64_t{16} << 20;
+/// Of one column of a table. Its rarer values share the input for unseen ones.
+constexpr std::size_t maxCategories = 256;
 /// A line to predict is squeezed to this many times the input's width.
 constexpr int maxLineWidening = 64;
 constexpr int maxFolderDepth = 32;

@@ -1,7 +1,10 @@
 #include "data/Survey.h"
 
 #include "core/Error.h"
+#include "data/corpus/Encoding.h"
+#include "data/corpus/LabelSets.h"
 #include "data/corpus/Labelling.h"
+#include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Unicode.h"
 #include "data/sources/Readers.h"
@@ -55,11 +58,8 @@ std::vector<std::string> distinctLabels(const std::vector<Part>& parts)
 {
     Codebook book;
     for (const Part& part : parts) {
-        for (const std::uint32_t position :
-             part.labels->codes.empty() ? std::vector<std::uint32_t>{} : part.positions) {
-            if (!part.store->isMissing(position))
-                book.codeOf(part.labels->book.texts()[part.labels->codes[position]]);
-        }
+        for (const std::string& text : writtenLabels(part))
+            book.codeOf(text);
     }
     return book.texts();
 }
@@ -69,15 +69,19 @@ LabelKind kindOf(const Survey& survey, const Part& part)
     const auto count = std::ssize(survey.classes);
     const bool areMostlyUnique = count > 20 && count * 4 > survey.samples;
     const bool mayBeLines = survey.shape.size() == 3 && survey.shape[1] >= 2 * survey.shape[0];
-    const bool isCalledText =
-        part.table && (part.table->find("text") || part.table->find("transcription")) && !part.table->find("label");
+    const bool isCalledText = part.table && part.format != "table" &&
+                              (part.table->find("text") || part.table->find("transcription")) &&
+                              !part.table->find("label");
     if (part.labels->targetCount > 0)
         return LabelKind::Numbers;
     if (part.format == "folder")
         return LabelKind::Classes;
     if (isCalledText || (mayBeLines && areMostlyUnique) || (part.format == "synthetic" && mayBeLines))
         return LabelKind::Texts;
-    if (std::ranges::all_of(survey.classes, looksNumeric) &&
+    const auto isQuantity = [](const std::string& name) {
+        return !parseTruth(name) && (parseCell(name, '.') || parseCell(name, ','));
+    };
+    if (std::ranges::all_of(survey.classes, isQuantity) &&
         (areMostlyUnique || !std::ranges::all_of(survey.classes, isWholeNumber)))
         return LabelKind::Numbers;
     return LabelKind::Classes;
@@ -121,6 +125,22 @@ void suggestForNumbers(Survey& survey, const Part& part)
     }
 }
 
+void suggestForLabelSets(Survey& survey, const std::vector<std::string>& texts)
+{
+    if (const std::optional<LabelSets> sets = findLabelSets(texts, {}, 0)) {
+        survey.classes = sets->classes;
+        survey.task.output = {static_cast<int>(sets->classes.size())};
+        survey.task.loss = Loss::BinaryCrossEntropy;
+    }
+}
+
+int widthOfTables(const std::vector<Part>& parts, const Source& source, const Progress& progress)
+{
+    const Split training = source.options.has("split") ? *splitNamed(source.options.text("split")) : Split::Train;
+    const std::vector<Feature> widest = widestFeatures(parts, training, progress);
+    return static_cast<int>(encodedWidth(widest.empty() ? parts.front().features : widest));
+}
+
 /// Files of many sizes get a square or a cube that trains in fair time on a processor.
 Shape suggestInput(const Survey& survey)
 {
@@ -138,8 +158,13 @@ Shape suggestInput(const Survey& survey)
 
 Survey surveySource(const Source& source, const std::filesystem::path& folder, const Progress& progress)
 {
+    return surveyTrainingData({.train = source}, folder, progress);
+}
+
+Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder, const Progress& progress)
+{
     Remarks remarks;
-    const Data data;
+    const Source& source = data.train;
     const Request request{
         .data = data, .options = source.options, .folder = folder, .remarks = remarks, .progress = progress};
     std::vector<Part> parts =
@@ -165,14 +190,22 @@ Survey surveySource(const Source& source, const std::filesystem::path& folder, c
         survey.shape.push_back(quantile(shapes, axis, isChannels ? 1 : 0.5));
         survey.sizesVary = survey.sizesVary || (!isChannels && quantile(shapes, axis, 0) != quantile(shapes, axis, 1));
     }
+    if (first.format == "table" && data.features.empty())
+        survey.shape = {widthOfTables(parts, source, progress)};
 
     const std::vector<std::string> texts = distinctLabels(parts);
     survey.classes = classNames(texts);
     std::erase(survey.classes, "");
     std::ranges::sort(survey.classes, labelPrecedes);
     survey.classes.erase(std::unique(survey.classes.begin(), survey.classes.end()), survey.classes.end());
+    if (std::ranges::all_of(survey.classes, [](const std::string& name) { return parseTruth(name).has_value(); })) {
+        std::ranges::stable_sort(survey.classes, {}, parseTruth);
+        survey.classes.erase(std::ranges::unique(survey.classes, {}, parseTruth).begin(), survey.classes.end());
+    }
     survey.labels = kindOf(survey, first);
     survey.task = {.input = suggestInput(survey), .output = {static_cast<int>(survey.classes.size())}};
+    if (survey.labels == LabelKind::Classes && first.table)
+        suggestForLabelSets(survey, texts);
     if (survey.labels == LabelKind::Numbers)
         suggestForNumbers(survey, first);
     if (survey.labels == LabelKind::Texts)

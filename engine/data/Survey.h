@@ -23,7 +23,7 @@ struct Survey {
     bool sizesVary = false;
 
     LabelKind labels = LabelKind::Classes;
-    /// Sorted as a Dataset would.
+    /// Sorted as a Dataset would. Where a sample may have several, the loss is binary.
     std::vector<std::string> classes;
     /// Of a manifest, a table or an index: what `group`, `folds` and filters can name.
     std::vector<std::string> columns;
@@ -37,5 +37,7 @@ struct Survey {
 
 /// Looks at a source, such as a dropped path. Relative paths start at `folder`. Throws InputError.
 Survey surveySource(const Source& source, const std::filesystem::path& folder, const Progress& progress = {});
+/// The same for the training source, whose columns the rest of the section may put to other uses.
+Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder, const Progress& progress = {});
 
 } // namespace strata

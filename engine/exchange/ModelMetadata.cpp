@@ -29,6 +29,8 @@ Metadata metadataOf(const Experiment& experiment, std::int64_t step)
         metadata["strata.classes"] = formatJsonLine(experiment.data.classes);
     if (!experiment.data.alphabet.empty())
         metadata["strata.alphabet"] = experiment.data.alphabet;
+    if (!experiment.data.features.empty())
+        metadata["strata.features"] = formatJsonLine(writeData(experiment.data, Defaults::LeftOut).at("features"));
     return metadata;
 }
 

@@ -5,6 +5,7 @@ strata_library(model
         Draft.cpp
         Edits.cpp
         Experiment.cpp
+        Feature.cpp
         Json.cpp
         LayerCatalogue.cpp
         LayerRules.cpp
@@ -20,4 +21,5 @@ strata_library(model
         SettingsText.cpp
         Training.cpp
         TrainingJson.cpp
-    PUBLIC strata::core nlohmann_json::nlohmann_json)
+    PUBLIC strata::core nlohmann_json::nlohmann_json
+    PRIVATE strata::text)

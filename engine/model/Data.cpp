@@ -119,13 +119,13 @@ const Schema& sourceSchema()
 std::vector<std::string> sourceKeys(std::string_view format)
 {
     static const std::map<std::string_view, Words> keys{
-        {"folder", {"split"}},
+        {"folder", {"split", "channels_first"}},
         {"manifest",
          {"path_column", "label_column", "target_columns", "root", "where", "delimiter", "header", "decimal",
-          "encoding"}},
+          "encoding", "channels_first"}},
         {"table",
          {"label_column", "target_columns", "feature_columns", "where", "delimiter", "header", "decimal", "encoding"}},
-        {"idx", {"labels", "index", "where"}},
+        {"idx", {"labels", "channels_first", "index", "where"}},
         {"cifar10", {"split", "where"}},
         {"cifar100", {"coarse", "split", "where"}},
         {"npy", {"labels", "channels_first", "index", "where"}},

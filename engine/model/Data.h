@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/Feature.h"
 #include "model/Settings.h"
 
 #include <functional>
@@ -56,6 +57,8 @@ struct Data {
     std::vector<std::string> classes;
     /// For ctc, in UTF-8: class 0 is the blank, and these code points follow. Empty leaves it to the data.
     std::string alphabet;
+    /// How a table's columns are encoded. Empty leaves it to the training split.
+    std::vector<Feature> features;
 
     /// Whether files are read, and splits dealt, as they were for the runs of format 1. See model/Migration.h.
     bool hasFormat1Conventions = false;

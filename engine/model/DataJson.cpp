@@ -1,7 +1,9 @@
 #include "model/DataJson.h"
 
+#include "core/Parsing.h"
 #include "model/SettingsJson.h"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace strata {
@@ -83,6 +85,32 @@ std::string readAlphabet(const JsonNode& node)
     return alphabet;
 }
 
+Feature readFeature(const JsonNode& node)
+{
+    constexpr double largest = std::numeric_limits<float>::max();
+    node.allowOnly({"column", "categories", "fill", "flag"});
+    Feature feature{.column = node.at("column").text()};
+    if (const auto categories = node.find("categories"))
+        feature.categories = readList(categories, readClass);
+    if (const auto fill = node.find("fill"))
+        feature.fill = static_cast<float>(fill->number({.low = -largest, .high = largest}));
+    if (const auto flag = node.find("flag"))
+        feature.flagsGaps = flag->flag();
+    return feature;
+}
+
+Json writeFeature(const Feature& feature)
+{
+    Json json = {{"column", feature.column}};
+    if (feature.categories)
+        json["categories"] = *feature.categories;
+    else // In the fewest digits that give the same float.
+        json["fill"] = parseNumber<double>(fmt::format("{}", feature.fill)).value_or(0);
+    if (feature.flagsGaps)
+        json["flag"] = true;
+    return json;
+}
+
 } // namespace
 
 Data readData(const JsonNode& node)
@@ -90,7 +118,7 @@ Data readData(const JsonNode& node)
     Data data;
     data.settings = readSettings(node, dataSchema(),
                                  {"train", "validation", "test", "scale", "augment", "folds", "watch", "classes",
-                                  "alphabet", "conventions", "group"});
+                                  "alphabet", "features", "conventions", "group"});
     if (const auto group = node.find("group"); group && group->json() != true)
         data.settings.set("group", group->json() == false ? std::string(noGroups) : group->text());
     if (const auto conventions = node.find("conventions"))
@@ -112,6 +140,7 @@ Data readData(const JsonNode& node)
     data.classes = readList(node.find("classes"), readClass);
     if (const auto alphabet = node.find("alphabet"))
         data.alphabet = readAlphabet(*alphabet);
+    data.features = readList(node.find("features"), readFeature);
     return data;
 }
 
@@ -145,6 +174,8 @@ Json writeData(const Data& data, Defaults defaults)
         json["classes"] = data.classes;
     if (!data.alphabet.empty())
         json["alphabet"] = data.alphabet;
+    for (const Feature& feature : data.features)
+        json["features"].push_back(writeFeature(feature));
     return json;
 }
 

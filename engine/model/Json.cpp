@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
+#include "text/Encoding.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -97,14 +98,6 @@ private:
     std::vector<Level> m_levels;
 };
 
-template <typename Text>
-Json parseInspected(const Text& text, const std::string& source)
-{
-    Inspector inspector(source);
-    Json::sax_parse(text, &inspector);
-    return Json::parse(text);
-}
-
 /// A value as a message quotes it.
 std::string quoted(const Json& json)
 {
@@ -118,18 +111,12 @@ std::string quoted(const Json& json)
 
 Json parseJson(std::string_view text, const std::string& source)
 {
-    if (text.find_first_not_of(" \t\r\n") == std::string_view::npos)
+    const std::string decoded = decodeBytes(text, "UTF-8", source);
+    if (decoded.find_first_not_of(" \t\r\n") == std::string::npos)
         failAt(source, {}, "It is empty.");
-    const bool lowByteFirst = text.starts_with("\xff\xfe");
-    if (!lowByteFirst && !text.starts_with("\xfe\xff"))
-        return parseInspected(text, source);
-    std::u16string wide;
-    for (std::size_t at = 2; at + 1 < text.size(); at += 2) {
-        const auto first = static_cast<unsigned char>(text[at]);
-        const auto second = static_cast<unsigned char>(text[at + 1]);
-        wide.push_back(lowByteFirst ? second << 8 | first : first << 8 | second);
-    }
-    return parseInspected(wide, source);
+    Inspector inspector(source);
+    Json::sax_parse(decoded, &inspector);
+    return Json::parse(decoded);
 }
 
 std::string formatJsonLine(const Json& json)

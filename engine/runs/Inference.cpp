@@ -114,16 +114,23 @@ Evaluation Inference::evaluate(const Dataset& dataset, Split split, const Warn& 
 }
 
 void Inference::predict(const std::vector<std::filesystem::path>& inputs,
-                        const std::function<void(const Answer&)>& answer, const Warn& unreadable)
+                        const std::function<void(const Answer&)>& answer, const Warn& unreadable, const Warn& warn)
 {
     const Experiment& experiment = m_model.experiment;
+    std::vector<std::vector<RowId>> ids;
     const auto answerBatch = [&](const std::vector<std::string>& names, const Batch& batch) {
         const std::vector<Prediction> predictions = m_evaluator.predict(batch);
-        for (std::size_t sample = 0; sample < predictions.size(); ++sample)
-            answer(interpret(experiment, names[sample], predictions[sample]));
+        for (std::size_t sample = 0; sample < predictions.size(); ++sample) {
+            Answer found = interpret(experiment, names[sample], predictions[sample]);
+            found.ids = std::move(ids[sample]);
+            answer(found);
+        }
     };
     readInputs(inputs, experiment.data, experiment.model.input, experiment.training.batchSize(),
-               {.onBatch = answerBatch, .onUnreadable = unreadable});
+               {.onBatch = answerBatch,
+                .onUnreadable = unreadable,
+                .onIds = [&](const auto& next) { ids = next; },
+                .onWarning = warn});
 }
 
 } // namespace strata

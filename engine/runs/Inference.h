@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/Backend.h"
+#include "data/Inputs.h"
 #include "runs/TrainedModel.h"
 #include "runs/Validation.h"
 
@@ -24,6 +25,8 @@ struct Answer {
     /// In place of a label, for mse on data without classes.
     std::vector<float> numbers;
     std::optional<double> confidence;
+    /// Of a row of a table or a manifest.
+    std::vector<RowId> ids;
 };
 
 /// An output that no class was given to goes by its number.
@@ -54,7 +57,7 @@ public:
 
     /// Answers in the order of the inputs. `unreadable` hears of each that it has to leave out.
     void predict(const std::vector<std::filesystem::path>& inputs, const std::function<void(const Answer&)>& answer,
-                 const Warn& unreadable);
+                 const Warn& unreadable, const Warn& warn = {});
 
     Parameters& weights() { return m_weights; }
     Evaluator& evaluator() { return m_evaluator; }

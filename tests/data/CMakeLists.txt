@@ -8,6 +8,8 @@ target_link_libraries(strata-data-fixtures
 
 strata_test(FormatsTest LINKS strata-data-fixtures)
 strata_test(SourcesTest LINKS strata-data-fixtures nlohmann_json::nlohmann_json)
+strata_test(TablesTest LINKS strata-data-fixtures nlohmann_json::nlohmann_json)
+strata_test(ManifestsTest LINKS strata-data-fixtures)
 strata_test(PipelineTest LINKS strata-data-fixtures)
 strata_test(SplitsTest LINKS strata-data-fixtures)
 strata_test(CheckTest LINKS strata-data-fixtures PkgConfig::ArchiveLibraries)

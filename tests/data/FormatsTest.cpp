@@ -6,7 +6,6 @@
 #include "data/formats/Npy.h"
 #include "data/formats/SampleFile.h"
 #include "data/formats/Table.h"
-#include "data/formats/Unicode.h"
 
 #include <QImage>
 #include <QJsonArray>
@@ -93,15 +92,6 @@ private slots:
         std::vector<std::string> labels{"b", "10", "-3", "B", "9", "09"};
         std::ranges::sort(labels, labelPrecedes);
         QCOMPARE(joined(labels), "-3|09|9|10|B|b");
-    }
-
-    void anEncodingThatCannotBeToldIsRefused()
-    {
-        const std::string russian = recoded("a.png,кошка\nb.png,собака\n", "windows-1251");
-        VERIFY_CONTAINS(inputErrorOf([&] { decodeText(russian, "", "a.csv"); }), "a.csv, line 1: this is not UTF-8");
-        QCOMPARE(decodeText(russian, "windows-1251", "a.csv").text, "a.png,кошка\nb.png,собака\n");
-        VERIFY_CONTAINS(inputErrorOf([&] { decodeText("é,é\nè\xE9\n", "", "a.csv"); }), "line 2");
-        QCOMPARE(decodeText("1,caf\xE9\n", "", "a.csv").guessedWord, "café");
     }
 
     void npyTypesAndOrdersAreRead()

@@ -120,10 +120,9 @@ private slots:
     {
         const Task task{{2}, {1}, Loss::MeanSquaredError};
         const Dataset dataset = openText("Flats;;;\nid;area;rooms;price\n1;1.250,5;2;0,5\n2;n/a;1;1\n3;80;3;7\n", task);
-        QCOMPARE(everything(dataset).inputs, (Floats{1250.5, 2, 80, 3}));
-        QCOMPARE(everything(dataset).targets, (Floats{0.5, 7}));
+        QCOMPARE(everything(dataset).inputs, (Floats{1250.5, 2, 665.25, 1, 80, 3}));
+        QCOMPARE(everything(dataset).targets, (Floats{0.5, 1, 7}));
         QCOMPARE(joined(dataset.resolved().train.options.texts("feature_columns")), "area|rooms");
-        VERIFY_CONTAINS(joined(dataset.warnings()), "line 4, column \"area\": \"n/a\"");
         QCOMPARE(everything(openText("1,2,cat\n3,4,ant\n", {{2}, {2}})).classes, (Ints{1, 0}));
 
         QCOMPARE(everything(openText("a,b,y\nm,kg,$\n1,2,3\n", task, R"(, "label_column": "a")")).targets, Floats{1});

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the GPU backend with a C++ compiler alone, prints its conformance table and races PyTorch.
-# It needs no network, CMake, Qt, OpenCV or oneDNN.
+# It needs no network, CMake, Qt, OpenCV, ICU or oneDNN.
 # Usage: tests/gpu/check.sh [DEVICE [ARGUMENT...]]   The device is cuda:0 unless given; the rest goes to gpu_race.py.
 #        tests/gpu/check.sh --carry                  Copies fmt and nlohmann JSON into build-gpu/include, to take along.
 # Set CUDA_HOME, CXX, CXXFLAGS, LDFLAGS or PYTHON where the usual ones will not do.
@@ -24,7 +24,7 @@ has_header() { "${compiler[@]}" -E -x c++ - <<<"#include <$1>" &>/dev/null; }
 shopt -s globstar
 core=(engine/core/*.cpp)
 compute=(engine/compute/**/*.cpp)
-training=(engine/{model,network,training}/**/*.cpp tests/support/MadeUp.cpp)
+training=(engine/{model,network,training}/**/*.cpp tests/support/MadeUp.cpp tests/gpu/Utf8Only.cpp)
 programs=(tests/gpu/{ConformanceTable,StepBench}.cpp)
 module=(engine/gpu/*.cpp)
 case $device in

@@ -27,7 +27,7 @@ int outputsFor(const OpenData& data)
 Dataset openAsSurveyed(Experiment experiment, const Survey& survey, const Progress& progress)
 {
     Task task = survey.task;
-    if (survey.labels != LabelKind::Numbers)
+    if (survey.labels != LabelKind::Numbers && task.loss != Loss::BinaryCrossEntropy)
         task.output.back() = 2 * task.output.back() + 1000;
     experiment.data.settings.set("fit", survey.fit);
     return {experiment, task, progress};
@@ -45,8 +45,8 @@ OpenData openData(const Experiment& experiment, const std::optional<Survey>& sur
             data.error = QString::fromUtf8(error.what());
         }
     };
-    if (!survey)
-        attempt([&] { data.survey = surveySource(experiment.data.train, experiment.folder, progress); });
+    if (!survey || survey->format == "table") // Its width depends on the group and the folds too.
+        attempt([&] { data.survey = surveyTrainingData(experiment.data, experiment.folder, progress); });
     attempt([&] {
         const Plan plan = analyse(experiment.model);
         plan.requireSound();

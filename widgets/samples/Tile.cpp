@@ -113,7 +113,8 @@ Tile tileOf(const Preview& preview, const Data& resolved)
               .shape = shape,
               .slices = shape.size() == 4 ? shape.front() : 1};
     if (shape.size() == 1)
-        tile.text = valuesOf(preview.plain, resolved.train.options.texts("feature_columns"));
+        tile.text = valuesOf(preview.plain, resolved.features.empty() ? resolved.train.options.texts("feature_columns")
+                                                                      : inputNames(resolved.features));
     else
         tile.pictures.push_back(pictureOf(preview.plain));
     return tile;

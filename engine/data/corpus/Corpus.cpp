@@ -30,6 +30,8 @@ std::string Corpus::labelTextOf(std::uint32_t row) const
 {
     constexpr std::size_t shown = 12;
     const std::span<const float> targets = targetsOf(row);
+    if (!targets.empty() && !parts[rows[row].part].labels->codes.empty())
+        return labelOf(row).text;
     if (targets.empty())
         return labelKind == LabelKind::Numbers ? fmt::format("{}", labelOf(row).number) : labelOf(row).text;
     return fmt::format("{:.4g}{}", fmt::join(targets.first(std::min(targets.size(), shown)), ", "),

@@ -2,6 +2,8 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
+#include "data/corpus/LabelSets.h"
+#include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Numbers.h"
 #include "data/formats/Unicode.h"
@@ -24,9 +26,47 @@ std::string_view withoutZeroFraction(std::string_view text)
     return hasOne && text.substr(mark) != ",000" ? text.substr(0, mark) : text;
 }
 
-bool isMissingValue(std::string_view text)
+bool namesNoClass(std::string_view text)
 {
     return text.empty() || text == "nan" || text == "NaN" || text == "#N/A";
+}
+
+/// Under the binary loss, turns texts that name several classes into a target for each class.
+void expandLabelSets(Corpus& corpus)
+{
+    const std::int64_t outputs = elementCount(corpus.task.output);
+    if (corpus.task.loss != Loss::BinaryCrossEntropy || corpus.resolved.hasFormat1Conventions)
+        return;
+    std::vector<std::string> texts;
+    for (const Part& part : corpus.parts) {
+        if (part.labels->codes.empty())
+            return;
+        std::ranges::copy(writtenLabels(part), std::back_inserter(texts));
+    }
+    const std::optional<LabelSets> sets =
+        outputs > 1 ? findLabelSets(texts, corpus.resolved.classes, outputs) : std::nullopt;
+    if (!sets)
+        return;
+    corpus.resolved.classes = sets->classes;
+    for (Part& part : corpus.parts)
+        part.labels = std::make_shared<Labels>(withTargets(*part.labels, *sets, outputs));
+}
+
+/// Where all labels are truths, pandas' "True" and R's "TRUE" are one class, spelt as in `classes` or as it first
+/// comes.
+std::map<std::string, std::string> spellingsOfTruths(const Corpus& corpus)
+{
+    std::vector<std::string> names = corpus.resolved.classes;
+    for (const Part& part : corpus.parts)
+        std::ranges::copy(classNames(part.labels->book.texts()), std::back_inserter(names));
+    std::erase(names, "");
+    const auto isTruth = [](const std::string& name) { return parseTruth(name).has_value(); };
+    if (corpus.task.loss == Loss::Ctc || corpus.resolved.hasFormat1Conventions || !std::ranges::all_of(names, isTruth))
+        return {};
+    std::map<std::string, std::string> spellings;
+    for (const std::string& name : names)
+        spellings[name] = *std::ranges::find(names, parseTruth(name), parseTruth);
+    return spellings;
 }
 
 LabelKind kindOfLabels(Corpus& corpus)
@@ -172,10 +212,17 @@ void resolveNumbers(Corpus& corpus, Remarks& remarks)
 {
     for (Label& label : corpus.labels)
         label.number = static_cast<float>(parseDecimal(label.text).value_or(0));
-    leaveOutRows(corpus, remarks, "Samples with a target that is blank, NaN or not a number", [&](std::uint32_t row) {
-        const bool isFine = allFinite(corpus.targetsOf(row)) && allFinite({&corpus.labelOf(row).number, 1});
-        return isFine ? Fault() : Fault("");
-    });
+    const bool areSets = !corpus.parts.front().labels->codes.empty() && corpus.parts.front().labels->targetCount > 0;
+    if (areSets)
+        compareWithOutputs(corpus, remarks);
+    leaveOutRows(corpus, remarks,
+                 areSets ? "Samples whose labels are NaN, or not all in data.classes,"
+                         : "Samples with a target that is blank, NaN or not a number",
+                 [&](std::uint32_t row) {
+                     const bool isFine =
+                         allFinite(corpus.targetsOf(row)) && allFinite({&corpus.labelOf(row).number, 1});
+                     return isFine ? Fault() : Fault("");
+                 });
     if (corpus.task.loss != Loss::BinaryCrossEntropy)
         return;
     for (const std::uint32_t row : corpus.split(Split::Train).rows) {
@@ -191,7 +238,7 @@ std::vector<std::string> classNames(const std::vector<std::string>& texts)
     std::vector<std::string> names;
     names.reserve(texts.size());
     for (const std::string& text : texts)
-        names.push_back(isMissingValue(trimmed(text)) ? "" : composed(printable(trimmed(text))));
+        names.push_back(namesNoClass(trimmed(text)) ? "" : composed(printable(trimmed(text))));
     const auto isWhole = [](const std::string& name) {
         return name.empty() || isWholeNumber(withoutZeroFraction(name));
     };
@@ -202,8 +249,20 @@ std::vector<std::string> classNames(const std::vector<std::string>& texts)
     return names;
 }
 
+std::vector<std::string> writtenLabels(const Part& part)
+{
+    Codebook book;
+    for (const std::uint32_t position : part.labels->codes.empty() ? std::vector<std::uint32_t>{} : part.positions) {
+        if (!part.store->isMissing(position))
+            book.codeOf(part.labels->book.texts()[part.labels->codes[position]]);
+    }
+    return book.texts();
+}
+
 void gatherRows(Corpus& corpus, Remarks& remarks)
 {
+    expandLabelSets(corpus);
+    const std::map<std::string, std::string> truths = spellingsOfTruths(corpus);
     Codebook book;
     const std::uint32_t none = book.codeOf("");
     for (std::uint32_t index = 0; const Part& part : corpus.parts) {
@@ -215,7 +274,7 @@ void gatherRows(Corpus& corpus, Remarks& remarks)
                 remarks.list(Severity::Warning, "Labels that differ only in the spacing around them are taken as one",
                              fmt::format("{}: {} and {}", part.name, inQuotes(original), inQuotes(text)));
             }
-            codes.push_back(book.codeOf(composed(text)));
+            codes.push_back(book.codeOf(truths.contains(text) ? truths.at(text) : composed(text)));
         }
         for (const std::uint32_t position : part.positions)
             corpus.rows.push_back({index, position, codes.empty() ? none : codes[part.labels->codes[position]]});

@@ -8,6 +8,9 @@ namespace strata::data {
 /// Each text as the name of a class: trimmed, in NFC and, if all are whole numbers, without a trailing ".0".
 std::vector<std::string> classNames(const std::vector<std::string>& texts);
 
+/// The different labels of those of a part's samples that exist.
+std::vector<std::string> writtenLabels(const Part& part);
+
 /// Makes the rows and labels of the corpus's parts, and decides what kind the labels are.
 void gatherRows(Corpus& corpus, Remarks& remarks);
 

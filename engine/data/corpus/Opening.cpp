@@ -1,8 +1,10 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "data/corpus/Corpus.h"
+#include "data/corpus/Encoding.h"
 #include "data/corpus/Labelling.h"
 #include "data/formats/Unicode.h"
+#include "data/sources/Options.h"
 #include "data/sources/Readers.h"
 #include "data/sources/Sources.h"
 #include "data/splits/Division.h"
@@ -20,8 +22,8 @@ namespace {
 void addSource(Corpus& corpus, const Source& source, Split role, Request request)
 {
     request.options = source.options;
-    if (!request.options.has("feature_columns") && !corpus.parts.empty() && !corpus.parts.front().features.empty())
-        request.options.set("feature_columns", corpus.parts.front().features);
+    if (role != Split::Train)
+        request.follow(corpus.resolved.train.options, corpus.parts);
     const Split taken = source.options.has("split") ? *splitNamed(source.options.text("split")) : role;
     if (taken != role)
         request.splits.clear();
@@ -29,6 +31,8 @@ void addSource(Corpus& corpus, const Source& source, Split role, Request request
 
     std::vector<Part> parts =
         source.isSynthetic() ? std::vector{generate(role, request)} : openPaths(source.paths, request);
+    if (source.isSynthetic())
+        requireOptionsApply(request, parts);
     for (Part& part : parts)
         part.split = part.split.value_or(taken) == taken ? role : part.split;
     if (std::ranges::find(parts, role, &Part::split) == parts.end()) {
@@ -51,8 +55,7 @@ void addSources(Corpus& corpus, Request request)
     if (!data.folds && !data.test.isGiven())
         request.splits.push_back(Split::Test);
     addSource(corpus, data.train, Split::Train, request);
-    if (!corpus.parts.front().features.empty())
-        data.train.options.set("feature_columns", corpus.parts.front().features);
+    resolveOptions(data.train.options, corpus.parts, data);
     if (data.folds)
         return;
 
@@ -211,6 +214,7 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
         corpus->fingerprint = corpus->record.fingerprint();
     if (!lineage.only)
         pickWatchedRows(*corpus, remarks);
+    encodeTables(*corpus, progress);
     for (Part& part : corpus->parts) {
         part.table.reset();
         part.positions = {};
@@ -221,7 +225,7 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
             probe(*corpus, subset, remarks, progress);
     }
     if (data.scale.type() == "standardize") {
-        corpus->resolved.scale = measuredScale(*corpus, progress);
+        corpus->resolved.scale = withPlainIndicators(measuredScale(*corpus, progress), corpus->resolved.features);
         corpus->pipeline = Pipeline(corpus->resolved, task.input);
     }
     if (data.settings.flag("balance") && corpus->labelKind != LabelKind::Classes)

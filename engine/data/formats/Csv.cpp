@@ -18,10 +18,15 @@ public:
     {
     }
 
-    void parse()
+    void parse(const Progress& progress)
     {
-        while (m_from < m_text.size())
-            readRow();
+        constexpr std::size_t bytesBetweenReports = 1 << 16;
+        for (std::size_t due = 0; m_from < m_text.size(); readRow()) {
+            if (m_from >= due) {
+                report(progress, "Reading a table", static_cast<std::int64_t>(m_from), std::ssize(m_text));
+                due = m_from + bytesBetweenReports;
+            }
+        }
         m_text.resize(m_to);
     }
 
@@ -132,7 +137,7 @@ private:
     bool readQuoted(bool isLast)
     {
         const std::size_t open = m_dialect.delimiter == '\t' || isLast ? m_from : pastSpaces(m_from);
-        if (open >= m_text.size() || m_text[open] != '"')
+        if (m_dialect.keepsQuotes || open >= m_text.size() || m_text[open] != '"')
             return false;
         // R and many scripts write \" for a quote.
         const char escape = closingQuote(open, '"', isLast) ? '"' : '\\';
@@ -160,9 +165,9 @@ private:
     int m_line = 1;
 };
 
-Csv::Csv(std::string text, Dialect dialect, const std::string& name) : m_text(std::move(text))
+Csv::Csv(std::string text, Dialect dialect, const std::string& name, const Progress& progress) : m_text(std::move(text))
 {
-    Parser(*this, dialect, name).parse();
+    Parser(*this, dialect, name).parse(progress);
 }
 
 std::string_view Csv::cell(std::size_t row, std::size_t column) const
@@ -179,6 +184,15 @@ std::size_t Csv::filledWidth(std::size_t row) const
     while (filled > 0 && trimmed(cell(row, filled - 1)).empty())
         --filled;
     return filled;
+}
+
+bool Csv::repeats(std::size_t row, std::size_t earlier) const
+{
+    for (std::size_t column = 0; column < width(earlier); ++column) {
+        if (trimmed(cell(row, column)) != trimmed(cell(earlier, column)))
+            return false;
+    }
+    return true;
 }
 
 bool namesSample(const Csv& csv, std::size_t row)
@@ -243,7 +257,7 @@ bool isPathAndRest(const Csv& csv, bool endsInText)
 {
     const std::size_t first = firstRowWithPath(csv);
     if (first == csv.rows())
-        return false;
+        return endsInText;
     if (first == 0 && (endsInText || !hasSampleEnding(csv.cell(0, 0))))
         return !hasSampleEnding(csv.cell(0, csv.width(0) - 1));
     for (std::size_t row = first > 0 ? first - 1 : 0; row < csv.rows(); ++row) {
@@ -253,18 +267,71 @@ bool isPathAndRest(const Csv& csv, bool endsInText)
     return false;
 }
 
+/// As R's write.table() parts its fields with spaces: all are in quotes, and the row names have no heading.
+bool hasQuotedRowNames(std::string_view text, const Csv& csv)
+{
+    return text.starts_with('"') && csv.rows() > 1 && csv.width(0) + 1 == csv.width(1) &&
+           !hasSampleEnding(csv.cell(1, 0));
+}
+
+/// What the quotes in the fields of a text say of who wrote them.
+struct QuoteSigns {
+    /// Around a path or a heading, where nobody types them.
+    bool areAroundNames = false;
+    /// Around doubled quotes or a delimiter.
+    bool protectText = false;
+    /// Where a writer would have doubled them.
+    bool areBare = false;
+
+    void readLine(std::string_view line, char delimiter, bool isFirstLine)
+    {
+        for (std::size_t start = 0; start < line.size();) {
+            std::size_t end = std::min(line.find(delimiter, start), line.size());
+            const auto isOpen = [&] { return std::ranges::count(line.substr(start, end - start), '"') % 2 == 1; };
+            if (line[start] == '"' && isOpen() && line.find('"', end) != std::string_view::npos)
+                end = std::min(line.find(delimiter, line.find('"', end)), line.size());
+            readField(line.substr(start, end - start), delimiter, isFirstLine && start == 0);
+            start = end + 1;
+        }
+    }
+
+    void readField(std::string_view field, char delimiter, bool isFirst)
+    {
+        const bool isEnclosed = field.size() >= 2 && field.starts_with('"') && field.ends_with('"');
+        const std::string_view inner = isEnclosed ? field.substr(1, field.size() - 2) : field;
+        std::size_t at = inner.find('"');
+        const bool hasQuotes = at != std::string_view::npos;
+        while (isEnclosed && at != std::string_view::npos && inner.substr(at).starts_with(R"("")"))
+            at = inner.find('"', at + 2);
+        areBare = areBare || at != std::string_view::npos;
+        protectText = protectText || (isEnclosed && (hasQuotes || inner.find(delimiter) != std::string_view::npos));
+        areAroundNames = areAroundNames || (isEnclosed && (isFirst || hasSampleEnding(inner)));
+    }
+};
+
 } // namespace
 
-Dialect detectDialect(std::string_view text, char delimiter, bool endsInText)
+bool isQuotedByWriter(std::string_view text, char delimiter)
+{
+    QuoteSigns signs;
+    for (std::size_t start = 0; start < text.size() && !signs.areAroundNames;) {
+        const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+        signs.readLine(text.substr(start, end - start), delimiter, start == 0);
+        start = end + 1;
+    }
+    return signs.areAroundNames || (signs.protectText && !signs.areBare);
+}
+
+Dialect detectDialect(std::string_view text, const DialectHints& hints)
 {
     constexpr std::size_t enough = 1 << 18;
     const std::string head(text.substr(0, std::min<std::size_t>(text.find_first_of("\r\n", enough), maxLineBytes)));
     const auto trial = [&](char candidate) { return Csv(head, {.delimiter = candidate}, {}); };
 
-    Dialect dialect{.delimiter = delimiter ? delimiter : ','};
+    Dialect dialect{.delimiter = hints.delimiter ? hints.delimiter : ','};
     std::size_t best = 0;
     // On a tie the earlier one wins, as commas and spaces are the likelier to lie within fields.
-    for (const char candidate : std::string_view(delimiter ? "" : "\t;|, ")) {
+    for (const char candidate : std::string_view(hints.delimiter ? "" : "\t;|, ")) {
         const Csv csv = trial(candidate);
         const std::size_t rows = support(csv);
         if (candidate == ' ' ? rows > best + best / 2 && !holdsOnlyPaths(csv) : rows > best) {
@@ -272,9 +339,15 @@ Dialect detectDialect(std::string_view text, char delimiter, bool endsInText)
             dialect.delimiter = candidate;
         }
     }
+    if (!hints.delimiter && hints.likelyDelimiter) {
+        const Csv likely = trial(hints.likelyDelimiter);
+        if (support(likely) >= best && (hints.likelyDelimiter != ' ' || !holdsOnlyPaths(likely)))
+            dialect.delimiter = hints.likelyDelimiter;
+    }
     const Csv csv = trial(dialect.delimiter);
     dialect.skipsSpace = dialect.delimiter != ' ' && spacesFollowDelimiters(csv);
-    dialect.isPathAndRest = dialect.delimiter == ' ' && isPathAndRest(csv, endsInText);
+    dialect.isPathAndRest =
+        dialect.delimiter == ' ' && !hasQuotedRowNames(head, csv) && isPathAndRest(csv, hints.endsInText);
     return dialect;
 }
 

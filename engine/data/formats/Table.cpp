@@ -3,8 +3,11 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "data/formats/Bytes.h"
+#include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
+#include "data/formats/Layout.h"
 #include "data/formats/Unicode.h"
+#include "text/Encoding.h"
 
 #include <algorithm>
 #include <map>
@@ -12,7 +15,7 @@
 namespace strata::data {
 namespace {
 
-/// How many rows are looked at to tell a file's layout.
+/// How many cells are looked at to tell what a column holds.
 constexpr std::size_t rowsSampled = 1000;
 
 /// Takes the delimiter from the first line that Excel reads it from, "sep=;", and blanks that line.
@@ -25,123 +28,90 @@ char takeStatedDelimiter(std::string& text)
     return delimiter;
 }
 
-std::size_t numbersIn(const Csv& csv, std::size_t row)
+char delimiterOf(const Settings* options)
 {
-    std::size_t count = 0;
-    for (std::size_t column = 0; column < csv.width(row); ++column)
-        count += looksNumeric(csv.cell(row, column)) ? 1 : 0;
-    return count;
+    static const std::map<std::string, char> delimiters{{"auto", 0},   {"comma", ','}, {"semicolon", ';'},
+                                                        {"tab", '\t'}, {"space", ' '}, {"pipe", '|'}};
+    return options ? delimiters.at(options->text("delimiter")) : '\0';
 }
 
-/// The most common value of `measure` near the top of the file. On a tie, the greatest.
-template <typename Measure>
-std::size_t typical(const Csv& csv, std::size_t first, Measure measure)
+std::optional<char> decimalMarkOf(const Settings* options)
 {
-    std::map<std::size_t, std::size_t, std::greater<>> counts;
-    for (std::size_t row = first; row < std::min(csv.rows(), first + rowsSampled); ++row)
-        ++counts[measure(row)];
-    return counts.empty() ? 0 : std::ranges::max_element(counts, {}, [](auto entry) { return entry.second; })->first;
-}
-
-/// As pandas names columns that have no names.
-bool countsFromZero(const Csv& csv, std::size_t row)
-{
-    const std::size_t first = csv.cell(row, 0).empty() ? 1 : 0;
-    for (std::size_t column = first; column + 1 < std::max<std::size_t>(csv.width(row), first + 4); ++column) {
-        if (csv.cell(row, column) != std::to_string(column - first))
-            return false;
-    }
-    return true;
-}
-
-struct Start {
-    /// The header, or else the first row of data. All before it is titles.
-    std::size_t row = 0;
-    bool isHeader = false;
-};
-
-std::optional<Start> findStartOfManifest(const Csv& csv)
-{
-    const std::size_t end = std::min(csv.rows(), rowsSampled);
-    const std::size_t width = typical(csv, 0, [&](std::size_t row) { return csv.filledWidth(row); });
-    const auto isData = [&](std::size_t row) { return namesSample(csv, row) && (csv.width(row) > 1 || width < 2); };
-    std::size_t first = 0;
-    while (first < end && !isData(first))
-        ++first;
-    if (first == end)
+    if (!options || options->isInitial("decimal"))
         return std::nullopt;
-    // Rows between the header and the first path may be data with a path that is blank or of another kind.
-    std::optional<std::size_t> header;
-    for (std::size_t row = first; row-- > 0;) {
-        const bool mayBeData =
-            csv.cell(row, 0).find_first_of("./\\") != std::string_view::npos || csv.cell(row, 0).empty();
-        if (csv.filledWidth(row) >= width && (!header || csv.filledWidth(row) == csv.filledWidth(*header)))
-            header = row;
-        if (header == row && !mayBeData)
-            break;
-    }
-    if (!header && first > 0 && csv.filledWidth(first - 1) > 1)
-        header = first - 1;
-    return Start{header.value_or(first), header.has_value()};
+    return options->text("decimal") == "point" ? '.' : ',';
 }
 
-Start findStartOfTable(const Csv& csv)
+std::optional<bool> headerOf(const Settings* options)
 {
-    const std::size_t width = typical(csv, 0, [&](std::size_t row) { return csv.filledWidth(row); });
-    std::size_t row = 0;
-    while (csv.filledWidth(row) < width || (csv.cell(row, 0).starts_with("# ") && csv.filledWidth(row) != width))
-        ++row;
-    const auto numbers = [&](std::size_t at) { return numbersIn(csv, at); };
-    const std::size_t usual = typical(csv, row + 1, numbers);
-    // A title may fill two columns. Under a wider header, more words are rather a row of units.
-    while (width == 2 && usual > 0 && numbers(row + 1) == 0 && csv.filledWidth(row + 1) == width)
-        ++row;
-
-    std::size_t words = 0;
-    for (std::size_t column = 0; column < csv.width(row); ++column)
-        words += trimmed(csv.cell(row, column)).empty() || looksNumeric(csv.cell(row, column)) ? 0 : 1;
-    // A row of data may lack a number or two, but a header has words where data has numbers.
-    const bool hasNames = numbers(row) == 0 || (words + usual > width && numbers(row) * 2 < usual);
-    return {row, hasNames || countsFromZero(csv, row)};
+    if (!options || options->isInitial("header"))
+        return std::nullopt;
+    return options->text("header") == "yes";
 }
 
-bool sameCells(const Csv& csv, std::size_t row, std::size_t other)
+std::string_view firstWordPastAscii(std::string_view text)
 {
-    for (std::size_t column = 0; column < csv.width(other); ++column) {
-        if (trimmed(csv.cell(row, column)) != trimmed(csv.cell(other, column)))
-            return false;
-    }
-    return true;
+    constexpr auto breaks = " \t\r\n,;\"";
+    const std::size_t at =
+        std::ranges::find_if(text, [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; }) - text.begin();
+    const std::size_t start = text.find_last_of(breaks, at) + 1;
+    return text.substr(start, text.find_first_of(breaks, at) - start);
 }
 
 } // namespace
 
-Csv Table::load(const std::filesystem::path& file, const Settings& options, bool endsInText)
+std::string Table::decode(const std::filesystem::path& file, const Settings& options, const TableContext& context)
 {
-    const Bytes bytes = Bytes::open(file, {}, maxTableBytes);
-    if (bytes.size() > maxTableBytes)
+    const Bytes opened = Bytes::open(file, context.progress, maxTableBytes);
+    if (opened.size() > maxTableBytes)
         throw InputError("{}: it is past the limit of {} for a table.", m_name, formatBytes(maxTableBytes));
-    auto [text, guessedWord] =
-        decodeText(bytes.read(0, bytes.size()), options.has("encoding") ? options.text("encoding") : "", m_name);
-    if (!guessedWord.empty()) {
+    const std::string bytes = opened.read(0, opened.size());
+    if (options.has("encoding"))
+        return decodeBytes(bytes, options.text("encoding"), m_name);
+
+    const std::string detected = detectEncoding(bytes);
+    const Settings* precedent = context.precedent;
+    if (!detected.starts_with("UTF-") && precedent && precedent->has("encoding"))
+        return decodeBytes(bytes, precedent->text("encoding"), m_name);
+    if (detected.empty()) {
+        throw InputError(R"({}: this is not UTF-8, and its encoding cannot be told. Save the file as UTF-8, or give )"
+                         R"(its "encoding", such as windows-1251, shift_jis or gbk.)",
+                         m_name);
+    }
+    std::string text = decodeBytes(bytes, detected, m_name);
+    if (detected == westernEncoding) {
         m_warnings.push_back(fmt::format(R"({} is not UTF-8, and was read as Windows-1252. If {} is misspelt, give )"
                                          R"(its "encoding".)",
-                                         m_name, inQuotes(guessedWord)));
+                                         m_name, inQuotes(firstWordPastAscii(text))));
     }
+    return text;
+}
+
+Csv Table::load(const std::filesystem::path& file, const Settings& options, const TableContext& context)
+{
+    std::string text = decode(file, options, context);
+    if (text.find('\0') != std::string::npos)
+        throw InputError("{}: this is not a text file.", m_name);
     if (text.ends_with('\x1A')) // How DOS ends a file.
         text.pop_back();
 
-    static const std::map<std::string, char> delimiters{{"auto", 0},   {"comma", ','}, {"semicolon", ';'},
-                                                        {"tab", '\t'}, {"space", ' '}, {"pipe", '|'}};
     const char stated = takeStatedDelimiter(text);
-    const char given = delimiters.at(options.text("delimiter"));
-    const Dialect dialect = detectDialect(text, given ? given : stated, endsInText);
+    const char given = delimiterOf(&options);
+    Dialect dialect = detectDialect(text, {.delimiter = given ? given : stated,
+                                           .likelyDelimiter = delimiterOf(context.precedent),
+                                           .endsInText = context.endsInText});
     m_delimiter = dialect.delimiter;
-    return {std::move(text), dialect, m_name};
+    dialect.keepsQuotes = context.endsInText && !m_hasFormat1Conventions &&
+                          (m_delimiter == '\t' || m_delimiter == '|') && !isQuotedByWriter(text, m_delimiter);
+    return {std::move(text), dialect, m_name, context.progress};
 }
 
-Table::Table(const std::filesystem::path& file, const Settings& options, bool endsInText)
-    : m_name(file.string()), m_decimal(options.text("decimal")), m_csv(load(file, options, endsInText))
+Table::Table(const std::filesystem::path& file, const Settings& options, const TableContext& context)
+    : m_name(file.string()),
+      m_hasFormat1Conventions(context.hasFormat1Conventions),
+      m_givenMark(decimalMarkOf(&options)),
+      m_likelyMark(decimalMarkOf(context.precedent)),
+      m_csv(load(file, options, context))
 {
     if (m_csv.rows() == 0)
         throw InputError("{}: the file is empty.", m_name);
@@ -150,40 +120,52 @@ Table::Table(const std::filesystem::path& file, const Settings& options, bool en
                                          "read as text.",
                                          m_name, m_csv.strayQuoteLine()));
     }
-    const std::optional<Start> manifest = findStartOfManifest(m_csv);
-    const Start start = manifest ? *manifest : findStartOfTable(m_csv);
-    m_hasHeader = options.text("header") == "auto" ? start.isHeader : options.text("header") == "yes";
+    LayoutHints hints{.hasHeader = headerOf(&options),
+                      .likelyHasHeader = headerOf(context.precedent),
+                      .hasFormat1Conventions = m_hasFormat1Conventions};
+    if (context.precedent)
+        hints.likelyHeadings = context.precedent->texts("feature_columns");
+    Layout layout = findLayout(m_csv, hints);
+    m_hasHeader = layout.hasHeader;
+    m_columns = std::move(layout.columns);
+    for (int column = 0; const std::string& heading : m_columns) {
+        m_byHeading.try_emplace(heading, column);
+        m_byLooseHeading.try_emplace(looseForm(heading), column++);
+    }
 
-    std::size_t width = typical(m_csv, start.row, [&](std::size_t row) { return m_csv.filledWidth(row); });
-    if (m_hasHeader)
-        width = m_csv.filledWidth(start.row);
-    for (std::size_t column = 0; column < width; ++column)
-        m_columns.push_back(m_hasHeader ? composed(trimmed(m_csv.cell(start.row, column)))
-                                        : std::to_string(column + 1));
-    if (m_hasHeader && m_columns.front().starts_with("# ")) // As numpy.savetxt() writes a header.
-        m_columns.front().erase(0, 2);
-
-    // Joining files repeats their header.
-    const bool hasWords = m_hasHeader && numbersIn(m_csv, start.row) == 0;
-    for (std::size_t row = start.row + (m_hasHeader ? 1 : 0); row < m_csv.rows(); ++row) {
-        if (!hasWords || !sameCells(m_csv, row, start.row))
+    // Joining files repeats their header. Where it has only numbers, the same row may be data.
+    const bool hasWords = m_hasFormat1Conventions ? std::ranges::none_of(m_columns, looksNumeric)
+                                                  : !std::ranges::all_of(m_columns, looksNumeric);
+    for (std::size_t row = layout.firstRow + (m_hasHeader ? 1 : 0); row < m_csv.rows(); ++row) {
+        if (!m_hasHeader || !hasWords || !m_csv.repeats(row, layout.firstRow))
             m_rows.push_back(row);
     }
     if (m_rows.empty())
         throw InputError("{}: it has a header but no rows.", m_name);
 }
 
+std::optional<int> Table::findByName(std::string_view column) const
+{
+    if (const auto found = m_byHeading.find(std::string(column)); found != m_byHeading.end())
+        return found->second;
+    const auto found = m_byLooseHeading.find(looseForm(column));
+    return found == m_byLooseHeading.end() ? std::nullopt : std::optional(found->second);
+}
+
 std::optional<int> Table::find(std::string_view column) const
 {
-    auto found = std::ranges::find(m_columns, column);
-    if (found == m_columns.end())
-        found = std::ranges::find(m_columns, looseForm(column), looseForm);
-    if (found != m_columns.end())
-        return static_cast<int>(found - m_columns.begin());
+    if (const std::optional<int> found = findByName(column))
+        return found;
     const double number = isWholeNumber(column) ? parseDecimal(column).value_or(0) : 0;
     if (number >= 1 && number <= static_cast<double>(m_columns.size()))
         return static_cast<int>(number) - 1;
     return std::nullopt;
+}
+
+std::string Table::nameOf(int column) const
+{
+    const std::string& heading = m_columns[column];
+    return !heading.empty() && findByName(heading) == column ? heading : std::to_string(column + 1);
 }
 
 std::optional<int> Table::findAny(std::span<const std::string_view> names) const
@@ -208,22 +190,35 @@ std::string Table::place(std::size_t row) const
     return fmt::format("{}, line {}", m_name, line(row));
 }
 
+std::vector<std::string_view> Table::someCells(int column) const
+{
+    const std::size_t end = m_hasFormat1Conventions ? std::min(rows(), rowsSampled) : rows();
+    std::vector<std::string_view> cells;
+    for (std::size_t row = 0; row < end && cells.size() < rowsSampled; ++row) {
+        const std::string_view text = trimmed(cell(row, column));
+        if (!text.empty() && (m_hasFormat1Conventions || !isMissingValue(text)))
+            cells.push_back(text);
+    }
+    return cells;
+}
+
 std::optional<double> Table::share(int column, bool (*test)(std::string_view)) const
 {
-    int filled = 0;
-    int passed = 0;
-    for (std::size_t row = 0; row < std::min(rows(), rowsSampled); ++row) {
-        const std::string_view text = trimmed(cell(row, column));
-        filled += text.empty() ? 0 : 1;
-        passed += !text.empty() && test(text) ? 1 : 0;
-    }
-    return filled == 0 ? std::nullopt : std::optional(static_cast<double>(passed) / filled);
+    const std::vector<std::string_view> cells = someCells(column);
+    if (cells.empty())
+        return std::nullopt;
+    return static_cast<double>(std::ranges::count_if(cells, test)) / static_cast<double>(cells.size());
+}
+
+std::optional<double> Table::number(std::string_view text, char mark) const
+{
+    return m_hasFormat1Conventions ? parseDecimal(text, mark) : parseCell(text, mark);
 }
 
 char Table::decimalMark(std::span<const int> columns) const
 {
-    if (m_decimal != "auto")
-        return m_decimal == "point" ? '.' : ',';
+    if (m_givenMark)
+        return *m_givenMark;
 
     std::int64_t pointLead = 0;
     std::string doubt;
@@ -232,8 +227,8 @@ char Table::decimalMark(std::span<const int> columns) const
             const std::string_view text = cell(row, column);
             if (text.find_first_of(".,") == std::string_view::npos)
                 continue;
-            const bool withPoint = parseDecimal(text, '.').has_value();
-            const bool withComma = parseDecimal(text, ',').has_value();
+            const bool withPoint = number(text, '.').has_value();
+            const bool withComma = number(text, ',').has_value();
             pointLead += static_cast<int>(withPoint) - static_cast<int>(withComma);
             // A point is taken at its word, except where semicolons suggest a country of decimal commas.
             if (withPoint && withComma && doubt.empty() &&
@@ -241,6 +236,8 @@ char Table::decimalMark(std::span<const int> columns) const
                 doubt = fmt::format("{}: {}", place(row), inQuotes(text));
         }
     }
+    if (pointLead == 0 && m_likelyMark && (!doubt.empty() || m_delimiter != ','))
+        return *m_likelyMark;
     if (pointLead == 0 && !doubt.empty())
         throw InputError(R"({} may be thousands or a fraction. Give "decimal": "point" or "comma".)", doubt);
     return pointLead < 0 ? ',' : '.';

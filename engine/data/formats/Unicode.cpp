@@ -1,13 +1,9 @@
 #include "data/formats/Unicode.h"
 
-#include "core/Error.h"
-
-#include <iconv.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdlib>
 #include <memory>
 
@@ -29,105 +25,6 @@ const utf8proc_uint8_t* unsignedBytes(std::string_view text)
     return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-/// The length of the longest start that is valid UTF-8.
-std::size_t validLength(std::string_view text)
-{
-    std::size_t at = 0;
-    while (at < text.size()) {
-        utf8proc_int32_t point = 0;
-        const auto length =
-            isAscii(text[at]) ? 1 : utf8proc_iterate(unsignedBytes(text) + at, text.size() - at, &point);
-        if (length < 1)
-            break;
-        at += length;
-    }
-    return at;
-}
-
-std::int64_t lineAt(std::string_view text, std::size_t at)
-{
-    return std::ranges::count(text.substr(0, at), '\n') + 1;
-}
-
-std::string wideEncodingOf(std::string_view bytes)
-{
-    if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv))
-        return "UTF-32";
-    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-        return "UTF-16";
-    // Without a mark, the high bytes of delimiters and digits give it away.
-    const std::string_view head = bytes.substr(0, 4096);
-    std::array<std::size_t, 2> zeros{};
-    for (std::size_t at = 0; at < head.size(); ++at)
-        zeros[at % 2] += head[at] == 0 ? 1 : 0;
-    const auto [few, many] = std::minmax(zeros[0], zeros[1]);
-    if (many * 8 <= head.size() || few * 8 > many)
-        return {};
-    return zeros[1] == many ? "UTF-16LE" : "UTF-16BE";
-}
-
-std::string converted(std::string& bytes, const std::string& encoding, const std::string& name)
-{
-    iconv_t opened = iconv_open("UTF-8", encoding.c_str());
-    if (reinterpret_cast<std::intptr_t>(opened) == -1)
-        throw InputError(R"({}: the encoding "{}" is unknown. Try windows-1251, macintosh or gbk.)", name, encoding);
-    const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
-
-    std::string text;
-    std::array<char, 1 << 16> chunk{};
-    char* from = bytes.data();
-    for (std::size_t left = bytes.size(); left > 0;) {
-        char* to = chunk.data();
-        std::size_t room = chunk.size();
-        const bool failed = iconv(opened, &from, &left, &to, &room) == static_cast<std::size_t>(-1) && errno != E2BIG;
-        text.append(chunk.data(), to);
-        if (failed) {
-            throw InputError(R"({}, line {}: this is not {} text. Save the file as UTF-8, or give its "encoding".)",
-                             name, lineAt(text, text.size()), encoding);
-        }
-    }
-    return text;
-}
-
-/// Western words have an accent here and there. In other scripts, most bytes outside ASCII follow another.
-bool looksWestern(std::string_view bytes)
-{
-    std::size_t high = 0;
-    std::size_t following = 0;
-    for (std::size_t at = 1; at < bytes.size(); ++at) {
-        high += isAscii(bytes[at]) ? 0 : 1;
-        following += isAscii(bytes[at]) || isAscii(bytes[at - 1]) ? 0 : 1;
-    }
-    return following < 3 || following * 5 < high * 2;
-}
-
-/// Whether UTF-8 sequences of several bytes are more common than bytes that are not UTF-8.
-bool isMostlyUtf8(std::string_view bytes)
-{
-    std::int64_t balance = 0;
-    for (const char32_t point : codePoints(bytes.substr(0, 1 << 20))) {
-        if (point >= 0x80)
-            balance += point == replacement ? -1 : 1;
-    }
-    return balance > 0;
-}
-
-DecodedText guessed(std::string& bytes, const std::string& name)
-{
-    const std::size_t at = validLength(bytes);
-    if (bytes.starts_with(byteOrderMark) || isMostlyUtf8(bytes))
-        throw InputError("{}, line {}: this line is not UTF-8, as others are. Type it again.", name, lineAt(bytes, at));
-    if (!looksWestern(bytes)) {
-        throw InputError(R"({}, line {}: this is not UTF-8, and its encoding cannot be told. Save the file as UTF-8, )"
-                         R"(or give its "encoding", such as windows-1251, shift_jis or gbk.)",
-                         name, lineAt(bytes, at));
-    }
-    constexpr auto breaks = " \t\r\n,;\"";
-    const std::size_t start = bytes.find_last_of(breaks, at) + 1;
-    std::string word = bytes.substr(start, bytes.find_first_of(breaks, at) - start);
-    return {converted(bytes, "Windows-1252", name), converted(word, "Windows-1252", name)};
-}
-
 std::string mapped(std::string_view text, int options)
 {
     utf8proc_uint8_t* result = nullptr;
@@ -138,25 +35,6 @@ std::string mapped(std::string_view text, int options)
 }
 
 } // namespace
-
-DecodedText decodeText(std::string bytes, const std::string& encoding, const std::string& name)
-{
-    DecodedText decoded;
-    if (const std::string wide = wideEncodingOf(bytes); !wide.empty())
-        decoded.text = converted(bytes, wide, name);
-    else if (!encoding.empty() && !bytes.starts_with(byteOrderMark))
-        decoded.text = converted(bytes, encoding, name);
-    else if (bytes.find('\0') != std::string::npos)
-        throw InputError("{}: this is not a text file.", name);
-    else if (validLength(bytes) == bytes.size())
-        decoded.text = std::move(bytes);
-    else
-        decoded = guessed(bytes, name);
-
-    while (decoded.text.starts_with(byteOrderMark))
-        decoded.text.erase(0, byteOrderMark.size());
-    return decoded;
-}
 
 std::string composed(std::string_view text)
 {

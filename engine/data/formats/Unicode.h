@@ -4,18 +4,8 @@
 #include <string_view>
 #include <vector>
 
-/// Text is UTF-8 everywhere past decodeText().
+/// Text is UTF-8 everywhere past decodeBytes().
 namespace strata::data {
-
-struct DecodedText {
-    std::string text;
-    /// Where the encoding had to be guessed: a word that shows whether the guess was right.
-    std::string guessedWord;
-};
-
-/// Takes UTF-8, UTF-16 and UTF-32, with or without a byte-order mark. Anything else is in `encoding`, or without one
-/// in Windows-1252 if it looks Western. Throws InputError, which starts with `name`.
-DecodedText decodeText(std::string bytes, const std::string& encoding, const std::string& name);
 
 /// NFC and NFD. Text that is not valid UTF-8 stays as it is.
 std::string composed(std::string_view text);

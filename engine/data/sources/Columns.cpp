@@ -1,93 +1,68 @@
 #include "data/sources/Columns.h"
 
+#include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
-#include "data/formats/SampleFile.h"
 #include "data/formats/Unicode.h"
-
-#include <fmt/core.h>
+#include "data/sources/Headings.h"
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <limits>
+#include <unordered_set>
 
 namespace strata::data {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
-
-const Names pathHeadings{"path", "file", "filename", "filepath", "image", "imagepath", "img", "imgpath"};
-const Names classHeadings{"label", "labels", "class", "classname", "category", "target", "species", "diagnosis", "y"};
-const Names textHeadings{"text", "transcription", "transcript", "groundtruth", "gt", "words"};
-const Names idHeadings{"id", "index", "Unnamed: 0"};
-const Names splitHeadings{"split", "set", "partition", "subset"};
-
-/// What a group's column is named after, from the largest groups to the smallest.
-struct GroupNoun {
-    std::string_view word;
-    /// Whether the word is enough without "id" or the like.
-    bool standsAlone = false;
-};
-
-constexpr auto groupNouns = std::to_array<GroupNoun>({{"patient", true},
-                                                      {"subject", true},
-                                                      {"participant", true},
-                                                      {"subj", true},
-                                                      {"usubj"},
-                                                      {"mrn", true},
-                                                      {"pat"},
-                                                      {"pt"},
-                                                      {"sub"},
-                                                      {"person"},
-                                                      {"donor"},
-                                                      {"case"},
-                                                      {"study"},
-                                                      {"exam"},
-                                                      {"accession"},
-                                                      {"scan", true},
-                                                      {"series"},
-                                                      {"lesion"}});
-
-/// "patientid" for "Patient ID" and "patient.id", and "subjectno" for "subject#".
-std::string lettersOf(std::string_view heading)
-{
-    std::string letters;
-    for (const char byte : lowerAscii(heading)) {
-        if (byte == '#')
-            letters += "no";
-        else if (std::isalnum(static_cast<unsigned char>(byte)) || static_cast<unsigned char>(byte) >= 0x80)
-            letters += byte;
-    }
-    return letters;
-}
-
-bool isNamedAfter(std::string_view letters, const GroupNoun& noun)
-{
-    static const Names endings{"id",  "ids", "uid",    "uuid", "guid", "instanceuid", "identifier", "no",   "nr",
-                               "nbr", "num", "number", "code", "key",  "name",        "idx",        "index"};
-    if (letters.starts_with(noun.word)) {
-        letters.remove_prefix(noun.word.size());
-        return letters.empty() ? noun.standsAlone : std::ranges::find(endings, letters) != endings.end();
-    }
-    const std::string word(noun.word);
-    return letters == "id" + word || (noun.standsAlone && letters.ends_with(word + "id"));
-}
-
 /// A column "patient" that says yes or no tells patients from controls.
 bool isYesOrNo(std::string_view text)
 {
-    static const Names answers{"yes", "no", "true", "false"};
-    return std::ranges::find(answers, lowerAscii(text)) != answers.end();
+    const std::string word = lowerAscii(text);
+    return word == "yes" || word == "no" || parseTruth(text);
 }
 
-/// The column's place in groupNouns, if it names groups.
-std::optional<std::size_t> groupRank(const Table& table, int column)
+std::optional<int> groupRank(const Table& table, int column)
 {
-    const std::string letters = lettersOf(table.columns()[column]);
-    const auto* noun = std::ranges::find_if(groupNouns, [&](const auto& each) { return isNamedAfter(letters, each); });
-    if (noun == groupNouns.end() || table.share(column, isYesOrNo).value_or(1) == 1)
-        return std::nullopt;
-    return noun - groupNouns.begin();
+    const std::optional<int> rank = groupRankOf(table.columns()[column]);
+    return rank && table.share(column, isYesOrNo).value_or(1) < 1 ? rank : std::nullopt;
+}
+
+std::size_t countDistinct(const std::vector<std::string_view>& cells)
+{
+    return std::unordered_set(cells.begin(), cells.end()).size();
+}
+
+bool isCellNumber(std::string_view text)
+{
+    return parseCell(text, '.') || parseCell(text, ',');
+}
+
+/// Whether it goes 0, 1, 2 or 1, 2, 3 from the top.
+bool countsRows(const Table& table, int column)
+{
+    const std::vector<std::string_view> cells = table.someCells(column);
+    std::size_t next = !cells.empty() && cells.front() == "0" ? 0 : 1;
+    return cells.size() > 2 &&
+           std::ranges::all_of(cells, [&](std::string_view cell) { return cell == std::to_string(next++); });
+}
+
+bool hasNoValueTwice(const Table& table, int column)
+{
+    const std::vector<std::string_view> cells = table.someCells(column);
+    const auto isMeasured = [](std::string_view cell) { return looksNumeric(cell) && !isWholeNumber(cell); };
+    return !cells.empty() && countDistinct(cells) == cells.size() && std::ranges::none_of(cells, isMeasured);
+}
+
+bool isMostlyUnique(const Table& table, int column)
+{
+    constexpr std::size_t alwaysFew = 8;
+    std::unordered_set<std::string_view> distinct;
+    std::size_t filled = 0;
+    for (std::size_t row = 0; row < table.rows() && distinct.size() * 2 <= table.rows() + 2 * alwaysFew; ++row) {
+        if (const std::string_view cell = trimmed(table.cell(row, column)); !isMissingValue(cell)) {
+            distinct.insert(cell);
+            ++filled;
+        }
+    }
+    return distinct.size() > alwaysFew && distinct.size() * 2 > filled;
 }
 
 } // namespace
@@ -95,30 +70,20 @@ std::optional<std::size_t> groupRank(const Table& table, int column)
 std::shared_ptr<const Table> openTable(const std::filesystem::path& file, const Request& request)
 {
     report(request.progress, "Reading a table", 0);
-    auto table = std::make_shared<Table>(file, request.options, request.wantsTexts());
+    auto table = std::make_shared<Table>(file, request.options,
+                                         TableContext{.endsInText = request.wantsTexts(),
+                                                      .precedent = request.precedent ? &*request.precedent : nullptr,
+                                                      .hasFormat1Conventions = request.data.hasFormat1Conventions,
+                                                      .progress = request.progress});
     for (const std::string& warning : table->warnings())
         request.remarks.add(Severity::Warning, warning);
     return table;
 }
 
-std::optional<int> pathColumn(const Table& table, const Request& request)
-{
-    if (request.options.has("path_column"))
-        return table.require(request.options.text("path_column"), "path_column");
-    const std::optional<int> named = table.findAny(pathHeadings);
-    const auto holdsPaths = [&](int column) { return table.share(column, hasSampleEnding) > 0.3; };
-    if (named && holdsPaths(*named))
-        return named;
-    for (int column = 0; column < std::ssize(table.columns()); ++column) {
-        if (holdsPaths(column))
-            return column;
-    }
-    return named && !isNumericColumn(table, *named) ? named : std::nullopt;
-}
-
 std::optional<int> splitColumn(const Table& table)
 {
-    const std::optional<int> column = table.findAny(splitHeadings);
+    constexpr std::array<std::string_view, 4> headings{"split", "set", "partition", "subset"};
+    const std::optional<int> column = table.findAny(headings);
     const auto isSplit = [](std::string_view text) { return splitNamed(text).has_value(); };
     return column && table.share(*column, isSplit) > 0.5 ? column : std::nullopt;
 }
@@ -126,10 +91,9 @@ std::optional<int> splitColumn(const Table& table)
 std::optional<int> groupColumn(const Table& table)
 {
     std::optional<int> best;
-    std::size_t bestRank = groupNouns.size();
+    std::optional<int> bestRank;
     for (int column = 0; column < std::ssize(table.columns()); ++column) {
-        const std::size_t rank = groupRank(table, column).value_or(groupNouns.size());
-        if (rank < bestRank) {
+        if (const std::optional<int> rank = groupRank(table, column); rank && (!bestRank || rank < bestRank)) {
             best = column;
             bestRank = rank;
         }
@@ -137,71 +101,81 @@ std::optional<int> groupColumn(const Table& table)
     return best;
 }
 
-std::vector<int> namedLabelColumns(const Table& table, const Request& request)
+bool isIdColumn(const Table& table, int column)
 {
-    std::vector<int> columns;
-    for (const std::string& name : request.options.texts("target_columns"))
-        columns.push_back(table.require(name, "target_columns"));
-    if (!columns.empty())
-        return columns;
-    if (request.options.has("label_column"))
-        return {table.require(request.options.text("label_column"), "label_column")};
+    const std::string& heading = table.columns()[column];
+    if (heading.empty())
+        return column == 0;
+    // R calls row names "X" once it has read them back.
+    if (heading == "X" && column <= 1)
+        return countsRows(table, column);
+    return namesId(heading) || groupRank(table, column) || (mayNameId(heading) && hasNoValueTwice(table, column));
+}
 
-    std::optional<int> column = table.findAny(request.wantsTexts() ? textHeadings : classHeadings);
-    if (!column)
-        column = table.findAny(request.wantsTexts() ? classHeadings : textHeadings);
-    // Beside "x", a "y" is a coordinate.
-    if (!column || (column == table.find("y") && table.find("x") && table.columns().size() > 2))
-        return {};
-    return {*column};
+std::vector<int> idColumns(const Table& table, const std::vector<int>& taken)
+{
+    const std::unordered_set<int> others(taken.begin(), taken.end());
+    std::vector<int> named;
+    std::optional<int> unique;
+    for (int column = 0; column < std::ssize(table.columns()); ++column) {
+        if (others.contains(column))
+            continue;
+        if (isIdColumn(table, column))
+            named.push_back(column);
+        else if (!unique && hasNoValueTwice(table, column))
+            unique = column;
+    }
+    return named.empty() && unique ? std::vector{*unique} : named;
+}
+
+std::optional<int> columnAsInTraining(const Table& table, std::string_view key, const Request& request)
+{
+    if (!request.precedent || !request.precedent->has(key))
+        return std::nullopt;
+    const std::string& name = request.precedent->text(key);
+    return table.hasHeader() ? table.findByName(name) : table.find(name);
 }
 
 std::vector<int> spareColumns(const Table& table, const Request& request, const std::vector<int>& taken)
 {
-    std::vector<std::optional<int>> others(taken.begin(), taken.end());
-    others.push_back(splitColumn(table));
-    for (const std::string_view name : idHeadings)
-        others.push_back(table.find(name));
-    if (request.data.settings.has("group"))
-        others.push_back(table.find(request.data.settings.text("group")));
-    if (request.data.folds && request.data.folds->has("column"))
-        others.push_back(table.find(request.data.folds->text("column")));
+    const Data& data = request.data;
+    std::unordered_set<std::optional<int>> others(taken.begin(), taken.end());
+    others.insert({splitColumn(table), table.find("id"), table.find("index"), table.find("Unnamed: 0")});
+    if (data.settings.has("group"))
+        others.insert(table.find(data.settings.text("group")));
+    if (data.folds && data.folds->has("column"))
+        others.insert(table.find(data.folds->text("column")));
 
     std::vector<int> columns;
     for (int column = 0; column < std::ssize(table.columns()); ++column) {
-        const bool isBlank = table.columns()[column].empty() || !table.share(column, looksNumeric);
-        if (!isBlank && std::ranges::find(others, column) == others.end())
+        report(request.progress, "Reading a table", column, std::ssize(table.columns()));
+        const bool isBlank = table.columns()[column].empty() || table.someCells(column).empty();
+        if (!isBlank && !others.contains(column) && (data.hasFormat1Conventions || !isIdColumn(table, column)))
             columns.push_back(column);
     }
     return columns;
 }
 
+ColumnKind kindOfColumn(const Table& table, int column)
+{
+    std::vector<std::string_view> cells = table.someCells(column);
+    const auto numbers = static_cast<std::size_t>(std::ranges::count_if(cells, isCellNumber));
+    if (numbers == cells.size())
+        return ColumnKind::Numbers;
+    std::erase_if(cells, isMissingNumber);
+    // Words that come again and again among a few numbers, as "3+" among 0, 1 and 2, are no slips.
+    constexpr std::size_t few = 20;
+    const bool areGrades =
+        (cells.size() - numbers) * 20 > cells.size() && countDistinct(cells) <= std::min(few, cells.size() / 4);
+    if (numbers > 0 && numbers * 2 >= cells.size() && !areGrades)
+        return ColumnKind::Numbers;
+    const bool areDates = std::ranges::count_if(cells, looksLikeDateOrTime) * 2 > std::ssize(cells);
+    return areDates || isMostlyUnique(table, column) ? ColumnKind::Text : ColumnKind::Categories;
+}
+
 bool isNumericColumn(const Table& table, int column)
 {
     return table.share(column, looksNumeric) >= 0.5;
-}
-
-Labels readLabels(const Table& table, const std::vector<int>& columns, std::size_t firstRow, std::size_t count,
-                  const Request& request)
-{
-    Labels labels{.targetCount = columns.size() > 1 ? std::ssize(columns) : 0};
-    if (columns.empty())
-        return labels;
-    const bool isNumeric = labels.targetCount > 0 || (request.wantsNumbers() && isNumericColumn(table, columns[0]));
-    const char mark = isNumeric ? table.decimalMark(columns) : '.';
-    for (std::size_t row = firstRow; row < firstRow + count; ++row) {
-        for (const int column : columns) {
-            const std::string_view cell = table.cell(row, column);
-            const std::optional<double> number = isNumeric ? parseDecimal(cell, mark) : std::nullopt;
-            if (labels.targetCount > 0)
-                labels.targets.push_back(number.value_or(std::numeric_limits<double>::quiet_NaN()));
-            else if (isNumeric)
-                labels.add(number ? fmt::format("{}", *number) : "");
-            else
-                labels.add(cell);
-        }
-    }
-    return labels;
 }
 
 void leaveOutOverflowingRows(Part& part, const Request& request)

@@ -1,6 +1,7 @@
 #include "data/sources/Filter.h"
 
 #include "core/Error.h"
+#include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Unicode.h"
 
@@ -58,13 +59,13 @@ private:
     std::string_view m_rest;
 };
 
-/// Spreadsheets and scripts spell flags in many ways.
-std::optional<double> numberIn(std::string_view text)
+/// A cell is read as its table has it, and a filter's own value, with no table, by its looks.
+std::optional<double> numberIn(std::string_view text, const Table* table = nullptr)
 {
-    if (const auto number = parseDecimal(text, text.find('.') == std::string_view::npos ? ',' : '.'))
-        return number;
-    const std::string word = lowerAscii(text);
-    return word == "true" || word == "false" ? std::optional(word == "true" ? 1.0 : 0.0) : std::nullopt;
+    if (const std::optional<bool> truth = parseTruth(text))
+        return *truth ? 1 : 0;
+    const char likely = text.find('.') == std::string_view::npos ? ',' : '.';
+    return table ? table->number(text, table->givenDecimalMark().value_or(likely)) : parseDecimal(text, likely);
 }
 
 } // namespace
@@ -78,6 +79,7 @@ Filter::Filter(std::string_view text, const Part& part)
         const std::string_view sign = tokens.oneOf({"==", "=", "!=", "<", "<=", ">", ">="}, "==, !=, <, <=, > or >=");
         const std::string_view value = tokens.word("a value");
         m_alternatives.back().push_back({.column = part.requireColumn(column, "where"),
+                                         .table = part.table.get(),
                                          .ifLess = sign == "!=" || sign.starts_with('<'),
                                          .ifEqual = sign != "!=" && sign.ends_with('='),
                                          .ifGreater = sign == "!=" || sign.starts_with('>'),
@@ -89,7 +91,7 @@ Filter::Filter(std::string_view text, const Part& part)
 bool Filter::Comparison::holds(std::uint32_t position) const
 {
     const std::string_view cell = column(position);
-    const std::optional<double> value = number ? numberIn(cell) : std::nullopt;
+    const std::optional<double> value = number ? numberIn(cell, table) : std::nullopt;
     if (number && !value)
         return ifLess && ifGreater; // A blank is unequal to a number, but neither below nor above it.
     const std::partial_ordering order = number ? *value <=> *number : composed(cell) <=> text;

@@ -16,6 +16,8 @@ public:
 private:
     struct Comparison {
         Part::Column column;
+        /// Null if the source has none.
+        const Table* table = nullptr;
         bool ifLess = false;
         bool ifEqual = false;
         bool ifGreater = false;

@@ -69,6 +69,15 @@ Part::Column Part::requireColumn(std::string_view column, std::string_view key) 
                      name, inQuotes(column), key);
 }
 
+void Request::follow(const Settings& trained, std::span<const Part> earlier)
+{
+    precedent = trained;
+    if (data.hasFormat1Conventions)
+        precedent = Settings(sourceSchema()).set("feature_columns", trained.value("feature_columns"));
+    if (!earlier.empty())
+        features = earlier.front().features;
+}
+
 bool Request::wants(std::optional<Split> split) const
 {
     return !split || std::ranges::find(splits, *split) != splits.end();

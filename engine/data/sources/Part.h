@@ -6,6 +6,7 @@
 #include "data/formats/Sample.h"
 #include "data/formats/Table.h"
 
+#include <map>
 #include <memory>
 #include <unordered_map>
 
@@ -71,7 +72,11 @@ struct Part {
     std::shared_ptr<const Table> table;
     std::size_t firstRow = 0;
     /// The columns that a table feeds to the network.
-    std::vector<std::string> features;
+    std::vector<Feature> features;
+    /// The options that its reader had to find out, such as "label_column".
+    std::map<std::string, Value> resolvedOptions;
+    /// Those of the table that go beside a row's prediction.
+    std::vector<int> idColumns;
 
     using Column = std::function<std::string_view(std::uint32_t position)>;
 
@@ -96,8 +101,18 @@ struct Request {
     /// A reader may skip any other split of its own.
     std::vector<Split> splits{allSplits.begin(), allSplits.end()};
     bool needsLabels = true;
+    /// Every row is wanted, in its own order. It comes with a precedent.
+    bool predicts = false;
+    /// The resolved options of the training data, for a file that comes after it.
+    std::optional<Settings> precedent;
+    /// A table's features, once they are known.
+    std::vector<Feature> features;
     Remarks& remarks;
     const Progress& progress;
+
+    /// Has the files that are still to come read as those with the resolved `trained` options, and these `earlier`
+    /// parts.
+    void follow(const Settings& trained, std::span<const Part> earlier);
 
     bool wants(std::optional<Split> split) const;
     bool wantsTexts() const { return task && task->loss == Loss::Ctc; }

@@ -11,6 +11,8 @@
 #include "data/sources/Columns.h"
 #include "data/sources/FileStore.h"
 #include "data/sources/Filter.h"
+#include "data/sources/LabelColumns.h"
+#include "data/sources/Options.h"
 #include "data/sources/Readers.h"
 
 #include <algorithm>
@@ -77,9 +79,19 @@ std::optional<Split> splitOfFile(const std::string& name)
     return isTableName(name) ? splitNamed(fs::path(name).stem().native()) : std::nullopt;
 }
 
-std::vector<Part> readFolderSource(const fs::path& folder, const Request& request)
+/// Has later tables read as the first, whose columns they may have in another order.
+void followFirst(Request& request, const std::vector<Part>& parts)
 {
-    const Listing listing = listFolder(folder);
+    if (request.precedent || parts.empty() || parts.front().resolvedOptions.empty())
+        return;
+    Settings first = request.options;
+    resolveOptions(first, std::span(parts).first(1), request.data);
+    request.follow(first, parts);
+}
+
+std::vector<Part> readFolderSource(const fs::path& folder, Request request)
+{
+    Listing listing = listFolder(folder);
     const auto isTraining = [](const std::string& name) { return splitOfFile(name) == Split::Train; };
     if (request.options.text("format") == "folder")
         return readClassFolders(folder, request);
@@ -89,16 +101,21 @@ std::vector<Part> readFolderSource(const fs::path& folder, const Request& reques
                            : readClassFolders(folder, request);
     }
 
+    const bool putsTrainingFirst = !request.data.hasFormat1Conventions;
+    if (putsTrainingFirst)
+        std::ranges::stable_partition(listing.files, isTraining);
     std::vector<Part> parts;
     for (const std::string& name : listing.files) {
         const bool isAlsoUnpacked =
-            name.ends_with(".gz") && std::ranges::binary_search(listing.files, name.substr(0, name.size() - 3));
+            name.ends_with(".gz") && std::ranges::count(listing.files, name.substr(0, name.size() - 3)) > 0;
         if (!splitOfFile(name) || !request.wants(splitOfFile(name)) || isAlsoUnpacked)
             continue;
         for (Part& part : readFileSource(folder / name, request)) {
             part.split = splitOfFile(name);
             parts.push_back(std::move(part));
         }
+        if (putsTrainingFirst)
+            followFirst(request, parts);
     }
     return parts;
 }
@@ -125,14 +142,16 @@ void joinIndex(std::vector<Part>& parts, const std::shared_ptr<const Table>& ind
     }
 }
 
-/// Parts it by its column of splits, if it has one that names several.
+/// Parts it by its column of splits, if it has one that names several, or the source asks for one.
 std::vector<Part> partedBySplit(Part part, const Request& request)
 {
-    const std::optional<int> column = part.table && !part.split ? splitColumn(*part.table) : std::nullopt;
+    const std::optional<int> column =
+        part.table && !part.split && !request.predicts ? splitColumn(*part.table) : std::nullopt;
     std::map<std::optional<Split>, std::vector<std::uint32_t>> positions;
     for (const std::uint32_t position : column ? part.positions : std::vector<std::uint32_t>{})
         positions[splitNamed(part.table->cell(part.firstRow + position, *column))].push_back(position);
-    if (positions.size() < 2)
+    const bool isAsked = request.options.has("split") && !request.data.hasFormat1Conventions;
+    if (positions.size() < (isAsked ? 1 : 2))
         return {std::move(part)};
 
     for (const std::uint32_t position : positions[std::nullopt])
@@ -155,15 +174,26 @@ void applyFilter(Part& part, const std::string& where, Remarks& remarks)
         remarks.add(Severity::Warning, fmt::format("{}: no row passes the filter {}.", part.name, inQuotes(where)));
 }
 
+std::vector<int> labelColumnsOfIndex(const Table& index, const Request& request)
+{
+    const Settings& options = request.options;
+    const bool areElsewhere = options.has("labels") || options.has("y") || options.flag("coarse");
+    if (!request.needsLabels || (areElsewhere && !request.data.hasFormat1Conventions))
+        return {};
+    return namedLabelColumns(index, Beside::Samples, {}, request);
+}
+
 } // namespace
 
 std::vector<Part> openPaths(const std::vector<std::string>& paths, Request request)
 {
     const Settings& options = request.options;
     const auto index = options.has("index") ? openTable(request.resolve(options.text("index")), request) : nullptr;
-    const auto indexLabels = index && request.needsLabels ? namedLabelColumns(*index, request) : std::vector<int>{};
+    const auto indexLabels = index ? labelColumnsOfIndex(*index, request) : std::vector<int>{};
     // Labels from an index save a seek for every record.
     request.needsLabels = request.needsLabels && indexLabels.empty();
+    if (request.features.empty())
+        request.features = request.data.features;
 
     std::vector<Part> opened;
     for (const std::string& given : paths) {
@@ -171,14 +201,12 @@ std::vector<Part> openPaths(const std::vector<std::string>& paths, Request reque
         std::error_code error;
         if (!fs::exists(path, error) && !error)
             throw InputError("{} does not exist. Paths are relative to the experiment file.", path.string());
-        for (Part& part :
-             fs::is_directory(path, error) ? readFolderSource(path, request) : readFileSource(path, request)) {
-            // Later tables may order their columns in another way.
-            if (!part.features.empty())
-                request.options.set("feature_columns", part.features);
-            opened.push_back(std::move(part));
-        }
+        std::ranges::move(fs::is_directory(path, error) ? readFolderSource(path, request)
+                                                        : readFileSource(path, request),
+                          std::back_inserter(opened));
+        followFirst(request, opened);
     }
+    requireOptionsApply(request, opened);
     if (index)
         joinIndex(opened, index, indexLabels, request);
 
@@ -187,6 +215,11 @@ std::vector<Part> openPaths(const std::vector<std::string>& paths, Request reque
         if (options.has("where"))
             applyFilter(part, options.text("where"), request.remarks);
         std::ranges::move(partedBySplit(std::move(part), request), std::back_inserter(parts));
+    }
+    const auto isUnsplit = [](const Part& part) { return !part.split; };
+    if (options.has("split") && !request.data.hasFormat1Conventions && std::ranges::any_of(parts, isUnsplit)) {
+        throw InputError(R"({}: "split" is given, but it has no splits of its own. Remove that option.)",
+                         std::ranges::find_if(parts, isUnsplit)->name);
     }
     return parts;
 }

@@ -78,9 +78,7 @@ LabelKind kindOf(const Survey& survey, const Part& part)
         return LabelKind::Classes;
     if (isCalledText || (mayBeLines && areMostlyUnique) || (part.format == "synthetic" && mayBeLines))
         return LabelKind::Texts;
-    const auto isQuantity = [](const std::string& name) {
-        return !parseTruth(name) && (parseCell(name, '.') || parseCell(name, ','));
-    };
+    const auto isQuantity = [](const std::string& name) { return !parseTruth(name) && parseCell(name); };
     if (std::ranges::all_of(survey.classes, isQuantity) &&
         (areMostlyUnique || !std::ranges::all_of(survey.classes, isWholeNumber)))
         return LabelKind::Numbers;

@@ -296,6 +296,26 @@ private slots:
         QCOMPARE(rows[1][2], "");
     }
 
+    void predictsEveryRowBesideItsId()
+    {
+        m_scratch.write("pumps.csv", "make,hours,faults\nacme,1,leak\nbolt,,overheat;leak\ncorn,3,overheat\n");
+        m_scratch.write("pumps.json",
+                        R"({"format": 1, "model": {"input": [6], "layers": [{"type": "dense", "units": 2}]},
+            "data": {"train": {"path": "pumps.csv", "label_column": "faults"}, "validation": 0},
+            "training": {"loss": "binary_cross_entropy", "learning_rate": 0.5, "steps": 20, "checkpoint_every": 20}})");
+        m_scratch.write("bare-pumps.csv", "make,hours\nacme,1\n");
+        m_scratch.write("new-pumps.csv", "pump_id,make,hours\n=1+1,bolt,NA\n007,corn,3\n");
+        VERIFY_STATUS(cli("train pumps.json --out pumps"), 0);
+        QStringList answers;
+        for (const QStringList& row : rowsOf(cli("predict pumps bare-pumps.csv new-pumps.csv")))
+            answers << row.at(1) + ' ' + row.at(3);
+        QCOMPARE(answers.join('|'), "leak |\"leak;overheat\" '=1+1|overheat 007");
+
+        VERIFY_STATUS(cli("export pumps --to pumps.safetensors"), 0);
+        VERIFY_CONTAINS(SafetensorsReader(m_scratch / "pumps.safetensors").metadata().at("strata.features"),
+                        R"({"column": "hours", "fill": 2, "flag": true})");
+    }
+
     void predictsClassesByNameWhateverTheLoss_data()
     {
         QTest::addColumn<QString>("loss");

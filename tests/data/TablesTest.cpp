@@ -63,6 +63,7 @@ private slots:
         QTest::newRow("unnamed columns") << "0,1,label\n1.5,1,x\n-3,0,y\n"s;
         QTest::newRow("savetxt") << "# a b label\n1.5e+00 1.0e+00 0.0e+00\n-3.0e+00 0.0e+00 1.0e+00\n"s;
         QTest::newRow("accounts") << "a,b,label\n$1.50,1,x\n($3.0),0,y\n"s;
+        QTest::newRow("other digits") << "a,b,label\n１．５,1,x\n3-,0,y\n"s;
         QTest::newRow("last heading missing") << "a,b\n1.5,1,x\n-3,0,y\n"s;
         QTest::newRow("ids") << "PassengerId,No.,a,PatientID,scan_id,b,label\n7,1,1.5,4,2,1,x\n9,2,-3,4,3,0,y\n"s;
         QTest::newRow("dates") << "a,seen,b,label\n1.5,2024-03-01,1,x\n-3,2024-03-01,0,y\n"s;
@@ -99,6 +100,7 @@ private slots:
             QCOMPARE(everything(dataset).inputs, (Floats{1, 0, 3, 1, 3, 0, 8, 0}));
         }
         QCOMPARE(joined(open("a,label\n1,None\n2,rust\n", {{1}, {2}}).resolved().classes), "None|rust");
+        QCOMPARE(joined(open("a,label\n1,no rust\n2,no\u00A0rust\n", {{1}, {2}}).resolved().classes), "no rust");
         QCOMPARE(joined(open("a,label\n1,True\n2,FALSE\n3,TRUE\n", {{1}, {2}}).resolved().classes), "FALSE|True");
     }
 
@@ -166,8 +168,8 @@ private slots:
         };
         QCOMPARE(labelOf("species,length,weight\npike,1,2\nperch,2,3\nbream,3,4\n", {{5}, {1}, Loss::MeanSquaredError}),
                  "weight");
-        QCOMPARE(labelOf("age,sex,outcome\n30,f,0\n41,m,1\n52,f,1\n63,m,0\n", {{4}, {2}}), "outcome");
-        QCOMPARE(labelOf("a,outcome,subject\n30,0,s1\n41,1,s2\n", {{1}, {2}}), "outcome");
+        QCOMPARE(labelOf("age,sex,died\n30,f,0\n41,m,1\n52,f,1\n63,m,0\n", {{4}, {2}}), "died");
+        QCOMPARE(labelOf("a,died,subject\n30,0,s1\n41,1,s2\n", {{1}, {2}}), "died");
         QCOMPARE(labelOf("category,target\nu,0\nv,1\n", {{3}, {2}}), "target");
     }
 

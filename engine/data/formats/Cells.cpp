@@ -61,10 +61,29 @@ std::optional<double> parseCell(std::string_view text, char mark)
         return number;
     if (const std::optional<bool> truth = parseTruth(text))
         return *truth ? 1 : 0;
-    const std::string bare = withoutCurrency(trimmed(text));
+    const bool hasWideDigits = text.find("\xEF\xBC") != std::string_view::npos; // U+FF00 to U+FF3F
+    const std::string bare = withoutCurrency(trimmed(hasWideDigits ? plainForm(text) : std::string(text)));
     if (bare.starts_with('(') && bare.ends_with(')'))
         return parseDecimal("-" + std::string(trimmed(bare.substr(1, bare.size() - 2))), mark);
+    if (bare.ends_with('-'))
+        return parseDecimal("-" + bare.substr(0, bare.size() - 1), mark);
     return parseDecimal(bare, mark);
+}
+
+std::optional<double> parseCell(std::string_view text)
+{
+    const std::optional<double> number = parseCell(text, '.');
+    return number ? number : parseCell(text, ',');
+}
+
+std::string wordOf(std::string_view text)
+{
+    std::string word = composed(text);
+    for (const std::string_view space : {"\u00A0", "\u202F", "\t"}) {
+        for (std::size_t at = word.find(space); at != std::string::npos; at = word.find(space, at))
+            word.replace(at, space.size(), " ");
+    }
+    return word;
 }
 
 bool looksLikeDateOrTime(std::string_view text)

@@ -14,13 +14,7 @@ namespace {
 /// Fewer rows say nothing of what is usual in a column.
 constexpr std::size_t fewestRowsBelow = 4;
 
-std::optional<double> anyNumber(std::string_view cell)
-{
-    const std::optional<double> number = parseCell(cell, '.');
-    return number ? number : parseCell(cell, ',');
-}
-
-/// The cells under one, without gaps and without rows that repeat its own.
+/// A column's cells in those rows, without gaps.
 std::vector<std::string_view> cellsBelow(const Csv& csv, const std::vector<std::size_t>& rows, std::size_t column)
 {
     std::vector<std::string_view> cells;
@@ -41,7 +35,7 @@ Steps stepsIn(const Csv& csv, std::size_t row)
 {
     std::vector<double> numbers;
     for (std::size_t column = 0; column < csv.width(row); ++column) {
-        if (const std::optional<double> number = anyNumber(csv.cell(row, column)))
+        if (const std::optional<double> number = parseCell(csv.cell(row, column)))
             numbers.push_back(*number);
     }
     if (numbers.size() < 3)
@@ -69,7 +63,7 @@ FirstRow::FirstRow(const Csv& csv, std::size_t row)
     }
     for (std::size_t column = 0; column < csv.width(row); ++column) {
         const std::string_view cell = trimmed(csv.cell(row, column));
-        if (const std::optional<double> number = anyNumber(cell))
+        if (const std::optional<double> number = parseCell(cell))
             weighNumber(cell, *number, cellsBelow(csv, rows, column));
         else if (!isMissingNumber(cell))
             weighWord(cell, cellsBelow(csv, rows, column));
@@ -94,7 +88,7 @@ void FirstRow::weighNumber(std::string_view cell, double number, const std::vect
     ++m_numbers;
     std::vector<double> others;
     for (const std::string_view other : below) {
-        if (const std::optional<double> value = anyNumber(other))
+        if (const std::optional<double> value = parseCell(other))
             others.push_back(*value);
     }
     if (others.size() < 2)
@@ -116,7 +110,7 @@ void FirstRow::weighWord(std::string_view cell, const std::vector<std::string_vi
     if (distinct.contains(cell))
         return;
     ++m_loneWords;
-    const auto isNumber = [](std::string_view other) { return anyNumber(other).has_value(); };
+    const auto isNumber = [](std::string_view other) { return parseCell(other).has_value(); };
     m_wordsOverNumbers += !below.empty() && std::ranges::all_of(below, isNumber) ? 1 : 0;
     m_wordsOverClasses += below.size() >= fewestRowsBelow && distinct.size() * 2 <= below.size() ? 1 : 0;
     m_hasUsualHeading = m_hasUsualHeading || usual.contains(lowerAscii(cell));

@@ -51,7 +51,7 @@ std::size_t cellsThat(const Csv& csv, std::size_t row, bool (*test)(std::string_
 
 bool isValue(std::string_view cell)
 {
-    return parseCell(cell, '.') || parseCell(cell, ',') || isMissingValue(cell);
+    return parseCell(cell) || isMissingValue(cell);
 }
 
 /// As pandas names columns that have no names.

@@ -46,6 +46,11 @@ std::string decomposed(std::string_view text)
     return mapped(text, UTF8PROC_DECOMPOSE);
 }
 
+std::string plainForm(std::string_view text)
+{
+    return std::ranges::all_of(text, isAscii) ? std::string(text) : mapped(text, UTF8PROC_COMPOSE | UTF8PROC_COMPAT);
+}
+
 std::string looseForm(std::string_view text)
 {
     std::string form = mapped(text, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);

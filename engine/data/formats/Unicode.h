@@ -10,6 +10,8 @@ namespace strata::data {
 /// NFC and NFD. Text that is not valid UTF-8 stays as it is.
 std::string composed(std::string_view text);
 std::string decomposed(std::string_view text);
+/// NFKC, which has plain digits and spaces for the wide and the no-break ones.
+std::string plainForm(std::string_view text);
 /// The same for texts that differ only in case, spacing, underscores and hyphens between words.
 std::string looseForm(std::string_view text);
 

@@ -32,7 +32,7 @@ std::size_t countDistinct(const std::vector<std::string_view>& cells)
 
 bool isCellNumber(std::string_view text)
 {
-    return parseCell(text, '.') || parseCell(text, ',');
+    return parseCell(text).has_value();
 }
 
 /// Whether it goes 0, 1, 2 or 1, 2, 3 from the top.

@@ -55,7 +55,7 @@ Headings labelHeadings(Beside beside, const Request& request)
 {
     const bool isFormat1 = request.data.hasFormat1Conventions;
     if (beside == Beside::Features && !isFormat1) {
-        return {"label",   "labels",   "target",  "class",   "classname",  "y",           "diagnosis",
+        return {"label",   "labels",   "target",  "class",   "classname",  "y",           "outcome", "diagnosis",
                 "species", "category", "classid", "labelid", "categoryid", "groundtruth", "gt"};
     }
     Headings headings{"label", "labels", "class", "classname", "category", "target", "species", "diagnosis", "y"};
@@ -174,7 +174,7 @@ std::string classText(std::string_view cell, bool isAmongValues, const Request& 
         return "nan";
     // numpy.savetxt() writes 1 as 1.000000000000000000e+00.
     const std::optional<double> number = word.find("e+") != std::string_view::npos ? parseDecimal(word) : std::nullopt;
-    return number ? fmt::format("{}", *number) : std::string(cell);
+    return number ? fmt::format("{}", *number) : wordOf(cell);
 }
 
 /// Whether the cells of a single column are numbers to predict, rather than names.

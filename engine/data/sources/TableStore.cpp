@@ -69,7 +69,7 @@ TableStore::TableStore(const Table& table, const std::vector<int>& columns, std:
             else if (isMissingValue(cell))
                 cells->values.push_back(NAN);
             else
-                cells->values.push_back(static_cast<float>(cells->books[at].codeOf(composed(trimmed(cell)))));
+                cells->values.push_back(static_cast<float>(cells->books[at].codeOf(wordOf(trimmed(cell)))));
         }
     }
     m_cells = std::move(cells);

@@ -9,4 +9,5 @@ strata_library(compute
         conformance/ReferenceLayers.cpp
         conformance/ReferenceLosses.cpp
         conformance/ReferenceWindows.cpp
+        conformance/SmallConvolutions.cpp
     PUBLIC strata::core)

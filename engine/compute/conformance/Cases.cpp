@@ -1,5 +1,7 @@
 #include "compute/conformance/Cases.h"
 
+#include "compute/conformance/SmallConvolutions.h"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -99,7 +101,7 @@ std::pair<std::int64_t, std::int64_t> cellsOf(int samples, const Window& window)
 void addConvolutions(Cases& all, Coverage coverage)
 {
     const WindowAxis same{12, 3, 1, 1, {1, 1}}, halving{12, 3, 2, 1, {0, 1}}, point{9};
-    std::vector<std::pair<const char*, Convolution>> shapes = {
+    std::vector<std::pair<std::string, Convolution>> shapes = {
         {"3×3", {8, {same, same}, 16, 24}},
         {"5×5 on one channel", {2, {{14, 5, 1, 1, {2, 2}}, {13, 5}}, 1, 8}},
         {"1×1", {3, {point, point}, 16, 8}},
@@ -113,6 +115,10 @@ void addConvolutions(Cases& all, Coverage coverage)
         shapes.push_back({"1×1 in groups", {2, {point}, 6, 4, 2}});
         shapes.push_back({"in turns that part a sample", {3, {wide, wide}, 2, 1}});
         shapes.push_back({"depthwise, in turns", {3, {wide, wide}, 2, 2, 2}});
+        for (const std::vector<Convolution>& small : {knownHardConvolutions(), randomSmallConvolutions(60)}) {
+            for (const Convolution& shape : small)
+                shapes.emplace_back(describeConvolution(shape), shape);
+        }
     }
     for (const auto& [variant, of] : shapes) {
         const auto run = [shape = of](Backend& on, Arrays& a) {

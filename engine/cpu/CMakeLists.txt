@@ -2,11 +2,20 @@
 # use full-width vectors, and the program still starts on any processor.
 find_package(dnnl CONFIG REQUIRED)
 find_package(Eigen3 3.4 CONFIG REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+
+# oneDNN binds to these threads once in a process, so all the modules must share them.
+add_library(strata-threads SHARED
+    Threads.cpp threads/Headcount.cpp threads/LoadMeter.cpp threads/OpenMp.cpp threads/Team.cpp)
+target_include_directories(strata-threads PUBLIC ${PROJECT_SOURCE_DIR}/engine)
+target_compile_options(strata-threads PUBLIC -fopenmp-simd)
+target_link_libraries(strata-threads PRIVATE Threads::Threads)
+target_link_options(strata-threads PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/threads/OpenMp.map)
+install(TARGETS strata-threads LIBRARY DESTINATION ${STRATA_MODULE_DIR})
 
 # What is the same for every instruction set. oneDNN chooses its own at run time.
-add_library(strata-cpu-common OBJECT HostBuffer.cpp KernelChoice.cpp OneDnn.cpp Threads.cpp)
-target_link_libraries(strata-cpu-common PUBLIC strata::core DNNL::dnnl PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
+add_library(strata-cpu-common OBJECT Gemm.cpp HostBuffer.cpp KernelChoice.cpp OneDnn.cpp)
+target_link_libraries(strata-cpu-common PUBLIC strata::core strata-threads DNNL::dnnl PRIVATE Eigen3::Eigen)
 set_source_files_properties(KernelChoice.cpp PROPERTIES COMPILE_DEFINITIONS
     "STRATA_VERSION=\"${PROJECT_VERSION}\";STRATA_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
@@ -14,8 +23,8 @@ function(cpu_module instruction_set)
     set(target strata-cpu-${instruction_set})
     strata_module(cpu-${instruction_set}
         SOURCES Activations.cpp Arithmetic.cpp CpuBackend.cpp Depthwise.cpp Losses.cpp Lstm.cpp Normalisation.cpp
-            Pointwise.cpp Pooling.cpp Products.cpp Rows.cpp SmallProduct.cpp Winograd.cpp
-        LINKS strata-cpu-common Eigen3::Eigen OpenMP::OpenMP_CXX)
+            Pointwise.cpp Pooling.cpp Products.cpp Rows.cpp SmallProduct.cpp WeightGradient.cpp Winograd.cpp
+        LINKS strata-cpu-common Eigen3::Eigen)
     target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE STRATA_CPU_BUILD="${instruction_set}")
     # Nothing reads errno or the exception flags, and keeping them right would stop loops from being vectorised.
     target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast ${ARGN})

@@ -12,6 +12,9 @@
 namespace strata::cpu {
 namespace {
 
+/// Ends the name of every choice in which oneDNN does not cut the sums.
+constexpr std::string_view ownCuts = ", partition 2";
+
 struct Instructions {
     dnnl_cpu_isa_t level;
     std::string_view name;
@@ -65,6 +68,17 @@ std::string caches()
 #endif
 }
 
+/// oneDNN 2.6's AVX-512 weight gradients treat an axis as a padded start, a middle and a padded end. They give wrong
+/// sums and touch stray memory on shapes where those run into each other, or where a stride leaves a single output.
+/// This admits only the everyday kind of axis, with a wide margin.
+bool isRoomy(const WindowAxis& axis)
+{
+    constexpr int fewestOutputs = 7;
+    return axis.dilation == 1 && axis.stride <= 2 && axis.size <= 7 &&
+           std::max(axis.padding.before, axis.padding.after) <= (axis.size - 1) / 2 &&
+           axis.input >= 2 * axis.size + axis.stride && axis.output() >= fewestOutputs;
+}
+
 } // namespace
 
 KernelChoice chooseKernels(std::string_view build, const BackendOptions& options)
@@ -73,12 +87,21 @@ KernelChoice chooseKernels(std::string_view build, const BackendOptions& options
     const dnnl_cpu_isa_t level = dnnl_get_effective_cpu_isa();
     const auto has = [=](dnnl_cpu_isa_t wanted) { return (level & wanted) == wanted; };
     const bool mixed = options.precision == Precision::Mixed && has(dnnl_cpu_isa_avx512_core_bf16);
+    const bool oneDnnCutsSums = options.kernels.starts_with(build) && !options.kernels.ends_with(ownCuts);
     const dnnl_version_t& oneDnn = *dnnl_version();
-    return {.name = fmt::format("{}, {}, Strata {}, oneDNN {}.{}.{}{} {}, caches of {}", build, mixed ? "bf16" : "fp32",
-                                STRATA_VERSION, oneDnn.major, oneDnn.minor, oneDnn.patch, mention(level), toolchain(),
-                                caches()),
+    return {.name = fmt::format("{}, {}, Strata {}, oneDNN {}.{}.{}{} {}, caches of {}{}", build,
+                                mixed ? "bf16" : "fp32", STRATA_VERSION, oneDnn.major, oneDnn.minor, oneDnn.patch,
+                                mention(level), toolchain(), caches(), oneDnnCutsSums ? "" : ownCuts),
             .precision = mixed ? Precision::Mixed : Precision::Fp32,
-            .hasMatrixUnits = mixed && has(dnnl_cpu_isa_avx512_core_amx)};
+            .hasMatrixUnits = mixed && has(dnnl_cpu_isa_avx512_core_amx),
+            .hasAvx512 = has(dnnl_cpu_isa_avx512_core),
+            .oneDnnCutsSums = oneDnnCutsSums};
+}
+
+bool leavesWeightGradientToOneDnn(const KernelChoice& choice, const Convolution& shape, bool rounded)
+{
+    const bool trusted = !choice.hasAvx512 || (shape.groups == 1 && std::ranges::all_of(shape.window, isRoomy));
+    return trusted && (rounded || choice.oneDnnCutsSums);
 }
 
 } // namespace strata::cpu

@@ -104,8 +104,6 @@ class OneDnn::Kernels {
 public:
     explicit Kernels(Type factors) : m_factors(factors) {}
 
-    bool rounds() const { return m_factors != Type::f32; }
-
     OneDnnKernel& find(Pass pass, const Convolution& shape)
     {
         return remembered(m_convolutions[pass], shape, [&] { return make(pass, Geometry(shape)); });
@@ -186,15 +184,7 @@ OneDnn::~OneDnn() = default;
 
 void OneDnn::multiply(const MatrixProduct& product, float* left, float* right, float* result)
 {
-    if (m_kernels->rounds()) {
-        m_kernels->find(product)({left, right, result});
-        return;
-    }
-    const auto [rows, columns, depth, transposeLeft, transposeRight, accumulate] = product;
-    const dnnl_status_t status = dnnl_sgemm(transposeLeft ? 'T' : 'N', transposeRight ? 'T' : 'N', rows, columns, depth,
-                                            1, left, transposeLeft ? rows : depth, right,
-                                            transposeRight ? depth : columns, accumulate ? 1 : 0, result, columns);
-    dnnl::error::wrap_c_api(status, "oneDNN could not multiply two matrices");
+    m_kernels->find(product)({left, right, result});
 }
 
 void OneDnn::convolve(const Convolution& shape, float* x, float* weight, float* bias, float* y)

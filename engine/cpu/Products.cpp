@@ -1,5 +1,7 @@
 #include "cpu/CpuBackend.h"
+#include "cpu/Gemm.h"
 #include "cpu/Pointwise.h"
+#include "cpu/WeightGradient.h"
 
 #include <algorithm>
 
@@ -38,8 +40,10 @@ void CpuBackend::multiplyMatrices(MatrixProduct product, View left, View right, 
 {
     if (m_bf16 && std::min({product.rows, product.columns, product.depth}) >= fewestToRound)
         m_bf16->multiply(product, at(left), at(right), at(result));
+    else if (m_choice.oneDnnCutsSums)
+        multiplyWhole(product, at(left), at(right), at(result));
     else
-        m_fp32.multiply(product, at(left), at(right), at(result));
+        multiplyInBlocks(product, at(left), at(right), at(result));
 }
 
 void CpuBackend::convolve(const Convolution& shape, View x, View weight, View bias, View y)
@@ -60,10 +64,16 @@ void CpuBackend::convolutionGradient(const Convolution& shape, View weight, View
 
 void CpuBackend::convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight)
 {
-    if (isPointwise(shape))
+    if (isPointwise(shape)) {
         pointwise::weightGradient(shape, {}, at(x), at(dy), at(dWeight), nullptr);
+        return;
+    }
+    Convolver& convolver = convolverFor(shape);
+    const bool isOneDnn = rounds(shape) || &convolver == &m_fp32;
+    if (isOneDnn && !leavesWeightGradientToOneDnn(m_choice, shape, rounds(shape)))
+        addWeightGradient(shape, at(x), at(dy), at(dWeight));
     else
-        convolverFor(shape).weightGradient(shape, at(x), at(dy), at(dWeight));
+        convolver.weightGradient(shape, at(x), at(dy), at(dWeight));
 }
 
 void CpuBackend::fusedConvolve(const Convolution& shape, Rectify rectify, View table, View x, View spare, View weight,

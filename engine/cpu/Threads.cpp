@@ -1,10 +1,6 @@
 #include "cpu/Threads.h"
 
-#include <omp.h>
-
-#ifdef __x86_64__
-#include <pmmintrin.h>
-#endif
+#include "cpu/threads/Team.h"
 
 #include <algorithm>
 #include <atomic>
@@ -24,44 +20,30 @@ struct alignas(64) PiecesTaken {
     std::atomic<Index> count = 0;
 };
 
-/// Dying gradients pass through the denormal numbers, on which a processor can be a hundred times slower.
-void flushDenormals()
-{
-#ifdef __x86_64__
-    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
-    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
-#endif
-}
-
 Index threadsFor(Index items, Index itemSize)
 {
-    const Index team = omp_get_max_threads();
+    const Index team = Team::own().size();
     const Index worth = items * itemSize / smallestShare;
     // A larger team takes longer to wake and to gather.
     return worth < team / 4 ? 1 : std::clamp<Index>(std::min(worth, items), 1, team);
-}
-
-/// The whole team wakes even for fewer shares, since GCC's OpenMP ends the threads that a smaller team leaves out.
-template <typename Work>
-void forEachShare(Index shares, Work work)
-{
-    if (shares == 1) {
-        work(0);
-        return;
-    }
-#pragma omp parallel
-    for (Index share = omp_get_thread_num(); share < shares; share += omp_get_num_threads())
-        work(share);
 }
 
 } // namespace
 
 void startThreads(int count)
 {
-    omp_set_dynamic(0);
-    omp_set_num_threads(count);
-#pragma omp parallel
-    flushDenormals();
+    Team::own().resize(count);
+}
+
+void runShares(Index shares, const std::function<void(Index)>& work)
+{
+    Team& team = Team::own();
+    const int threads = shares == 1 ? 1 : static_cast<int>(std::min<Index>(shares, team.available()));
+    const auto takeTurns = [&](int thread) {
+        for (Index share = thread; share < shares; share += threads)
+            work(share);
+    };
+    team.run(threads, std::ref(takeTurns));
 }
 
 Pieces::Pieces(Index items, Index itemSize, Index fewestItems)

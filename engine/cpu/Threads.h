@@ -10,6 +10,16 @@ using Index = std::int64_t;
 /// Makes these the threads of the calling one.
 void startThreads(int count);
 
+void runShares(Index shares, const std::function<void(Index)>& work);
+
+/// Calls `work(share)` for each, side by side as far as the machine's load allows. No share may wait for another.
+/// Within one, oneDNN keeps to the thread that calls it.
+template <typename Work>
+void forEachShare(Index shares, Work work)
+{
+    runShares(shares, std::ref(work));
+}
+
 /// Work that is cut into pieces for the threads. It is cut the same way every time, so that a sum for each piece gives
 /// the same bits whichever thread makes it. A thread that is done with its own pieces takes its neighbours', which
 /// makes up for a slower core, or one that the loader or the window has borrowed.

@@ -1,4 +1,5 @@
 #include "Cpu.h"
+#include "compute/conformance/SmallConvolutions.h"
 #include "core/Machine.h"
 #include "core/Random.h"
 #include "support/Support.h"
@@ -84,6 +85,46 @@ private slots:
             for (const int threads : {1, 3})
                 VERIFY_NEAR(error(cpuOfRow(threads).convolve(given), expected), 0, rounding);
         }
+    }
+
+    void smallPaddedConvolutions_data() { everyBuild(); }
+    void smallPaddedConvolutions()
+    {
+        for (const auto& small : {conformance::knownHardConvolutions(), conformance::randomSmallConvolutions(60)}) {
+            for (const Convolution& shape : small) {
+                const Operands given(shape);
+                QVERIFY2(error(cpuOfRow(2).convolve(given), convolve(given)) < rounding,
+                         conformance::describeConvolution(shape).c_str());
+            }
+        }
+    }
+
+    void productsCutAlongEachSide()
+    {
+        for (const auto& [rows, columns, depth] :
+             {std::array{301, 19, 53}, {7, 403, 111}, {21, 23, 1501}, {1, 50, 9000}, {70, 90, 330}}) {
+            for (const Factors& given : everyForm(rows, columns, depth)) {
+                const Values expected = multiply(given);
+                for (const int threads : {2, 3, 12})
+                    VERIFY_NEAR(error(Cpu({.threads = threads}).multiply(given), expected), 0, rounding);
+            }
+        }
+    }
+
+    void aRunOfFormat1KeepsOneDnnsSums()
+    {
+        const std::string present = Cpu({})->kernels();
+        const std::string earlier = present.substr(0, present.rfind(", partition 2"));
+        QVERIFY(earlier != present);
+        QCOMPARE(Cpu({.kernels = present})->kernels(), present);
+
+        const Operands given(convolution(8, {40, 40}, 8, 8, 3, 2));
+        const Passes now = Cpu({.threads = 2}).convolve(given);
+        Cpu resumed({.threads = 2, .kernels = earlier});
+        QCOMPARE(resumed->kernels(), earlier);
+        const Passes then = resumed.convolve(given);
+        QVERIFY(then.dWeight != now.dWeight);
+        VERIFY_NEAR(error(then, now), 0, rounding);
     }
 
     void fusedOperationsAreTheirPlainSequences_data() { everyBuild(); }

@@ -3,10 +3,13 @@
 
 #include "Cpu.h"
 #include "PretendedBf16.h"
+#include "compute/conformance/SmallConvolutions.h"
 #include "cpu/Convolver.h"
+#include "cpu/KernelChoice.h"
 #include "cpu/Pointwise.h"
 #include "cpu/Threads.h"
 #include "cpu/Vectors.h"
+#include "cpu/WeightGradient.h"
 #include "support/Support.h"
 
 #include <atomic>
@@ -61,6 +64,57 @@ private slots:
         }
     }
 
+    void weightGradientsInWideVectors()
+    {
+        std::vector<Convolution> shapes = conformance::randomSmallConvolutions(30);
+        shapes.push_back(convolution(3, {30, 31}, 3, 20, 3));
+        shapes.push_back(convolution(2, {9, 8}, 64, 70, 3, 2));
+        for (const Convolution& shape : shapes) {
+            const Operands given(shape);
+            Values found(given.weight.size());
+            cpu::addWeightGradient(shape, given.x.data(), given.dy.data(), found.data());
+            VERIFY_NEAR(error(found, convolve(given).dWeight), 0, rounding);
+        }
+    }
+
+    void oneDnnsAvx512WeightGradientsGetOnlyRoomyShapes()
+    {
+        const cpu::KernelChoice fresh{.hasAvx512 = true};
+        const cpu::KernelChoice ofFormat1{.hasAvx512 = true, .oneDnnCutsSums = true};
+        const Convolution roomy = convolution(2, {28, 28}, 64, 64, 3, 2);
+        QVERIFY(cpu::leavesWeightGradientToOneDnn(fresh, roomy, true));
+        QVERIFY(cpu::leavesWeightGradientToOneDnn(ofFormat1, roomy, false));
+        QVERIFY(!cpu::leavesWeightGradientToOneDnn(fresh, roomy, false));
+
+        std::vector<Convolution> doubtful = conformance::knownHardConvolutions();
+        for (const WindowAxis& axis : {WindowAxis{28, 3, 1, 2, {1, 1}}, WindowAxis{28, 3, 1, 1, {0, 2}},
+                                       WindowAxis{28, 3, 3}, WindowAxis{12, 7, 1, 1, {3, 3}}, WindowAxis{4}}) {
+            doubtful.push_back({2, {axis}, 32, 32});
+            doubtful.push_back({2, {axis, roomy.window[0], roomy.window[1]}, 32, 32});
+        }
+        doubtful.push_back({2, roomy.window, 64, 64, 2});
+        for (const Convolution& shape : doubtful) {
+            QVERIFY2(!cpu::leavesWeightGradientToOneDnn(fresh, shape, true) &&
+                         !cpu::leavesWeightGradientToOneDnn(ofFormat1, shape, false),
+                     conformance::describeConvolution(shape).c_str());
+        }
+    }
+
+    /// oneDNN would have rounded the factors.
+    void mixedPrecisionSumsHardWeightGradientsInFp32()
+    {
+        if (!test::oneDnnBelievesInBf16())
+            QSKIP("This build of oneDNN keeps its bf16 kernels from a processor without the instructions.");
+        test::Cpu cpu({.threads = 2, .precision = Precision::Mixed});
+        QCOMPARE(cpu->precision(), Precision::Mixed);
+        for (const Convolution& shape : conformance::knownHardConvolutions()) {
+            const Operands given(shape);
+            const View dWeight = cpu.with(Values(given.weight.size()));
+            cpu->convolutionWeightGradient(shape, cpu.with(given.x), cpu.with(given.dy), dWeight);
+            VERIFY_NEAR(error(cpu.read(dWeight), convolve(given).dWeight), 0, rounding);
+        }
+    }
+
     void mixedPrecisionRoundsTheFactorsAndNothingElse()
     {
         if (!test::oneDnnBelievesInBf16())
@@ -68,8 +122,8 @@ private slots:
         test::Cpu cpu({.threads = 2, .precision = Precision::Mixed});
         QCOMPARE(cpu->precision(), Precision::Mixed);
         VERIFY_CONTAINS(cpu->kernels(), ", bf16,");
-        for (const Convolution& shape : {convolution(2, {5, 4}, 32, 40, 1), convolution(1, {5, 4}, 33, 32, 3, 2),
-                                         convolution(1, {7}, 32, 32, 3), convolution(1, {2, 3, 2}, 32, 32, 1, 2)}) {
+        for (const Convolution& shape : {convolution(2, {8, 7}, 32, 40, 1), convolution(1, {14, 13}, 33, 32, 3, 2),
+                                         convolution(1, {7}, 32, 32, 3), convolution(1, {13, 13, 13}, 32, 32, 1, 2)}) {
             const Operands given(shape);
             Operands rounded = given;
             for (Values* factor : {&rounded.x, &rounded.weight, &rounded.dy})

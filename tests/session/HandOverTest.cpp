@@ -10,7 +10,7 @@ namespace {
 
 constexpr int patience = 60'000;
 
-/// One thread, as the thread sanitizer cannot see into OpenMP.
+/// One thread, as the thread sanitizer cannot see into oneDNN.
 RunRequest pointsRequest(const test::Scratch& scratch, const std::string& epochs, const std::string& name = "run")
 {
     return {.experiment = loadExperiment(test::writePointsExperiment(scratch), {"training.epochs=" + epochs}),

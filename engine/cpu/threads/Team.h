@@ -1,0 +1,64 @@
+#pragma once
+
+#include "cpu/threads/Flag.h"
+#include "cpu/threads/Headcount.h"
+#include "cpu/threads/LoadMeter.h"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace strata::cpu {
+
+/// A thread that leads, and its helpers. The leader does any share that its helper has not begun, so it never waits for
+/// a thread that the system has yet to give a core.
+class Team {
+public:
+    /// Where a thread stands in a job.
+    struct Seat {
+        /// Null outside a job.
+        Team* team = nullptr;
+        int share = 0;
+        int shares = 1;
+    };
+
+    /// The one that the calling thread leads. At first it has no helpers.
+    static Team& own();
+    /// The calling thread's.
+    static Seat seat();
+
+    Team();
+    ~Team();
+
+    /// What work is cut up for. It never depends on the load, and is 1 within a job.
+    int size() const;
+    void resize(int size);
+
+    /// How many threads are worth using just now. Only who does the work may depend on it.
+    int available();
+
+    /// Calls `work(share)` for each, and throws what any threw. Every share has a thread of its own if it needs one, so
+    /// shares may wait for each other.
+    void run(int shares, const std::function<void(int)>& work);
+
+    /// From within a job: returns once all its shares have called it.
+    void barrier();
+
+private:
+    struct Helper;
+
+    void hire(int threads);
+    void serve(Helper& helper, int share);
+    std::vector<pid_t> threadIds() const;
+
+    std::chrono::steady_clock::duration m_spin;
+    Headcount m_headcount{1};
+    std::optional<LoadMeter> m_meter;
+    std::atomic<int> m_arrived = 0;
+    Flag<unsigned> m_barriersPassed;
+    /// Last, so that they end before what they use.
+    std::vector<std::unique_ptr<Helper>> m_helpers;
+};
+
+} // namespace strata::cpu

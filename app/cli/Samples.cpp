@@ -4,6 +4,7 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "data/SamplesFile.h"
+#include "runs/StartingScale.h"
 
 namespace strata::cli {
 namespace {
@@ -13,7 +14,7 @@ int writeSamples(const Arguments& arguments)
     const std::string& file = arguments.text("--to");
     if (!file.ends_with(".npz"))
         throw InputError("--to {}: the name must end in .npz.", file);
-    const Experiment experiment = loadExperiment(arguments.text("FILE"), arguments.texts("--set"));
+    const Experiment experiment = withStartingScale(loadExperiment(arguments.text("FILE"), arguments.texts("--set")));
     const Dataset dataset(experiment, analyse(experiment.model), TaskProgress());
     for (const std::string& warning : dataset.warnings())
         tell(RunMessage::Level::Warning, warning);

@@ -2,9 +2,35 @@
 
 #include "core/Shape.h"
 
+#include <functional>
 #include <vector>
 
 namespace strata {
+
+/// Labels are held as people wrote them. This leads from those to what the network puts out, and back.
+struct LabelCoding {
+    using Reordering = std::function<std::vector<int>(const std::vector<int>&)>;
+
+    /// For mse: one for all outputs, or one for each place on the output's last axis.
+    std::vector<double> means{0};
+    std::vector<double> deviations{1};
+    /// For ctc, whose steps run from the left whichever way the script does.
+    Reordering inDrawnOrder = std::identity();
+    Reordering inReadingOrder = std::identity();
+
+    /// `at` is the value's place among the outputs of a sample, or of a batch.
+    float scaled(float target, std::size_t at) const
+    {
+        return static_cast<float>((target - means[at % means.size()]) / deviations[at % deviations.size()]);
+    }
+    float inOwnUnits(float output, std::size_t at) const
+    {
+        return static_cast<float>(output * deviations[at % deviations.size()] + means[at % means.size()]);
+    }
+};
+
+/// In a text that is scored, it stands for a character that the alphabet lacks. No reading has it: it is the blank.
+constexpr int unknownCharacter = 0;
 
 /// Samples as the network is fed them. Of the three kinds of label, the one that the loss reads is filled;
 /// a batch to predict has none.
@@ -16,13 +42,15 @@ struct Batch {
 
     /// For cross_entropy: one a sample.
     std::vector<int> classes;
-    /// For mse and binary_cross_entropy: a value for each output of each sample.
+    /// For mse and binary_cross_entropy: a value for each output of each sample, in its own units.
     std::vector<float> targets;
-    /// For ctc: characters as class numbers, from 1.
+    /// For ctc: characters as class numbers, from 1, in reading order.
     std::vector<std::vector<int>> texts;
 
     /// For ctc: each line's own width, before padding. Empty where all lines fill the input.
     std::vector<int> widths;
+
+    LabelCoding coding;
 };
 
 /// The steps of the network's output that a line covers, which are all that the loss and decoding see.

@@ -2,6 +2,9 @@ find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED GLOBAL)
 pkg_check_modules(DataLibraries REQUIRED IMPORTED_TARGET GLOBAL libutf8proc libxxhash libzip)
 pkg_check_modules(ArchiveLibraries REQUIRED IMPORTED_TARGET GLOBAL libarchive libcrypto)
+# Debian's CMake files for nifti_clib name programs and paths that its packages lack.
+find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 
 strata_library(data
     SOURCES
@@ -19,8 +22,10 @@ strata_library(data
         sources/Filter.cpp sources/Part.cpp sources/Records.cpp sources/Sources.cpp sources/Synthetic.cpp
         sources/FeatureTable.cpp sources/Headings.cpp sources/LabelColumns.cpp sources/Manifest.cpp sources/Options.cpp
         sources/TableStore.cpp
+        corpus/Measuring.cpp formats/Bidi.cpp pipeline/Coding.cpp pipeline/Orientation.cpp sources/FolderRoles.cpp
     PUBLIC strata::model
-    PRIVATE strata::text PkgConfig::ArchiveLibraries PkgConfig::DataLibraries ZLIB::ZLIB)
+    PRIVATE strata::text PkgConfig::ArchiveLibraries PkgConfig::DataLibraries ZLIB::ZLIB ICU::uc ${NIFTI_LIBRARY})
+target_include_directories(strata-data SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
 # A program that installs no downloads should not load libarchive and its own libraries at every start.
 target_link_options(strata-data INTERFACE LINKER:--as-needed)
 # These loop over every value of every sample.

@@ -6,6 +6,7 @@
 #include "data/formats/Npz.h"
 #include "data/formats/SampleFile.h"
 #include "data/formats/Unicode.h"
+#include "data/pipeline/Coding.h"
 #include "data/pipeline/Pipeline.h"
 #include "data/sources/FileStore.h"
 #include "data/sources/Sources.h"
@@ -78,6 +79,7 @@ public:
             return;
         if (const auto ids = std::exchange(m_ids, {}); m_handlers.onIds)
             m_handlers.onIds(ids);
+        m_batch.coding = labelCodingOf(m_data);
         m_handlers.onBatch(std::exchange(m_names, {}), std::exchange(m_batch, {}));
     }
 
@@ -104,7 +106,7 @@ private:
         else if (mayBeSource && !isSampleFile(*head) && !hasSampleEnding(file.native()) && !head->starts_with("GIF8"))
             readSource(file);
         else
-            add(file, [&] { return readSampleFile(file, m_pipeline.enoughSide()); });
+            add(file, [&] { return readSampleFile(file, m_pipeline.enoughSide(), m_data.hasFormat1Conventions); });
     }
 
     bool holdsOneSample(const Array& array) const

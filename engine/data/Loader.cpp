@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
+#include <span>
 #include <thread>
 
 namespace strata {
@@ -22,6 +23,7 @@ public:
         std::uint64_t seed = 0;
         std::int64_t firstStep = 0;
         Portion portion;
+        WideLines wideLines = WideLines::Squeezed;
     };
 
     Workers(Job job, int threads) : m_job(std::move(job)), m_nextToMake(m_job.firstStep), m_nextToHand(m_job.firstStep)
@@ -45,7 +47,7 @@ public:
 
     const Batch* next()
     {
-        while (m_nextToHand < m_job.itinerary->end()) {
+        while (m_piecesLeft.empty() && m_nextToHand < m_job.itinerary->end()) {
             const Slot& slot = take();
             if (slot.failure)
                 std::rethrow_exception(slot.failure);
@@ -55,14 +57,18 @@ public:
                 if (m_job.corpus->isNewFault(row))
                     warnings.push_back(data::printable(message) + " It is left out.");
             }
-            if (slot.batch.samples > 0 || m_job.isTraining)
-                return &slot.batch;
+            const bool isWanted = slot.pieces.front().batch.samples > 0 || m_job.isTraining;
+            m_piecesLeft = std::span(slot.pieces).subspan(isWanted ? 0 : 1);
         }
-        return nullptr;
+        if (m_piecesLeft.empty())
+            return nullptr;
+        const Piece& piece = m_piecesLeft.front();
+        m_piecesLeft = m_piecesLeft.subspan(1);
+        handedRows = piece.rows;
+        return &piece.batch;
     }
 
-    const std::vector<std::uint32_t>& rows() { return slotOf(std::max<std::int64_t>(m_nextToHand - 1, 0)).rows; }
-
+    std::vector<std::uint32_t> handedRows;
     std::chrono::duration<double> waited{};
     StageSeconds stages;
     std::vector<std::string> warnings;
@@ -71,11 +77,16 @@ private:
     /// Reading the clock for every sample would slow the copying of small ones.
     static constexpr int timedEvery = 4;
 
+    struct Piece {
+        Batch batch;
+        std::vector<std::uint32_t> rows;
+    };
+
     struct Slot {
         /// The step whose batch is ready here.
         std::int64_t step = -1;
-        Batch batch;
-        std::vector<std::uint32_t> rows;
+        /// That batch, and then one for each line that is too wide for it.
+        std::vector<Piece> pieces;
         std::vector<std::pair<std::uint32_t, std::string>> faults;
         StageSeconds stages;
         std::exception_ptr failure;
@@ -126,11 +137,12 @@ private:
         };
         const std::int64_t first = startOf(m_job.portion.index);
         const std::int64_t end = startOf(m_job.portion.index + 1);
-        slot.rows.clear();
         slot.faults.clear();
-        slot.batch = {.shape = corpus.task.input, .inputs = std::move(slot.batch.inputs)};
-        slot.batch.inputs.clear();
-        slot.batch.inputs.reserve((end - first) * elementCount(corpus.task.input));
+        slot.pieces.resize(1);
+        std::vector<float> inputs = std::move(slot.pieces.front().batch.inputs);
+        inputs.clear();
+        inputs.reserve((end - first) * elementCount(corpus.task.input));
+        slot.pieces.front() = {{.shape = corpus.task.input, .inputs = std::move(inputs), .coding = corpus.coding}};
         slot.stages.clear();
         StageClock stopwatch(slot.stages);
         StageClock* clock = step % timedEvery == 0 ? &stopwatch : nullptr;
@@ -143,7 +155,7 @@ private:
         constexpr int mostTries = 2000;
         const std::vector<std::uint32_t>& all = corpus.split(Split::Train).rows;
         Random random(m_job.seed, Purpose::Order, step, 1);
-        for (int tries = 0; slot.batch.samples == 0 && !stop.stop_requested(); ++tries) {
+        for (int tries = 0; slot.pieces.front().rows.empty() && !stop.stop_requested(); ++tries) {
             if (tries == mostTries)
                 throw std::runtime_error("The training data can no longer be read. " + slot.faults.front().second);
             add(slot, all[random.below(all.size())], Random(m_job.seed, Purpose::Augmentation, step), clock);
@@ -153,10 +165,20 @@ private:
     void add(Slot& slot, std::uint32_t row, Random random, StageClock* clock) const
     {
         static const std::vector<Settings> none;
+        const data::Corpus& corpus = *m_job.corpus;
+        const std::vector<Settings>& augment = m_job.isTraining ? corpus.resolved.augment : none;
+        const bool keepsWidth = m_job.wideLines == WideLines::AsPredicted && corpus.labelKind == LabelKind::Texts;
         try {
-            m_job.corpus->append(slot.batch, row, m_job.isTraining ? m_job.corpus->resolved.augment : none, random,
-                                 clock);
-            slot.rows.push_back(row);
+            data::Grid grid = corpus.load(
+                row, keepsWidth ? data::Pipeline::Room::NaturalWidth : corpus.pipeline.roomFor(augment), clock);
+            Piece* piece = &slot.pieces.front();
+            if (keepsWidth && grid.size(data::Width) > corpus.pipeline.extent().sizes[data::Width]) {
+                piece = &slot.pieces.emplace_back();
+                piece->batch = {.shape = corpus.task.input, .coding = corpus.coding};
+                piece->batch.shape.end()[-2] = grid.size(data::Width);
+            }
+            corpus.append(piece->batch, row, std::move(grid), augment, random, clock);
+            piece->rows.push_back(row);
         } catch (const InputError& error) {
             slot.faults.emplace_back(row, error.what());
         }
@@ -169,6 +191,8 @@ private:
     std::vector<Slot> m_slots;
     std::int64_t m_nextToMake;
     std::int64_t m_nextToHand;
+    /// Of the slot that was taken last.
+    std::span<const Piece> m_piecesLeft;
     /// Last, so that they end before anything that they use.
     std::vector<std::jthread> m_threads;
 };
@@ -185,11 +209,12 @@ Loader::Loader(const Dataset& dataset, const Training& training, std::int64_t st
 {
 }
 
-Loader::Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads)
-    : m_workers(std::make_unique<Workers>(
-          Workers::Job{.corpus = dataset.m_corpus,
-                       .itinerary = std::make_unique<data::Itinerary>(subset.rows, batchSize)},
-          threads))
+Loader::Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads, WideLines wideLines)
+    : m_workers(
+          std::make_unique<Workers>(Workers::Job{.corpus = dataset.m_corpus,
+                                                 .itinerary = std::make_unique<data::Itinerary>(subset.rows, batchSize),
+                                                 .wideLines = wideLines},
+                                    threads))
 {
 }
 
@@ -202,7 +227,7 @@ const Batch* Loader::next()
 
 const std::vector<std::uint32_t>& Loader::rows() const
 {
-    return m_workers->rows();
+    return m_workers->handedRows;
 }
 
 double Loader::secondsWaited() const

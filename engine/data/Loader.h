@@ -12,6 +12,13 @@ struct Portion {
     int count = 1;
 };
 
+/// What becomes of a text line that is wider than the model's input.
+enum class WideLines {
+    Squeezed,
+    /// As readInputs() has it: at its natural width, in a batch of its own, which follows the one that it was due in.
+    AsPredicted
+};
+
 /// Prepares batches ahead on threads of its own. One thread at a time may call it.
 /// A sample that cannot be used is left out of its batch, with a warning. No batch is empty, but for a portion
 /// other than the first.
@@ -23,7 +30,8 @@ public:
     Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone = 0, int threads = 0,
            Portion portion = {});
     /// One pass over a subset, in order and unaugmented.
-    Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads = 0);
+    Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads = 0,
+           WideLines wideLines = WideLines::Squeezed);
     ~Loader();
 
     /// Valid until the next call. Null at the end of a pass. Throws std::runtime_error if the training data as a

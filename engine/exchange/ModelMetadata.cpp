@@ -1,6 +1,7 @@
 #include "exchange/ModelMetadata.h"
 
 #include "model/DataJson.h"
+#include "model/SettingsJson.h"
 
 #include <nlohmann/json.hpp>
 
@@ -16,7 +17,12 @@ Experiment withoutFiles(Experiment experiment)
 std::string formatPreprocessing(const Data& data)
 {
     const Json scale = writeData(data, Defaults::SpelledOut).value("scale", Json(data.scale.type()));
-    return formatJsonLine({{"fit", data.settings.text("fit")}, {"scale", scale}});
+    Json steps{{"fit", data.settings.text("fit")}, {"scale", scale}};
+    for (const char* key : {"white", "orientation", "direction"}) {
+        if (data.settings.has(key))
+            steps[key] = writeValue(data.settings.value(key));
+    }
+    return formatJsonLine(steps);
 }
 
 Metadata metadataOf(const Experiment& experiment, std::int64_t step)

@@ -11,7 +11,8 @@ constexpr const char* experimentKey = "strata.experiment";
 /// business, and a model from elsewhere has no say in which files are read here.
 Experiment withoutFiles(Experiment experiment);
 
-/// How a sample becomes the input, as a JSON object with the experiment file's "fit" and "scale".
+/// How a sample becomes the input, as a JSON object with the experiment file's "fit" and "scale", and its
+/// "white", "orientation" and "direction" where it has them.
 std::string formatPreprocessing(const Data& data);
 
 /// All that is needed, beside the weights, to serve a model or to take it back in.

@@ -37,9 +37,10 @@ void ChanceLoss::add(const Batch& batch)
         for (const int character : text)
             ++m_sums[character];
     }
-    for (auto target = batch.targets.begin(); target != batch.targets.end();) {
+    for (std::size_t at = 0; at < batch.targets.size();) {
         for (double& sum : m_sums) {
-            const double value = *target++;
+            const double value = batch.coding.scaled(batch.targets[at], at);
+            ++at;
             sum += value;
             m_squares += value * value;
         }

@@ -104,7 +104,7 @@ Inspection inspect(const TrainedModel& model, const Dataset& dataset, Split spli
     const Question question = questionOf(model);
     const std::size_t kept = outputsToKeep(question, subset.size());
     Inference inference(model);
-    Loader loader(dataset, subset, model.experiment.training.batchSize());
+    Loader loader(dataset, subset, model.experiment.training.batchSize(), 0, WideLines::AsPredicted);
 
     std::vector<Verdict> verdicts;
     const auto keep = [&](const Batch& batch, const std::vector<Prediction>& predictions,

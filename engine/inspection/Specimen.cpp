@@ -37,10 +37,12 @@ Specimen readSpecimen(const Dataset& dataset, std::uint32_t row)
 {
     const Subset alone{.rows = {row}};
     Preview preview = dataset.preview(alone, 0);
-    Loader loader(dataset, alone, 1, 1);
+    Loader loader(dataset, alone, 1, 1, WideLines::AsPredicted);
     const Batch* batch = loader.next();
     if (batch == nullptr)
         throw std::runtime_error(preview.name + " can no longer be read.");
+    if (batch->shape != preview.plain.shape)
+        preview.plain = shownInput(dataset.resolved(), *batch);
     return {.name = std::move(preview.name), .batch = *batch, .shown = std::move(preview.plain)};
 }
 

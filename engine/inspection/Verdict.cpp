@@ -53,8 +53,7 @@ Question questionOf(const TrainedModel& model)
     const auto outputs = static_cast<int>(elementCount(model.plan.output));
     Question question{.kind = kindOf(model.experiment, outputs)};
     if (question.kind == Kind::Text) {
-        question.names.emplace_back();
-        for (int character = 1; character < model.plan.output.back(); ++character)
+        for (int character = 0; character < model.plan.output.back(); ++character)
             question.names.push_back(spell(data, {character}));
     } else if (question.kind == Kind::Class) {
         for (int output = 0; output < std::max(outputs, 2); ++output)

@@ -22,7 +22,7 @@ struct Question {
     };
 
     Kind kind = Kind::Class;
-    /// Of each class, output or character. A text's first is the blank, which has none.
+    /// Of each class, output or character. A text's first stands for unknownCharacter.
     std::vector<std::string> names;
 };
 

@@ -45,6 +45,18 @@ void checkSource(const Source& source, const std::string& place, std::vector<Dat
         problems.push_back({place, R"(It has options but no "path".)"});
 }
 
+void checkOrientation(const Settings& settings, std::vector<DataProblem>& problems)
+{
+    if (!settings.has("orientation") || settings.text("orientation") == "stored")
+        return;
+    const std::string& letters = settings.text("orientation");
+    const auto hasOneOf = [&](const char* pair) { return letters.find_first_of(pair) != std::string::npos; };
+    if (letters.size() != 3 || !hasOneOf("RL") || !hasOneOf("AP") || !hasOneOf("SI")) {
+        problems.push_back(
+            {"orientation", R"(Give one each of R or L, A or P, and S or I, such as "RAS"; or "stored".)"});
+    }
+}
+
 void checkNames(const Data& data, std::vector<DataProblem>& problems)
 {
     std::set<std::string> classes;
@@ -146,6 +158,12 @@ const Schema& dataSchema()
         "How samples reach the network.",
         {choice("fit", "Fit", {"stretch", "crop", "letterbox", "pad", "mirror"},
                 "How a sample of another size reaches the input. Text lines take pad or mirror."),
+         number("white", "White", {}, positive,
+                "What unit scaling divides arrays and volumes by. If it is not set, the training split decides."),
+         make(SettingKind::Text, "orientation", "Orientation", {}, {},
+              "Where a volume's i, j and k point, such as RAS; or stored. If it is not set, as in the first volume."),
+         unset(choice("direction", "Text direction", {"right_to_left", "left_to_right", "stored"},
+                      "Of lines that mix scripts. With stored, texts are typed as they are drawn, from the left.")),
          make(SettingKind::Text, "group", "Group", {}, {},
               "A column, such as patient, whose rows stay in one split; subfolders; or false for none. If it is not "
               "set, a column that plainly names a patient, or else the subfolders of the classes."),
@@ -158,6 +176,7 @@ const std::vector<Schema>& scaleCatalogue()
 {
     using enum SettingKind;
     static const std::vector<Schema> catalogue{
+        {"auto", "By the data", "Standardize for tables and scans, and unit for pictures and arrays."},
         {"unit", "Unit", "8- and 16-bit pixels go to 0..1. Other values stay."},
         {"standardize", "Standardize", "Each channel gets mean 0 and deviation 1 over the training split."},
         {"per_image", "Per image", "Each sample gets mean 0 and deviation 1."},
@@ -173,6 +192,22 @@ const std::vector<Schema>& scaleCatalogue()
          "A range of stored values goes to 0..1, and the rest is clipped.",
          {required(make(Numbers, "window", "Window", std::vector{-1000.0, 400.0}, {},
                         "The lowest and the highest value."))}}};
+    return catalogue;
+}
+
+const std::vector<Schema>& targetScaleCatalogue()
+{
+    using enum SettingKind;
+    static const std::vector<Schema> catalogue{
+        {"auto", "Automatic", "Standardize, unless the last layer has starting weights: then as those were trained."},
+        {"standardize", "Standardize", "Each output gets mean 0 and deviation 1 over the training split."},
+        {"none", "None", "The network learns the targets as they are."},
+        {"mean_std",
+         "Mean and deviation",
+         "Subtracts a mean and divides by a deviation.",
+         {required(make(Numbers, "mean", "Mean", std::vector{0.0}, {}, "One number, or one for each output.")),
+          required(
+              make(Numbers, "std", "Deviation", std::vector{1.0}, positive, "One number, or one for each output."))}}};
     return catalogue;
 }
 
@@ -279,6 +314,7 @@ std::vector<DataProblem> dataProblems(const Data& data)
     checkSource(data.validation, "validation", problems);
     checkSource(data.test, "test", problems);
     checkPair(data.scale, "scale", "window", problems);
+    checkOrientation(data.settings, problems);
     for (std::size_t at = 0; at < data.augment.size(); ++at) {
         for (const char* key : {"range", "area", "aspect"})
             checkPair(data.augment[at], fmt::format("augment[{}]", at), key, problems);

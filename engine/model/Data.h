@@ -14,10 +14,12 @@ namespace strata {
 const Schema& sourceSchema();
 /// The keys of sourceSchema() that a format reads, for a form. `format` is a choice of "format", or "synthetic".
 std::vector<std::string> sourceKeys(std::string_view format);
-/// fit, group and balance.
+/// fit, white, orientation, direction, group and balance.
 const Schema& dataSchema();
-/// unit, standardize, per_image, none, mean_std and window.
+/// auto, unit, standardize, per_image, none, mean_std and window.
 const std::vector<Schema>& scaleCatalogue();
+/// auto, standardize, none and mean_std.
+const std::vector<Schema>& targetScaleCatalogue();
 /// shift, flip, quarter_turn, rotate, resized_crop, brightness, contrast, saturation and hue.
 const std::vector<Schema>& augmentationCatalogue();
 /// count, index and column.
@@ -48,6 +50,10 @@ struct Data {
 
     Settings settings{dataSchema()};
     Settings scale{scaleCatalogue().front()};
+    /// Counts only under mse.
+    Settings targetScale{targetScaleCatalogue().front()};
+    /// The `white` of the run that the starting weights come from, for the choice of this one's. It is not saved.
+    std::optional<double> startingWhite;
     std::vector<Settings> augment;
     std::optional<Settings> folds;
     /// Named parts of a split, which a run scores beside validation.
@@ -57,6 +63,8 @@ struct Data {
     std::vector<std::string> classes;
     /// For ctc, in UTF-8: class 0 is the blank, and these code points follow. Empty leaves it to the data.
     std::string alphabet;
+    /// Whether a line that is wider than the input is squeezed even to be read, as the model takes no other width.
+    bool squeezesLines = false;
     /// How a table's columns are encoded. Empty leaves it to the training split.
     std::vector<Feature> features;
 

@@ -59,10 +59,19 @@ void writeSource(Json& data, const char* key, const Source& source)
 
 Settings readScale(const JsonNode& node)
 {
-    if (!node.json().is_object())
-        return Settings(*findSchema(scaleCatalogue(), node.choice({"unit", "standardize", "per_image", "none"})));
+    if (!node.json().is_object()) {
+        return Settings(
+            *findSchema(scaleCatalogue(), node.choice({"auto", "unit", "standardize", "per_image", "none"})));
+    }
     node.allowOnly({"mean", "std", "window"});
     return readSettings(node, *findSchema(scaleCatalogue(), node.find("window") ? "window" : "mean_std"));
+}
+
+Settings readTargetScale(const JsonNode& node)
+{
+    if (node.json().is_object())
+        return readSettings(node, *findSchema(targetScaleCatalogue(), "mean_std"));
+    return Settings(*findSchema(targetScaleCatalogue(), node.choice({"auto", "standardize", "none"})));
 }
 
 Json writeScale(const Settings& scale)
@@ -117,8 +126,8 @@ Data readData(const JsonNode& node)
 {
     Data data;
     data.settings = readSettings(node, dataSchema(),
-                                 {"train", "validation", "test", "scale", "augment", "folds", "watch", "classes",
-                                  "alphabet", "features", "conventions", "group"});
+                                 {"train", "validation", "test", "scale", "target_scale", "squeeze", "augment", "folds",
+                                  "watch", "classes", "alphabet", "features", "conventions", "group"});
     if (const auto group = node.find("group"); group && group->json() != true)
         data.settings.set("group", group->json() == false ? std::string(noGroups) : group->text());
     if (const auto conventions = node.find("conventions"))
@@ -132,6 +141,10 @@ Data readData(const JsonNode& node)
 
     if (const auto scale = node.find("scale"))
         data.scale = readScale(*scale);
+    if (const auto scale = node.find("target_scale"))
+        data.targetScale = readTargetScale(*scale);
+    if (const auto squeeze = node.find("squeeze"))
+        data.squeezesLines = squeeze->flag();
     data.augment =
         readList(node.find("augment"), [](const JsonNode& step) { return readTyped(step, augmentationCatalogue()); });
     if (const auto folds = node.find("folds"))
@@ -161,6 +174,10 @@ Json writeData(const Data& data, Defaults defaults)
 
     if (defaults == Defaults::SpelledOut || data.scale != Data{}.scale)
         json["scale"] = writeScale(data.scale);
+    if (data.targetScale != Data{}.targetScale)
+        json["target_scale"] = writeScale(data.targetScale);
+    if (data.squeezesLines)
+        json["squeeze"] = true;
     json.update(writeSettings(data.settings, defaults));
     if (json.value("group", "") == noGroups)
         json["group"] = false;

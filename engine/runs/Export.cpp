@@ -9,6 +9,7 @@
 #include "onnx/Export.h"
 #include "onnx/file/File.h"
 #include "runs/Lineage.h"
+#include "runs/OwnUnits.h"
 #include "runs/TrainedModel.h"
 
 namespace strata {
@@ -23,9 +24,10 @@ std::string exportRun(const RunFolder& run, const fs::path& file, const std::str
         throw InputError("{}: the name must end in .safetensors, .onnx or .py.", file.string());
     requireWritable(file);
 
-    const TrainedModel model = loadTrainedModel(run, checkpoint, kind, overrides);
+    TrainedModel model = loadTrainedModel(run, checkpoint, kind, overrides);
+    Metadata metadata = foldInTargetScale(model);
+    metadata.merge(metadataOf(model.experiment, model.step));
     rememberLineage(run, model.weights);
-    const Metadata metadata = metadataOf(model.experiment, model.step);
     const std::string step = formatCount(model.step);
     if (ending == ".onnx") {
         onnx::Graph graph = onnx::graphOf(model.plan, model.weights);

@@ -4,6 +4,7 @@
 #include "core/Files.h"
 #include "core/Random.h"
 #include "core/UserCache.h"
+#include "runs/StartingScale.h"
 
 #include <algorithm>
 
@@ -165,7 +166,8 @@ std::optional<Split> splitToOpenAlone(const Data& data, Split asked, const Split
 
 Dataset openTrainingData(const RunRequest& request, const Plan& plan, const Progress& progress)
 {
-    return {request.experiment, plan, progress, lineageOf(request, progress)};
+    const Experiment experiment = request.origin ? request.experiment : withStartingScale(request.experiment);
+    return {experiment, plan, progress, lineageOf(request, progress)};
 }
 
 Dataset openScoringData(const TrainedModel& model, std::optional<Split> asked, const Progress& progress)

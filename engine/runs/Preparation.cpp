@@ -5,6 +5,7 @@
 #include "core/Text.h"
 #include "runs/Lineage.h"
 #include "runs/RunFolder.h"
+#include "runs/StartingScale.h"
 #include "runs/Weights.h"
 
 #include <fmt/format.h>
@@ -133,7 +134,7 @@ void Preparation::applyStartingWeights()
     if (!m_experiment.training.settings.has("init"))
         return;
     const std::string& source = m_experiment.training.settings.text("init");
-    const Tensors stored = loadStartingWeights(source);
+    const Tensors stored = loadScaledStartingWeights(m_experiment, m_plan);
     const WeightMatch match = m_trainer.startFrom(stored);
     for (const std::string& name : match.loaded) {
         if (!isFinite(stored.at(name)))

@@ -9,7 +9,7 @@ namespace strata {
 SubsetScore scoreSubset(Evaluator& evaluator, const Dataset& dataset, const Subset& subset, int batchSize,
                         const ScoringHooks& hooks, std::int64_t mostBatches)
 {
-    Loader loader(dataset, subset, batchSize);
+    Loader loader(dataset, subset, batchSize, 0, WideLines::AsPredicted);
     SubsetScore score;
     const auto next = [&] {
         const Batch* batch = mostBatches-- > 0 ? loader.next() : nullptr;

@@ -50,7 +50,8 @@ int flatten(const Layers& layers, const std::string& key, Values& values, std::s
 /// A run stores these as it found them in its own training split.
 bool isMeasuredKey(const std::string& key)
 {
-    return key == "data.scale.mean" || key == "data.scale.std";
+    return key == "data.scale.mean" || key == "data.scale.std" || key == "data.target_scale.mean" ||
+           key == "data.target_scale.std";
 }
 
 /// The runs among which a key's values can be compared at all have equal results here.

@@ -32,6 +32,14 @@ Prediction predictEachOutput(std::span<const float> scores)
     return prediction;
 }
 
+Prediction predictNumbers(std::span<const float> scores, const LabelCoding& coding)
+{
+    Prediction prediction{.outputs = std::vector<float>(scores.size())};
+    for (std::size_t output = 0; output < scores.size(); ++output)
+        prediction.outputs[output] = coding.inOwnUnits(scores[output], output);
+    return prediction;
+}
+
 } // namespace
 
 Recipe recipeFor(Mode mode, const Training& training)
@@ -72,8 +80,10 @@ struct Evaluator::Parts {
         for (int sample = 0; sample < batch.samples; ++sample)
             read.texts.push_back(decodeText(scoresOf(batch, sample), output().back(), beamWidth));
         std::vector<Prediction> predictions;
-        for (const SampleScore& result : loss.score(read, output(), onDevice))
-            predictions.push_back({.labels = read.texts[predictions.size()], .confidence = std::exp(-result.loss)});
+        for (const SampleScore& result : loss.score(read, output(), onDevice)) {
+            predictions.push_back({.labels = batch.coding.inReadingOrder(read.texts[predictions.size()]),
+                                   .confidence = std::exp(-result.loss)});
+        }
         return predictions;
     }
 
@@ -86,7 +96,7 @@ struct Evaluator::Parts {
         for (int sample = 0; sample < batch.samples; ++sample) {
             const std::span<const float> own = scoresOf(batch, sample);
             if (kind == Loss::MeanSquaredError)
-                predictions.push_back({.outputs = {own.begin(), own.end()}});
+                predictions.push_back(predictNumbers(own, batch.coding));
             else
                 predictions.push_back(kind == Loss::CrossEntropy ? predictClass(own) : predictEachOutput(own));
         }

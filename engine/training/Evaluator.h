@@ -13,10 +13,10 @@
 namespace strata {
 
 struct Prediction {
-    /// The best class; the outputs that are on, for binary_cross_entropy; the characters, from 1, for ctc.
-    /// Empty for mse.
+    /// The best class; the outputs that are on, for binary_cross_entropy; the characters, from 1 and in reading
+    /// order, for ctc. Empty for mse.
     std::vector<int> labels;
-    /// Probabilities, or for mse the raw outputs. Empty for ctc.
+    /// Probabilities, or for mse the outputs in the targets' own units. Empty for ctc.
     std::vector<float> outputs;
     /// The probability of `labels`. None for mse.
     std::optional<double> confidence;

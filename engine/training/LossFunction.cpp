@@ -1,6 +1,7 @@
 #include "training/LossFunction.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 namespace strata {
@@ -15,6 +16,16 @@ void requireLabelsFit(bool fit)
 bool allWithin(const std::vector<int>& labels, int first, int end)
 {
     return std::ranges::all_of(labels, [=](int label) { return label >= first && label < end; });
+}
+
+/// As much of a text as CTC can give in so many steps.
+std::vector<int> spellablePart(std::vector<int> text, int steps)
+{
+    std::erase(text, unknownCharacter);
+    text.resize(std::min<std::size_t>(text.size(), steps));
+    while (stepsNeeded(text) > steps)
+        text.pop_back();
+    return text;
 }
 
 } // namespace
@@ -42,10 +53,12 @@ void LossFunction::packTexts(const Batch& batch, const Shape& output)
     requireLabelsFit(std::ssize(batch.texts) == batch.samples);
     const std::int64_t rowSize = ctcLabelHeader + output.front();
     m_floats.assign(batch.samples * rowSize, 0);
+    m_unspellable.resize(batch.samples);
     for (int sample = 0; sample < batch.samples; ++sample) {
-        const std::vector<int>& text = batch.texts[sample];
         const int steps = stepsOf(batch, sample, output);
-        requireLabelsFit(stepsNeeded(text) <= steps && allWithin(text, 1, output.back()));
+        const std::vector<int> text = spellablePart(batch.coding.inDrawnOrder(batch.texts[sample]), steps);
+        requireLabelsFit(allWithin(text, 1, output.back()));
+        m_unspellable[sample] = static_cast<int>(batch.texts[sample].size() - text.size());
         const auto row = m_floats.begin() + sample * rowSize;
         row[0] = static_cast<float>(steps);
         row[1] = static_cast<float>(text.size());
@@ -62,7 +75,9 @@ void LossFunction::packLabels(const Batch& batch, const Shape& output)
         m_floats.assign(batch.classes.begin(), batch.classes.end());
     } else {
         requireLabelsFit(std::ssize(batch.targets) == batch.samples * elementCount(output));
-        m_floats = batch.targets;
+        m_floats.resize(batch.targets.size());
+        for (std::size_t at = 0; at < m_floats.size(); ++at)
+            m_floats[at] = batch.coding.scaled(batch.targets[at], at);
     }
 }
 
@@ -90,6 +105,8 @@ const std::vector<SampleScore>& LossFunction::score(const Batch& batch, const Sh
     m_results.clear();
     for (auto result = m_floats.begin(); result != m_floats.end(); result += sampleScoreSize)
         m_results.push_back({.loss = result[0], .correct = result[1]});
+    for (std::size_t sample = 0; sample < m_unspellable.size(); ++sample)
+        m_results[sample].loss += static_cast<float>(m_unspellable[sample] * std::log(output.back()));
     return m_results;
 }
 

@@ -12,6 +12,7 @@ public:
     LossFunction(Backend& backend, const Training& training);
 
     /// Scores a batch by its labels and, unless `gradient` is empty, writes that of the mean loss.
+    /// Under ctc, a character that is unknown, or past what the steps can spell, costs as much as a blind guess.
     /// `output` is one sample's shape in `scores`.
     const std::vector<SampleScore>& score(const Batch& batch, const Shape& output, View scores, View gradient = {});
 
@@ -26,6 +27,8 @@ private:
     std::unique_ptr<Buffer> m_classWeights;
     std::unique_ptr<Buffer> m_exchange;
     std::vector<float> m_floats;
+    /// For each text of the batch, the characters that the model has no output or no step for.
+    std::vector<int> m_unspellable;
     std::vector<SampleScore> m_results;
 };
 

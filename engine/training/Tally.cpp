@@ -33,9 +33,9 @@ void Tally::add(const Batch& batch, int sample, std::span<const float> scores, i
     if (m_loss == Loss::CrossEntropy)
         addClass(scores, batch.classes[sample]);
     else if (m_loss == Loss::Ctc)
-        addText(decodeText(scores, classes, m_beamWidth), batch.texts[sample]);
+        addText(batch.coding.inReadingOrder(decodeText(scores, classes, m_beamWidth)), batch.texts[sample]);
     else
-        addTargets(scores, std::span(batch.targets).subspan(sample * scores.size(), scores.size()));
+        addTargets(scores, std::span(batch.targets).subspan(sample * scores.size(), scores.size()), batch.coding);
 }
 
 void Tally::addClass(std::span<const float> scores, int label)
@@ -55,12 +55,12 @@ void Tally::addClass(std::span<const float> scores, int label)
         m_ranked[output].push_back({probabilities[output], output == label});
 }
 
-void Tally::addTargets(std::span<const float> scores, std::span<const float> targets)
+void Tally::addTargets(std::span<const float> scores, std::span<const float> targets, const LabelCoding& coding)
 {
     if (m_loss == Loss::MeanSquaredError) {
         double error = 0;
         for (std::size_t output = 0; output < scores.size(); ++output)
-            error += std::abs(scores[output] - targets[output]);
+            error += std::abs(coding.inOwnUnits(scores[output], output) - targets[output]);
         m_sums["mae"] += error / static_cast<double>(scores.size());
     } else if (scores.size() <= mostRankedOutputs) {
         m_ranked.resize(scores.size());

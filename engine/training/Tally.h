@@ -10,7 +10,8 @@
 namespace strata {
 
 /// Means over samples, by name: "loss" and, where they fit the task, "accuracy" (of whole lines, for text),
-/// "top5_accuracy" (named after `top_k`), "auc", "cer" and "mae".
+/// "top5_accuracy" (named after `top_k`), "auc", "cer" and "mae". That is in the targets' own units, and the
+/// loss in the network's.
 using Metrics = std::map<std::string, double>;
 
 /// Adds samples up into Metrics. Each weighs the same, whatever batch it came in.
@@ -29,7 +30,7 @@ private:
     };
 
     void addClass(std::span<const float> scores, int label);
-    void addTargets(std::span<const float> scores, std::span<const float> targets);
+    void addTargets(std::span<const float> scores, std::span<const float> targets, const LabelCoding& coding);
     void addText(const std::vector<int>& read, const std::vector<int>& truth);
     /// None unless there are both positives and negatives.
     static std::optional<double> areaUnderCurve(std::vector<Ranked> samples);

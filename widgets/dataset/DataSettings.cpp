@@ -16,23 +16,30 @@ namespace strata {
 
 namespace {
 
+Setting choiceAmong(const std::vector<Schema>& catalogue, const std::string& key, const QString& label)
+{
+    std::vector<std::string> types;
+    types.reserve(catalogue.size());
+    QStringList help;
+    for (const Schema& schema : catalogue) {
+        types.push_back(schema.type);
+        help << QString::fromStdString(schema.type + ": " + schema.help);
+    }
+    return setting::choice(key, label.toStdString(), types, help.join('\n').toStdString());
+}
+
 /// The members of Data that have no schema in the engine, so that the same forms can edit them.
 Schema describeMembers()
 {
     const auto words = [](const QString& text) { return text.toStdString(); };
-    std::vector<std::string> scales;
-    QStringList scaleHelp;
-    for (const Schema& scale : scaleCatalogue()) {
-        scales.push_back(scale.type);
-        scaleHelp << QString::fromStdString(scale.type + ": " + scale.help);
-    }
     return {
         .settings = {
             setting::number(
                 "share", words(DataSettings::tr("Or a share")), {}, setting::belowOne,
                 words(DataSettings::tr("The share of the training data that validates; 0 for none. If it is "
                                        "not set, the source's own split does, or else 0.1."))),
-            setting::choice("scale", words(DataSettings::tr("Scale")), scales, words(scaleHelp.join('\n'))),
+            choiceAmong(scaleCatalogue(), "scale", DataSettings::tr("Scale")),
+            choiceAmong(targetScaleCatalogue(), "target_scale", DataSettings::tr("Target scale")),
             setting::make(SettingKind::Texts, "classes", words(DataSettings::tr("Classes")), {}, {},
                           words(DataSettings::tr("Their order, with commas. If it is not set, they are sorted."))),
             setting::make(SettingKind::Text, "alphabet", words(DataSettings::tr("Alphabet")), {}, {},
@@ -44,7 +51,9 @@ Settings membersOf(const Data& data)
 {
     static const Schema schema = describeMembers();
     Settings members(schema);
-    members.set("scale", data.scale.type()).set("folds", data.folds.has_value());
+    members.set("scale", data.scale.type())
+        .set("target_scale", data.targetScale.type())
+        .set("folds", data.folds.has_value());
     if (data.validationShare)
         members.set("share", *data.validationShare);
     if (!data.classes.empty())
@@ -52,6 +61,19 @@ Settings membersOf(const Data& data)
     if (!data.alphabet.empty())
         members.set("alphabet", data.alphabet);
     return members;
+}
+
+/// Without those that are for another kind of sample, unless they are set.
+std::vector<std::string> generalKeys(const Experiment& experiment)
+{
+    std::vector<std::string> keys;
+    for (const Setting& setting : dataSchema().settings) {
+        const bool isIdle = (setting.key == "orientation" && experiment.model.input.size() != 4) ||
+                            (setting.key == "direction" && experiment.training.loss() != Loss::Ctc);
+        if (!isIdle || experiment.data.settings.has(setting.key))
+            keys.push_back(setting.key);
+    }
+    return keys;
 }
 
 } // namespace
@@ -75,6 +97,10 @@ DataSettings::DataSettings(Document* document, QWidget* parent) : QScrollArea(pa
         edited.scale = Settings(*findSchema(scaleCatalogue(), form.text("scale")));
     });
     m_scale = addForm([](Data& edited, const Settings& form) { edited.scale = form; });
+    m_targetScaleType = addForm([](Data& edited, const Settings& form) {
+        edited.targetScale = Settings(*findSchema(targetScaleCatalogue(), form.text("target_scale")));
+    });
+    m_targetScale = addForm([](Data& edited, const Settings& form) { edited.targetScale = form; });
     m_general = addForm([](Data& edited, const Settings& form) { edited.settings = form; });
     m_labels = addForm([](Data& edited, const Settings& form) {
         edited.classes = form.texts("classes");
@@ -174,7 +200,13 @@ void DataSettings::refresh()
     m_scale->setSettings(now.scale);
     m_scale->setProblems(problemsUnder(problems, "scale."));
     m_scale->setVisible(!now.scale.schema().settings.empty());
-    m_general->setSettings(now.settings);
+    m_targetScaleType->setSettings(members, {"target_scale"});
+    m_targetScaleType->setVisible(experiment.training.loss() == Loss::MeanSquaredError ||
+                                  now.targetScale != Data().targetScale);
+    m_targetScale->setSettings(now.targetScale);
+    m_targetScale->setVisible(!now.targetScale.schema().settings.empty());
+    m_general->setSettings(now.settings, generalKeys(experiment));
+    m_general->setProblems(problemsUnder(problems, ""));
 
     std::vector<std::string> labelKeys{experiment.training.loss() == Loss::Ctc ? "alphabet" : "classes"};
     if (const char* other = labelKeys.front() == "classes" ? "alphabet" : "classes"; members.has(other))

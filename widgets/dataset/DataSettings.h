@@ -44,6 +44,8 @@ private:
     SettingsForm* m_share = nullptr;
     SettingsForm* m_scaleType = nullptr;
     SettingsForm* m_scale = nullptr;
+    SettingsForm* m_targetScaleType = nullptr;
+    SettingsForm* m_targetScale = nullptr;
     SettingsForm* m_general = nullptr;
     SettingsForm* m_labels = nullptr;
     SettingsForm* m_useFolds = nullptr;

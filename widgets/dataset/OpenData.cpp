@@ -73,9 +73,14 @@ Data withoutSources(const Experiment& experiment)
     const Data& old = experiment.data;
     Data data{.augment = old.augment};
     data.settings.set("fit", old.settings.value("fit"));
-    // A mean or a window was measured on the old data. Only starting weights still need it.
-    if (old.scale.schema().settings.empty() || experiment.training.settings.has("init"))
-        data.scale = old.scale;
+    // A mean, a window or an orientation suited the old data. Only starting weights still need it.
+    const bool hasWeights = experiment.training.settings.has("init");
+    for (Settings Data::* scale : {&Data::scale, &Data::targetScale}) {
+        if ((old.*scale).schema().settings.empty() || hasWeights)
+            data.*scale = old.*scale;
+    }
+    if (hasWeights)
+        data.settings.set("orientation", old.settings.value("orientation"));
     return data;
 }
 

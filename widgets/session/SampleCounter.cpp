@@ -32,7 +32,7 @@ void SampleCounter::count(const Experiment& experiment, const Plan& plan)
     // Neither of these changes the count, and standardizing would read samples.
     Experiment plain = experiment;
     plain.data.augment.clear();
-    plain.data.scale = Data().scale;
+    plain.data.scale = Settings(*findSchema(scaleCatalogue(), "none"));
 
     Question question{
         plain.data, plain.folder, {plan.input, plan.output, plain.training.loss()}, plain.training.seed()};

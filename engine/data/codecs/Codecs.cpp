@@ -20,6 +20,7 @@ void configureOnce()
     std::call_once(once, [] {
         cv::setNumThreads(0); // The loader has threads of its own.
         cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+        silenceTiff();
     });
 }
 
@@ -72,6 +73,8 @@ cv::Mat decode(std::string_view bytes, const ImageHeader& header, int shrink)
 {
     if (header.format == ImageFormat::Jpeg)
         return upright(decodeJpeg(bytes, shrink), header.orientation);
+    if (header.isDeepGreyTiffWithExtra)
+        return upright(decodeDeepGreyTiff(bytes, header), header.orientation);
     if (header.isGreyTiffWithAlpha)
         return upright(decodeGreyTiffWithAlpha(bytes, header), header.orientation);
     const cv::_InputArray encoded(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size()));
@@ -81,7 +84,10 @@ cv::Mat decode(std::string_view bytes, const ImageHeader& header, int shrink)
 
 void store(const cv::Mat& image, Sample& sample)
 {
-    sample = {.shape = {image.rows, image.cols, image.channels()}, .white = whiteOf(image), .endsInChannels = true};
+    sample = {.shape = {image.rows, image.cols, image.channels()},
+              .white = whiteOf(image),
+              .endsInChannels = true,
+              .kind = Sample::Kind::Picture};
     sample.values.resize(image.total() * image.channels());
     cv::Mat values(image.size(), CV_32FC(image.channels()), sample.values.data());
     image.convertTo(values, CV_32F);

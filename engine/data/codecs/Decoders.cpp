@@ -80,6 +80,41 @@ cv::Mat fromCmyk(const cv::Mat& image)
     return colours;
 }
 
+template <typename Value>
+Value tiffField(TIFF* tiff, std::uint32_t tag, Value otherwise)
+{
+    TIFFGetField(tiff, tag, &otherwise);
+    return otherwise;
+}
+
+/// Fills `image` from the strips or tiles of one plane.
+bool readTiffPlane(TIFF* tiff, std::uint16_t plane, cv::Mat& image)
+{
+    constexpr std::uint64_t mostSparePixels = 1 << 24;
+    const bool isTiled = TIFFIsTiled(tiff) != 0;
+    const auto rows = static_cast<std::uint32_t>(image.rows);
+    const auto width = tiffField<std::uint32_t>(tiff, TIFFTAG_TILEWIDTH, image.cols);
+    const auto height = isTiled ? tiffField(tiff, TIFFTAG_TILELENGTH, rows)
+                                : std::min(tiffField(tiff, TIFFTAG_ROWSPERSTRIP, rows), rows);
+    if (width == 0 || height == 0 || std::uint64_t{width} * height > image.total() + mostSparePixels)
+        return false;
+
+    cv::Mat piece(static_cast<int>(height), static_cast<int>(width), image.type());
+    const auto room = static_cast<tmsize_t>(piece.total() * piece.elemSize());
+    for (int y = 0; y < image.rows; y += piece.rows) {
+        for (int x = 0; x < image.cols; x += piece.cols) {
+            const tmsize_t got =
+                isTiled ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, plane), piece.data, room)
+                        : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, plane), piece.data, room);
+            if (got < 0)
+                return false;
+            const cv::Size size(std::min(piece.cols, image.cols - x), std::min(piece.rows, image.rows - y));
+            piece(cv::Rect(cv::Point(), size)).copyTo(image(cv::Rect(cv::Point(x, y), size)));
+        }
+    }
+    return true;
+}
+
 } // namespace
 
 cv::Mat decodeJpeg(std::string_view bytes, int shrink)
@@ -103,6 +138,42 @@ cv::Mat decodeGreyTiffWithAlpha(std::string_view bytes, const ImageHeader& heade
     std::ranges::transform(raster, image[0],
                            [](std::uint32_t pixel) { return cv::Vec2b(TIFFGetR(pixel), TIFFGetA(pixel)); });
     return image;
+}
+
+cv::Mat decodeDeepGreyTiff(std::string_view bytes, const ImageHeader& header)
+{
+    std::istringstream stream{std::string(bytes)};
+    const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFStreamOpen("image", &stream), TIFFClose);
+    if (!tiff)
+        return {};
+    const auto has = [&](std::uint32_t tag, std::uint16_t value) {
+        return tiffField<std::uint16_t>(tiff.get(), tag, UINT16_MAX) == value;
+    };
+    const int depth = has(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_INT) ? CV_16S : CV_16U;
+    const int planeCount = has(TIFFTAG_PLANARCONFIG, PLANARCONFIG_SEPARATE) ? 2 : 1;
+    std::vector<cv::Mat> planes(planeCount);
+    for (int plane = 0; plane < planeCount; ++plane) {
+        planes[plane].create(static_cast<int>(header.height), static_cast<int>(header.width),
+                             CV_MAKETYPE(depth, 2 / planeCount));
+        if (!readTiffPlane(tiff.get(), plane, planes[plane]))
+            return {};
+    }
+    if (planeCount == 1)
+        cv::split(cv::Mat(planes.front()), planes);
+    if (has(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISWHITE))
+        cv::bitwise_not(planes.front(), planes.front());
+    // Signed values are measurements, which have no white to be laid on.
+    if (!header.isGreyTiffWithAlpha || depth == CV_16S)
+        return planes.front();
+    cv::Mat image;
+    cv::merge(planes, image);
+    return image;
+}
+
+void silenceTiff()
+{
+    TIFFSetErrorHandler(nullptr);
+    TIFFSetWarningHandler(nullptr);
 }
 
 } // namespace strata::data

@@ -3,6 +3,7 @@
 #include "core/Error.h"
 #include "core/Machine.h"
 #include "core/Text.h"
+#include "data/pipeline/Coding.h"
 
 #include <fmt/ranges.h>
 
@@ -53,6 +54,19 @@ bool Corpus::isCostly() const
     return std::ranges::any_of(parts, [](const Part& part) { return part.store->isCostly(); });
 }
 
+bool Corpus::isLearnable(std::uint32_t row) const
+{
+    const std::vector<int>& text = labelOf(row).characters;
+    return stepsNeeded(text) <= task.output.front() && std::ranges::find(text, unknownCharacter) == text.end();
+}
+
+void Corpus::refresh()
+{
+    pipeline = Pipeline(resolved, task.input);
+    coding = labelCodingOf(resolved);
+    m_cache.clear();
+}
+
 Sample Corpus::read(std::uint32_t row) const
 {
     return storeOf(row).read(rows[row].position, pipeline.enoughSide());
@@ -61,11 +75,11 @@ Sample Corpus::read(std::uint32_t row) const
 Grid Corpus::fit(std::uint32_t row, Sample sample, Pipeline::Room room) const
 try {
     Grid grid = pipeline.fit(std::move(sample), room);
-    if (labelKind == LabelKind::Texts) {
+    if (labelKind == LabelKind::Texts && room != Pipeline::Room::NaturalWidth) {
         const int needed = stepsNeeded(labelOf(row).characters);
         const int fullWidth = pipeline.extent().sizes[Width];
         const int steps = ownSteps(task.output.front(), std::min(grid.size(Width), fullWidth), fullWidth);
-        if (needed > steps) {
+        if (needed > steps && std::ranges::binary_search(split(Split::Train).rows, row)) {
             throw InputError("its text is too long for CTC: it needs {}, and the line gives {}.",
                              counted(needed, "step"), steps);
         }
@@ -92,10 +106,9 @@ Grid Corpus::load(std::uint32_t row, Pipeline::Room room, StageClock* clock) con
     return grid;
 }
 
-void Corpus::append(Batch& batch, std::uint32_t row, const std::vector<Settings>& augment, Random random,
+void Corpus::append(Batch& batch, std::uint32_t row, Grid grid, const std::vector<Settings>& augment, Random random,
                     StageClock* clock) const
 {
-    Grid grid = load(row, pipeline.roomFor(augment), clock);
     if (labelKind == LabelKind::Texts && pipeline.readsLines())
         batch.widths.push_back(grid.size(Width));
     pipeline.normalise(pipeline.vary(std::move(grid), augment, random, clock), batch.inputs);

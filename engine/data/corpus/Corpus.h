@@ -17,7 +17,7 @@ struct Label {
     /// Empty for a row that has none, or that has several targets.
     std::string text;
     int classNumber = -1;
-    /// For ctc, from 1.
+    /// For ctc, from 1, in reading order. May hold unknownCharacter.
     std::vector<int> characters;
     float number = 0;
 };
@@ -35,6 +35,7 @@ struct Corpus {
     Task task;
     Data resolved;
     Pipeline pipeline;
+    LabelCoding coding;
 
     std::vector<Part> parts;
     std::vector<Row> rows;
@@ -62,22 +63,27 @@ struct Corpus {
     std::string labelTextOf(std::uint32_t row) const;
     std::vector<std::int64_t> classCounts(const Subset& subset) const;
     bool isCostly() const;
+    /// False for a text that is too long for the model's input, or has a character that the alphabet lacks. Such a row
+    /// is not trained on, but it is scored.
+    bool isLearnable(std::uint32_t row) const;
+
+    /// Makes the pipeline and the coding anew, after a change to `resolved`.
+    void refresh();
 
     /// These throw InputError, naming the sample, if it cannot be used.
     Sample read(std::uint32_t row) const;
     Grid fit(std::uint32_t row, Sample sample, Pipeline::Room room = Pipeline::Room::Input) const;
     /// Both of those, through the cache.
     Grid load(std::uint32_t row, Pipeline::Room room = Pipeline::Room::Input, StageClock* clock = nullptr) const;
-    /// Adds the sample and its label, or throws and leaves the batch as it was.
-    void append(Batch& batch, std::uint32_t row, const std::vector<Settings>& augment, Random random,
+    /// Adds a loaded sample and its label.
+    void append(Batch& batch, std::uint32_t row, Grid grid, const std::vector<Settings>& augment, Random random,
                 StageClock* clock) const;
+    void appendLabel(Batch& batch, std::uint32_t row) const;
 
     /// True the first time that it is asked about a row, so that a fault is told only once.
     bool isNewFault(std::uint32_t row) const;
 
 private:
-    void appendLabel(Batch& batch, std::uint32_t row) const;
-
     mutable Cache m_cache;
     mutable std::mutex m_faultsMutex;
     mutable std::unordered_set<std::uint32_t> m_faults;

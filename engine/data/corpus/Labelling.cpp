@@ -177,26 +177,41 @@ std::map<char32_t, int> resolveAlphabet(Corpus& corpus)
     return numbers;
 }
 
+/// In the other splits such lines count, since to leave them out would flatter the error rate.
+void leaveOutUnlearnableTexts(Corpus& corpus, Remarks& remarks)
+{
+    const auto describe = [&](std::uint32_t row) -> std::pair<std::string, std::string> {
+        const Label& label = corpus.labelOf(row);
+        const auto unknown = std::ranges::find(label.characters, unknownCharacter);
+        if (unknown != label.characters.end()) {
+            return {"Texts with a character that is not in data.alphabet",
+                    inQuotes(toUtf8(codePoints(label.text).substr(unknown - label.characters.begin(), 1)))};
+        }
+        return {"Texts that are too long for CTC", fmt::format("it needs {} steps, and the model gives {}",
+                                                               stepsNeeded(label.characters), corpus.task.output[0])};
+    };
+    for (const Split split : allSplits) {
+        std::erase_if(corpus.split(split).rows, [&](std::uint32_t row) {
+            if (corpus.isLearnable(row))
+                return false;
+            const auto [what, cause] = describe(row);
+            if (split == Split::Train)
+                remarks.leaveOut(what, corpus.nameOf(row) + ": " + cause);
+            else
+                remarks.list(Severity::Warning, what + " are scored all the same", corpus.nameOf(row) + ": " + cause);
+            return split == Split::Train;
+        });
+    }
+}
+
 void resolveTexts(Corpus& corpus, Remarks& remarks)
 {
     const std::map<char32_t, int> numbers = resolveAlphabet(corpus);
     for (Label& label : corpus.labels) {
         for (const char32_t point : codePoints(label.text))
-            label.characters.push_back(numbers.contains(point) ? numbers.at(point) : 0);
+            label.characters.push_back(numbers.contains(point) ? numbers.at(point) : unknownCharacter);
     }
-    leaveOutRows(corpus, remarks, "Texts with a character that is not in data.alphabet", [&](std::uint32_t row) {
-        const Label& label = corpus.labelOf(row);
-        const auto unknown = std::ranges::find(label.characters, 0);
-        if (unknown == label.characters.end())
-            return Fault();
-        return Fault(inQuotes(toUtf8(codePoints(label.text).substr(unknown - label.characters.begin(), 1))));
-    });
-    const int steps = corpus.task.output.front();
-    leaveOutRows(corpus, remarks, "Texts that are too long for CTC", [&](std::uint32_t row) {
-        const int needed = stepsNeeded(corpus.labelOf(row).characters);
-        return needed > steps ? Fault(fmt::format("it needs {} steps, and the model gives {}", needed, steps))
-                              : std::nullopt;
-    });
+    leaveOutUnlearnableTexts(corpus, remarks);
 
     const int outputs = corpus.task.output.back();
     const std::string facts =

@@ -3,6 +3,7 @@
 #include "data/corpus/Corpus.h"
 #include "data/corpus/Encoding.h"
 #include "data/corpus/Labelling.h"
+#include "data/corpus/Measuring.h"
 #include "data/formats/Unicode.h"
 #include "data/sources/Options.h"
 #include "data/sources/Readers.h"
@@ -13,7 +14,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace strata::data {
 namespace {
@@ -88,51 +88,6 @@ void probe(const Corpus& corpus, const Subset& subset, const Remarks& remarks, c
                      fmt::join(subset.empty() ? remarks.leftOut() : std::vector{printable(firstFault)}, "\n"));
 }
 
-/// Over the whole training split, or evenly over as much of it as can be read in a few seconds.
-Settings measuredScale(const Corpus& corpus, const Progress& progress)
-{
-    const Subset& train = corpus.split(Split::Train);
-    const Extent& extent = corpus.pipeline.extent();
-    const std::int64_t most =
-        std::clamp<std::int64_t>(200'000'000 / extent.values(), 64, corpus.isCostly() ? 2000 : 1'000'000);
-    const std::int64_t count = std::min(train.size(), most);
-
-    // Sums about the first values, which keeps them precise where the mean is far from 0.
-    std::vector<double> origins;
-    std::vector<double> sums(extent.channels);
-    std::vector<double> squares(extent.channels);
-    double cells = 0;
-    for (std::int64_t at = 0; at < count; ++at) {
-        report(progress, "Measuring the data", at, count);
-        Grid grid;
-        try {
-            grid = corpus.pipeline.vary(corpus.load(train.rows[at * train.size() / count]));
-        } catch (const InputError&) {
-            continue; // The loader tells of it.
-        }
-        if (origins.empty())
-            origins.assign(grid.values.begin(), grid.values.begin() + extent.channels);
-        cells += static_cast<double>(extent.cells());
-        for (auto value = grid.values.begin(); value != grid.values.end();) {
-            for (int channel = 0; channel < extent.channels; ++channel, ++value) {
-                sums[channel] += *value - origins[channel];
-                squares[channel] += (*value - origins[channel]) * (*value - origins[channel]);
-            }
-        }
-    }
-    if (origins.empty())
-        throw InputError("Too few training samples can be read to measure their mean and deviation.");
-    std::vector<double> means;
-    std::vector<double> deviations;
-    for (int channel = 0; channel < extent.channels; ++channel) {
-        const double offset = sums[channel] / cells;
-        const double variance = squares[channel] / cells - offset * offset;
-        means.push_back(origins[channel] + offset);
-        deviations.push_back(variance > 0 ? std::sqrt(variance) : 1);
-    }
-    return Settings(*findSchema(scaleCatalogue(), "mean_std")).set("mean", means).set("std", deviations);
-}
-
 void remarkOnClasses(const Corpus& corpus, Remarks& remarks)
 {
     const std::vector<std::string>& classes = corpus.resolved.classes;
@@ -165,7 +120,9 @@ std::string fingerprintOf(const Corpus& corpus)
     std::uint64_t hash = 0;
     for (const Part& part : corpus.parts)
         hash = hashed(hashed(hash, part.store->stamp()), part.labels->targets);
-    for (const Subset& subset : corpus.splits) {
+    for (Subset subset : corpus.splits) {
+        if (corpus.resolved.hasFormat1Conventions)
+            std::erase_if(subset.rows, [&](std::uint32_t row) { return !corpus.isLearnable(row); });
         hash = hashed(hash, subset.size());
         for (const std::uint32_t row : subset.rows)
             hash = hashed(hash + corpus.rows[row].position, stableHash(corpus.labelOf(row).text));
@@ -224,10 +181,7 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
         if (!subset.empty() || subset.name == splitName(lineage.only.value_or(Split::Train)))
             probe(*corpus, subset, remarks, progress);
     }
-    if (data.scale.type() == "standardize") {
-        corpus->resolved.scale = withPlainIndicators(measuredScale(*corpus, progress), corpus->resolved.features);
-        corpus->pipeline = Pipeline(corpus->resolved, task.input);
-    }
+    measureTrainingSplit(*corpus, experiment.model, remarks, progress);
     if (data.settings.flag("balance") && corpus->labelKind != LabelKind::Classes)
         remarks.add(Severity::Warning, "data.balance does nothing, as the labels are not classes.");
     remarkOnClasses(*corpus, remarks);

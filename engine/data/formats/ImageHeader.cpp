@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace strata::data {
 namespace {
@@ -28,28 +29,55 @@ struct Fields {
     }
 };
 
-enum TiffTag { Width = 256, Height = 257, Orientation = 274, SamplesPerPixel = 277, ExtraSamples = 338 };
+enum TiffTag {
+    SubfileType = 254,
+    OldSubfileType = 255,
+    Width = 256,
+    Height = 257,
+    BitsPerSample = 258,
+    Orientation = 274,
+    SamplesPerPixel = 277,
+    ExtraSamples = 338
+};
 
-/// The whole numbers in the first directory of a TIFF file or of an EXIF block, which has the same form.
+/// A TIFF file or an EXIF block, which has the same form.
+struct TiffFields : Fields {
+    explicit TiffFields(std::string_view file)
+        : Fields{file, file.starts_with("MM") ? endian::big : endian::little},
+          word(at(2, 2) == 43 ? 8 : 4),
+          countBytes(word == 8 ? 8 : 2)
+    {
+    }
+
+    std::int64_t firstDirectory() const { return at(word, word); }
+    /// Where a directory's entries end, and the offset of the next directory stands.
+    std::int64_t endOf(std::int64_t directory) const
+    {
+        return directory + countBytes + at(directory, countBytes) * (4 + 2 * word);
+    }
+
+    /// The whole numbers in a directory.
+    std::map<std::int64_t, std::int64_t> tagsAt(std::int64_t directory) const
+    {
+        static const std::map<std::int64_t, int> widthOfType{{3, 2}, {4, 4}, {16, 8}};
+        std::map<std::int64_t, std::int64_t> tags;
+        const std::int64_t end = std::min(endOf(directory), size());
+        for (std::int64_t entry = directory + countBytes; entry < end; entry += 4 + 2 * word) {
+            if (const auto width = widthOfType.find(at(entry + 2, 2)); width != widthOfType.end())
+                tags.emplace(at(entry, 2), at(entry + 4 + word, width->second));
+        }
+        return tags;
+    }
+
+    /// The bytes of an offset, and of a directory's count of entries. BigTIFF has more of both.
+    int word;
+    int countBytes;
+};
+
 std::map<std::int64_t, std::int64_t> tiffTags(std::string_view bytes)
 {
-    if (bytes.starts_with("Exif\0\0"sv))
-        bytes.remove_prefix(6);
-    const Fields fields{bytes, bytes.starts_with("MM") ? endian::big : endian::little};
-    const bool isBigTiff = fields.at(2, 2) == 43;
-    const int word = isBigTiff ? 8 : 4;
-    const int countBytes = isBigTiff ? 8 : 2;
-    const std::int64_t directory = fields.at(word, word);
-    const std::map<std::int64_t, int> widthOfType{{3, 2}, {4, 4}, {16, 8}};
-
-    std::map<std::int64_t, std::int64_t> tags;
-    std::int64_t entry = directory + countBytes;
-    for (std::int64_t left = fields.at(directory, countBytes); left > 0 && entry < fields.size(); --left) {
-        if (const auto width = widthOfType.find(fields.at(entry + 2, 2)); width != widthOfType.end())
-            tags.emplace(fields.at(entry, 2), fields.at(entry + 4 + word, width->second));
-        entry += 4 + 2 * word;
-    }
-    return tags;
+    const TiffFields fields(bytes.substr(bytes.starts_with("Exif\0\0"sv) ? 6 : 0));
+    return fields.tagsAt(fields.firstDirectory());
 }
 
 int orientationIn(std::string_view exif)
@@ -66,6 +94,7 @@ void readTiff(std::string_view bytes, ImageHeader& header)
     header.orientation = orientationIn(bytes);
     header.isPremultiplied = tags[ExtraSamples] == 1;
     header.isGreyTiffWithAlpha = tags[SamplesPerPixel] == 2 && tags[ExtraSamples] != 0;
+    header.isDeepGreyTiffWithExtra = tags[SamplesPerPixel] == 2 && tags[BitsPerSample] == 16;
 }
 
 void readPng(const Fields& fields, ImageHeader& header)
@@ -179,6 +208,39 @@ std::optional<ImageHeader> readImageHeader(std::string_view bytes)
     case ImageFormat::Webp: readWebp({bytes, endian::little}, header); break;
     }
     return header;
+}
+
+std::optional<std::vector<TiffDirectory>> tiffDirectories(std::string_view bytes)
+{
+    constexpr std::int64_t reducedOrMask = 0b101;
+    constexpr std::int64_t oldReduced = 2;
+    const TiffFields fields(bytes);
+    std::vector<TiffDirectory> directories;
+    std::set<std::int64_t> visited{0};
+    std::int64_t walked = 0;
+    for (std::int64_t at = fields.firstDirectory(); visited.insert(at).second;
+         at = fields.at(fields.endOf(at), fields.word)) {
+        // Directories that add up to more than the file overlap, and could take for ever.
+        walked += fields.endOf(at) - at;
+        if (fields.endOf(at) > fields.size() || walked > fields.size())
+            return std::nullopt;
+        auto tags = fields.tagsAt(at);
+        directories.push_back(
+            {.offset = at,
+             .width = tags[Width],
+             .height = tags[Height],
+             .isAuxiliary = (tags[SubfileType] & reducedOrMask) != 0 || tags[OldSubfileType] == oldReduced});
+    }
+    return directories;
+}
+
+void startTiffAt(std::string& bytes, const TiffDirectory& directory)
+{
+    const TiffFields fields(bytes);
+    for (int byte = 0; byte < fields.word; ++byte) {
+        const int place = fields.order == endian::little ? byte : fields.word - 1 - byte;
+        bytes.at(fields.word + place) = static_cast<char>(directory.offset >> 8 * byte);
+    }
 }
 
 } // namespace strata::data

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace strata::data {
 
@@ -26,11 +28,28 @@ struct ImageHeader {
     bool isPremultiplied = false;
     /// OpenCV drops the alpha of a grey TIFF.
     bool isGreyTiffWithAlpha = false;
+    /// OpenCV cuts a 16-bit grey TIFF to 8 bits if it has a second channel, be that alpha or not.
+    bool isDeepGreyTiffWithExtra = false;
 };
 
 std::optional<ImageFormat> imageFormatOf(std::string_view head);
 
 /// `bytes` is the whole file. None for another format.
 std::optional<ImageHeader> readImageHeader(std::string_view bytes);
+
+/// One of the images in a TIFF file.
+struct TiffDirectory {
+    std::int64_t offset = 0;
+    std::int64_t width = 0;
+    std::int64_t height = 0;
+    /// Marked as a thumbnail, a level of a pyramid or a transparency mask.
+    bool isAuxiliary = false;
+};
+
+/// In the file's order. None if their chain leads out of the file.
+std::optional<std::vector<TiffDirectory>> tiffDirectories(std::string_view bytes);
+
+/// Makes one of a TIFF file's images its first, which is the one that is decoded.
+void startTiffAt(std::string& bytes, const TiffDirectory& directory);
 
 } // namespace strata::data

@@ -2,18 +2,39 @@
 
 #include "core/Shape.h"
 
+#include <array>
+#include <string>
 #include <vector>
 
 namespace strata::data {
 
+/// How a volume lies in the body.
+struct Geometry {
+    /// Where i, j and k, which are W, H and D, point: "RAS". Empty if the file does not say.
+    std::string orientation;
+    /// Millimetres between voxels, as [D, H, W]. 0 where the file does not say.
+    std::array<double, 3> spacing{};
+};
+
 /// One sample with its values as they are stored.
 struct Sample {
+    enum class Kind {
+        /// Numbers that do not tell what they are. The pages of a TIFF file are such a volume too.
+        Array,
+        /// Its bit depth tells what white is.
+        Picture,
+        /// Measurements, such as Hounsfield units.
+        Scan
+    };
+
     Shape shape;
     std::vector<float> values;
-    /// What unit scaling divides by: 255 or 65,535 for unsigned pixels, and otherwise 1.
+    /// The most that its type of number holds: 255 or 65,535 for 8 or 16 unsigned bits, and otherwise 1.
     float white = 1;
     /// A picture or a volume says so. An array does not tell whether its last axis is channels.
     bool endsInChannels = false;
+    Kind kind = Kind::Array;
+    Geometry geometry;
 };
 
 } // namespace strata::data

@@ -14,13 +14,8 @@
 namespace strata::data {
 namespace {
 
-Sample readImage(const Bytes& file, int enoughSide)
+Sample decodeImage(std::string& bytes, const ImageHeader& header, int enoughSide, const std::string& name)
 {
-    const std::string& name = file.name();
-    if (file.size() > maxImageFileBytes)
-        throw InputError("{}: the image is past the limit of {} for a file.", name, formatBytes(maxImageFileBytes));
-    std::string bytes = file.read(0, file.size());
-    const ImageHeader header = readImageHeader(bytes).value_or(ImageHeader{});
     if (std::max(header.width, header.height) > maxImageSide || header.width * header.height > maxImagePixels) {
         throw InputError("{}: an image of {}×{} is past the limit of {} pixels, and {} on a side.", name, header.width,
                          header.height, formatCount(maxImagePixels), formatCount(maxImageSide));
@@ -35,6 +30,60 @@ Sample readImage(const Bytes& file, int enoughSide)
     if (header.width == 0 || header.height == 0 || !decode(bytes, header, static_cast<int>(shrink), sample))
         throw InputError("{}: the image is damaged, or of a kind that cannot be decoded.", name);
     return sample;
+}
+
+/// Not every program marks its thumbnails and pyramid levels, so those are also known by having half the size or less.
+std::vector<TiffDirectory> pagesOf(std::string_view bytes, const std::string& name)
+{
+    std::optional<std::vector<TiffDirectory>> pages = tiffDirectories(bytes);
+    if (!pages || pages->empty())
+        throw InputError("{}: the image is truncated or damaged.", name);
+    if (!std::ranges::all_of(*pages, &TiffDirectory::isAuxiliary))
+        std::erase_if(*pages, [](const TiffDirectory& page) { return page.isAuxiliary; });
+    const TiffDirectory full = std::ranges::max(*pages, {}, &TiffDirectory::width);
+    std::erase_if(*pages, [&](const TiffDirectory& page) {
+        return page.width < full.width && 2 * page.width <= full.width + 1 && 2 * page.height <= full.height + 1;
+    });
+    return std::move(*pages);
+}
+
+Sample decodeTiff(std::string& bytes, int enoughSide, const std::string& name)
+{
+    const std::vector<TiffDirectory> pages = pagesOf(bytes, name);
+    const auto decodePage = [&](const TiffDirectory& page) {
+        startTiffAt(bytes, page);
+        return decodeImage(bytes, readImageHeader(bytes).value_or(ImageHeader{}), enoughSide, name);
+    };
+    Sample volume = decodePage(pages.front());
+    if (pages.size() == 1)
+        return volume;
+
+    const Shape slice = volume.shape;
+    volume.kind = Sample::Kind::Array;
+    volume.shape = checkedShape(std::vector<std::int64_t>{std::ssize(pages), slice[0], slice[1], slice[2]}, name);
+    for (std::size_t at = 1; at < pages.size(); ++at) {
+        const Sample page = decodePage(pages[at]);
+        if (page.shape != slice || page.white != volume.white) {
+            throw InputError("{}: its pages make no volume, as page {} differs from the first in {}. Save each page "
+                             "as a file of its own.",
+                             name, at + 1, page.shape == slice ? "bit depth" : "size or colours");
+        }
+        volume.values.insert(volume.values.end(), page.values.begin(), page.values.end());
+    }
+    return volume;
+}
+
+Sample readImage(const Bytes& file, int enoughSide, bool hasFormat1Conventions)
+{
+    const std::string& name = file.name();
+    if (file.size() > maxImageFileBytes)
+        throw InputError("{}: the image is past the limit of {} for a file.", name, formatBytes(maxImageFileBytes));
+    std::string bytes = file.read(0, file.size());
+    ImageHeader header = readImageHeader(bytes).value_or(ImageHeader{});
+    if (header.format == ImageFormat::Tiff && !hasFormat1Conventions)
+        return decodeTiff(bytes, enoughSide, name);
+    header.isDeepGreyTiffWithExtra = false;
+    return decodeImage(bytes, header, enoughSide, name);
 }
 
 } // namespace
@@ -52,12 +101,12 @@ bool isSampleFile(std::string_view head)
     return imageFormatOf(head) || isNifti(head) || isNpy(head);
 }
 
-Sample readSampleFile(const std::filesystem::path& file, int enoughSide)
+Sample readSampleFile(const std::filesystem::path& file, int enoughSide, bool hasFormat1Conventions)
 {
     const Bytes bytes = Bytes::plain(file);
     const std::string start = bytes.read(0, std::min<std::int64_t>(bytes.size(), 32));
     if (imageFormatOf(start))
-        return readImage(bytes, enoughSide);
+        return readImage(bytes, enoughSide, hasFormat1Conventions);
     if (isNpy(start)) {
         const Array array = openNpy(bytes);
         if (array.holds == Array::Holds::Texts)

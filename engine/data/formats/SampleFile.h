@@ -13,8 +13,9 @@ bool hasSampleEnding(std::string_view name);
 bool isSampleFile(std::string_view head);
 
 /// Reads a file that is one sample, by its content. An image comes upright and laid on white, as [H, W, 1] or in RGB.
+/// A TIFF file with several pages is a volume.
 /// With `enoughSide`, an image may be shrunk as long as both of its sides keep at least that many pixels.
-/// Throws InputError, naming the file.
-Sample readSampleFile(const std::filesystem::path& file, int enoughSide = 0);
+/// Throws InputError, naming the file. For the last parameter, see Data::hasFormat1Conventions.
+Sample readSampleFile(const std::filesystem::path& file, int enoughSide = 0, bool hasFormat1Conventions = false);
 
 } // namespace strata::data

@@ -19,13 +19,13 @@ std::optional<Grid> Cache::find(std::uint64_t key) const
 
 void Cache::offer(std::uint64_t key, const Grid& grid)
 {
-    const bool isBytes = grid.white == 255;
+    const bool isBytes = holdsBytes(grid);
     const auto bytes =
         static_cast<std::int64_t>(grid.values.size() * (isBytes ? 1 : sizeof(float)) + 2 * sizeof(Entry));
     const std::unique_lock lock(m_mutex);
-    if (bytes > m_room || m_entries.contains(key))
+    if (m_used + bytes > m_room || m_entries.contains(key))
         return;
-    m_room -= bytes;
+    m_used += bytes;
     Entry& entry = m_entries[key];
     entry.grid.extent = grid.extent;
     entry.grid.white = grid.white;
@@ -33,6 +33,13 @@ void Cache::offer(std::uint64_t key, const Grid& grid)
         entry.pixels.assign(grid.values.begin(), grid.values.end());
     else
         entry.grid.values = grid.values;
+}
+
+void Cache::clear()
+{
+    const std::unique_lock lock(m_mutex);
+    m_entries.clear();
+    m_used = 0;
 }
 
 } // namespace strata::data

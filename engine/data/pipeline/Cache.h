@@ -16,6 +16,7 @@ public:
 
     std::optional<Grid> find(std::uint64_t key) const;
     void offer(std::uint64_t key, const Grid& grid);
+    void clear();
 
 private:
     struct Entry {
@@ -27,6 +28,7 @@ private:
     mutable std::shared_mutex m_mutex;
     std::unordered_map<std::uint64_t, Entry> m_entries;
     std::int64_t m_room;
+    std::int64_t m_used = 0;
 };
 
 } // namespace strata::data

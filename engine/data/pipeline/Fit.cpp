@@ -93,12 +93,13 @@ Grid fitted(Grid grid, const Extent& target, Fit fit, float black)
 {
     if (grid.extent == target)
         return grid;
+    const bool isBytes = holdsBytes(grid);
     if (grid.extent.channels > target.channels)
         grid = withChannels(grid, 1);
     if (grid.extent.sizes != target.sizes)
         grid = reshaped(std::move(grid), target.sizes, fit, black);
     // 8-bit pixels stay 8-bit pixels, so that the cache can hold them as bytes and change nothing.
-    if (grid.white == 255) {
+    if (isBytes) {
         for (float& value : grid.values)
             value = std::rint(std::clamp(value, 0.0F, 255.0F));
     }

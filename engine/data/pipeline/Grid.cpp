@@ -116,6 +116,17 @@ Extent Extent::of(const Shape& shape)
     return extent;
 }
 
+bool holdsBytes(const Grid& grid)
+{
+    if (grid.white != 255)
+        return false;
+    // Without a branch, so that it runs on vectors.
+    int others = 0;
+    for (const float value : grid.values)
+        others |= static_cast<float>(static_cast<int>(std::min(std::max(value, 0.0F), 255.0F))) != value ? 1 : 0;
+    return others == 0;
+}
+
 int Border::cellFor(int index, int size) const
 {
     if (index >= 0 && index < size)

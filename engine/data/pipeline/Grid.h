@@ -30,7 +30,7 @@ struct Extent {
 struct Grid {
     Extent extent;
     std::vector<float> values;
-    /// See Sample::white.
+    /// What unit scaling divides by.
     float white = 1;
 
     Grid() = default;
@@ -42,6 +42,9 @@ struct Grid {
         return ((std::int64_t{z} * size(Height) + y) * size(Width) + x) * extent.channels;
     }
 };
+
+/// Whether it holds 8-bit pixels, in whatever type of number they were stored.
+bool holdsBytes(const Grid& grid);
 
 /// What lies beyond the edge of a grid.
 struct Border {

@@ -5,6 +5,7 @@
 #include "data/Limits.h"
 #include "data/formats/Numbers.h"
 #include "data/pipeline/Augment.h"
+#include "data/pipeline/Orientation.h"
 
 #include <algorithm>
 #include <cmath>
@@ -47,12 +48,17 @@ Pipeline::Pipeline(const Data& data, Shape input)
     : m_input(std::move(input)),
       m_extent(Extent::of(m_input)),
       m_fit(fitNamed(data.settings.text("fit"))),
+      m_squeezesLines(data.squeezesLines),
       m_scale(data.scale.type()),
       m_means(perChannel(data.scale, "mean", m_extent.channels)),
       m_deviations(perChannel(data.scale, "std", m_extent.channels))
 {
     if (m_scale == "window")
         m_window = data.scale.numbers("window");
+    if (data.settings.has("white"))
+        m_white = static_cast<float>(data.settings.number("white"));
+    if (data.settings.has("orientation") && data.settings.text("orientation") != "stored")
+        m_orientation = data.settings.text("orientation");
 }
 
 int Pipeline::enoughSide() const
@@ -71,6 +77,8 @@ Pipeline::Room Pipeline::roomFor(const std::vector<Settings>& augment) const
 
 Grid Pipeline::fit(Sample sample, Room room) const
 {
+    if (!m_orientation.empty())
+        sample = reoriented(std::move(sample), m_orientation);
     const std::optional<Extent> extent = extentFor(sample, m_input);
     if (!extent) {
         const bool startsInChannels = sample.shape.size() == m_input.size() && sample.shape.size() > 2 &&
@@ -83,7 +91,7 @@ Grid Pipeline::fit(Sample sample, Room room) const
         throw InputError("it holds NaN or infinite values.");
 
     Extent target = m_extent;
-    if (room == Room::NaturalWidth && readsLines())
+    if (room == Room::NaturalWidth && readsLines() && !m_squeezesLines)
         target.sizes[Width] *= maxLineWidening;
     if (room == Room::ForCropping) {
         double factor = 2;
@@ -95,7 +103,7 @@ Grid Pipeline::fit(Sample sample, Room room) const
     Grid grid;
     grid.extent = *extent;
     grid.values = std::move(sample.values);
-    grid.white = sample.white;
+    grid.white = sample.kind == Sample::Kind::Picture ? sample.white : m_white.value_or(sample.white);
     return fitted(std::move(grid), target, m_fit, m_window.empty() ? 0 : static_cast<float>(m_window.front()));
 }
 

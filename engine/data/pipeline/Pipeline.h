@@ -12,8 +12,8 @@ namespace strata::data {
 /// fit(), whose result can be cached, then vary(), then normalise().
 class Pipeline {
 public:
-    /// Throws InputError if the scaling does not suit the input. "standardize" only scales to the unit range here:
-    /// measuring the data turns it into a mean and a deviation.
+    /// Throws InputError if the scaling does not suit the input. "auto" and "standardize" only scale to the unit range
+    /// here: see corpus/Measuring.h. Without `white`, each sample goes by its own type of number.
     Pipeline(const Data& data, Shape input);
 
     const Extent& extent() const { return m_extent; }
@@ -25,13 +25,13 @@ public:
         Input,
         /// Up to twice the input's sizes, so that a resized crop has real pixels to enlarge.
         ForCropping,
-        /// A line may be wider than the input.
+        /// A line may be wider than the input, unless the data squeezes lines.
         NaturalWidth
     };
     Room roomFor(const std::vector<Settings>& augment) const;
 
-    /// Still in stored values. Throws InputError with the cause alone, if the shape cannot fit or a value is not
-    /// finite.
+    /// Turned to the data's orientation, and still in stored values. Throws InputError with the cause alone, if the
+    /// shape cannot fit or a value is not finite.
     Grid fit(Sample sample, Room room = Room::Input) const;
     /// Scales to the unit range, augments, and fills a line up to the input's width.
     Grid vary(Grid grid, const std::vector<Settings>& augment, Random& random, StageClock* clock = nullptr) const;
@@ -46,6 +46,10 @@ private:
     Shape m_input;
     Extent m_extent;
     Fit m_fit;
+    bool m_squeezesLines;
+    /// Empty if volumes stay as they are stored.
+    std::string m_orientation;
+    std::optional<float> m_white;
     std::string m_scale;
     std::vector<double> m_window;
     /// For each channel. Empty unless the scaling has them.

@@ -49,8 +49,11 @@ struct Walk {
 
 } // namespace
 
-FileStore::FileStore(fs::path root, std::string manifest, bool channelsFirst)
-    : m_root(std::move(root)), m_manifest(std::move(manifest)), m_channelsFirst(channelsFirst)
+FileStore::FileStore(fs::path root, std::string manifest, const Request& request)
+    : m_root(std::move(root)),
+      m_manifest(std::move(manifest)),
+      m_channelsFirst(request.options.flag("channels_first")),
+      m_hasFormat1Conventions(request.data.hasFormat1Conventions)
 {
 }
 
@@ -64,7 +67,7 @@ bool FileStore::add(std::string path, int line)
 
 Sample FileStore::read(std::uint32_t position, int enoughSide) const
 {
-    Sample sample = readSampleFile(m_root / m_files[position].path, enoughSide);
+    Sample sample = readSampleFile(m_root / m_files[position].path, enoughSide, m_hasFormat1Conventions);
     if (m_channelsFirst && !sample.endsInChannels)
         return channelsLast(sample);
     return sample;

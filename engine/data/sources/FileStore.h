@@ -8,7 +8,7 @@ namespace strata::data {
 class FileStore : public Store {
 public:
     /// Paths start at `root`. `manifest` names the file that lists them, if there is one.
-    FileStore(std::filesystem::path root, std::string manifest, bool channelsFirst);
+    FileStore(std::filesystem::path root, std::string manifest, const Request& request);
 
     /// Looks whether the file exists, and returns that.
     bool add(std::string path, int line = 0);
@@ -34,6 +34,7 @@ private:
     std::filesystem::path m_root;
     std::string m_manifest;
     bool m_channelsFirst;
+    bool m_hasFormat1Conventions;
     std::vector<File> m_files;
 };
 

@@ -76,8 +76,13 @@ std::vector<fs::path> possibleRoots(const Table& table, const Request& request)
     if (request.options.has("root"))
         return {request.resolve(request.options.text("root"))};
     const fs::path folder = fs::path(table.name()).parent_path();
-    if (!request.predicts || !request.precedent->has("root"))
-        return {folder};
+    if (!request.predicts || !request.precedent->has("root")) {
+        if (request.data.hasFormat1Conventions)
+            return {folder};
+        // As train.csv lists the files of train/.
+        const std::string stem = fs::path(table.name()).stem();
+        return {folder, folder / stem, folder / (stem + "_images"), folder / "images"};
+    }
     const fs::path trained = (request.resolve(request.precedent->text("root")) / "").parent_path();
     return {folder, folder / trained.filename(), trained};
 }
@@ -181,7 +186,7 @@ bool namesFileInHeader(const Table& table, int paths, const Request& request)
 Part readManifest(const Table& table, int paths, const Request& request)
 {
     const fs::path root = rootOf(table, paths, request);
-    auto store = std::make_shared<FileStore>(root, table.name(), request.options.flag("channels_first"));
+    auto store = std::make_shared<FileStore>(root, table.name(), request);
     const std::vector<int> labels =
         request.needsLabels ? labelColumns(table, Beside::Samples, {paths}, request) : std::vector<int>{};
     Endings endings(root);

@@ -6,7 +6,8 @@
 /// One reader for each kind of source. Each throws InputError, naming the file.
 namespace strata::data {
 
-/// A subfolder for each class, with or without train/, val/ and test/ above them.
+/// A subfolder for each class, with or without train/, val/ and test/ above them. Folders such as those, or images/,
+/// that hold the samples themselves need a manifest beside them.
 std::vector<Part> readClassFolders(const std::filesystem::path& folder, const Request& request);
 
 /// A manifest of paths, or a table of features.

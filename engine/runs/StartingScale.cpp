@@ -1,0 +1,101 @@
+#include "runs/StartingScale.h"
+
+#include "exchange/ModelMetadata.h"
+#include "model/DataJson.h"
+#include "network/Parameters.h"
+#include "runs/OwnUnits.h"
+#include "training/Probe.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace strata {
+namespace {
+
+namespace fs = std::filesystem;
+
+Metadata metadataOfStart(const fs::path& source)
+{
+    std::error_code absent;
+    return fs::is_directory(source, absent) ? Metadata{} : SafetensorsReader(source).metadata();
+}
+
+/// The data that the weights were trained with. Those from elsewhere do not tell, and give the default.
+Data dataOfStart(const fs::path& source, const Metadata& metadata)
+{
+    std::error_code absent;
+    const fs::path run =
+        metadata.contains(checkpointKey) ? fs::weakly_canonical(source, absent).parent_path().parent_path() : source;
+    if (isRunFolder(run))
+        return RunFolder(run).experiment().data;
+    if (!metadata.contains(experimentKey))
+        return {};
+    Data data = parseExperiment(metadata.at(experimentKey), source).data;
+    if (data.scale.type() == "auto") // The first release left "unit" out.
+        data.scale = Settings(*findSchema(scaleCatalogue(), "unit"));
+    if (metadata.contains(targetScaleKey)) {
+        const Json json = parseJson(metadata.at(targetScaleKey), source.string());
+        data.targetScale = readData(JsonNode(json, source.string())).targetScale;
+    }
+    return data;
+}
+
+void feedAsBefore(Data& data, const Data& before, int channels)
+{
+    const bool suitsChannels = before.scale.type() != "mean_std" || before.scale.numbers("mean").size() == 1 ||
+                               std::ssize(before.scale.numbers("mean")) == channels;
+    if (data.scale.type() == "auto" && suitsChannels)
+        data.scale = before.scale;
+    if (before.settings.has("white"))
+        data.startingWhite = before.settings.number("white");
+    // "stored" may only mean that the data before gave nothing to go by.
+    for (const char* key : {"orientation", "direction"}) {
+        if (!data.settings.has(key) && before.settings.has(key) && before.settings.text(key) != "stored")
+            data.settings.set(key, before.settings.value(key));
+    }
+}
+
+} // namespace
+
+Experiment withStartingScale(Experiment experiment)
+{
+    const Plan plan = analyse(experiment.model);
+    if (!experiment.training.settings.has("init") || !plan.problems.empty() || plan.tensors.empty())
+        return experiment;
+    const fs::path source = experiment.resolve(experiment.training.settings.text("init"));
+    const std::vector<std::string> loaded = matchWeights(plan, startingWeightShapes(source)).loaded;
+    const auto isLoaded = [&](const PlannedLayer& layer) {
+        return std::ranges::any_of(layer.tensors, [&](const auto& tensor) {
+            return std::ranges::find(loaded, plan.tensors[tensor.second].name) != loaded.end();
+        });
+    };
+    std::vector<const PlannedLayer*> layers = layersOf(plan);
+    std::erase_if(layers, [](const PlannedLayer* layer) { return layer->tensors.empty(); });
+
+    const Metadata metadata = metadataOfStart(source);
+    const Data before = dataOfStart(source, metadata);
+    Data& data = experiment.data;
+    if (isLoaded(*layers.front()))
+        feedAsBefore(data, before, plan.input.back());
+    if (experiment.training.loss() == Loss::MeanSquaredError && data.targetScale.type() == "auto" &&
+        isLoaded(*layers.back())) {
+        const auto folded = metadata.find(targetScaleLayerKey);
+        const bool staysInOwnUnits =
+            folded != metadata.end() && folded->second == layers.back()->path && !canFoldInTargetScale(plan);
+        data.targetScale = before.targetScale.type() == "mean_std" && !staysInOwnUnits
+                               ? before.targetScale
+                               : Settings(*findSchema(targetScaleCatalogue(), "none"));
+    }
+    return experiment;
+}
+
+Tensors loadScaledStartingWeights(const Experiment& experiment, const Plan& plan)
+{
+    const fs::path source = experiment.resolve(experiment.training.settings.text("init"));
+    Tensors weights = loadStartingWeights(source);
+    unfoldTargetScale(weights, metadataOfStart(source), plan, experiment.data);
+    return weights;
+}
+
+} // namespace strata

@@ -32,7 +32,7 @@ Layer readLayer(const JsonNode& node)
         otherKeys.emplace_back("branches");
     // Any layer may say these. On one without tensors they mean nothing.
     for (const char* key : {"frozen", "restore"}) {
-        if (const std::optional<JsonNode> flag = node.find(key)) {
+        if (const std::optional<JsonNode> flag = node.find(key); flag && !schema.find(key)) {
             flag->flag();
             otherKeys.emplace_back(key);
         }

@@ -1,10 +1,11 @@
 """Trains the same networks from the same weights in Strata and in PyTorch (float64), and compares every tensor.
 
-    python tests/pytorch/parity.py [--count 40] [--seed 0] [--device cpu] [--keep DIR] [EXPERIMENT...]
+    python tests/pytorch/parity.py [--kind stacks|graphs|masks] [--count 40] [--seed 0] [--device cpu] [--keep DIR]
+                                   [EXPERIMENT...]
 
-Without files it draws random networks over the whole layer table. Dropout is left out, since the two draw different
-masks. A ReLU or a maximum that sits on its kink spoils about one draw in 150, so a network fails only if a second
-draw of weights and data fails too.
+Without files it draws random networks: plain stacks; graphs, with links, attention, GRUs and upsampling; or networks
+that label every pixel. Dropout is left out, since the two draw differently. A ReLU or a maximum that sits on its kink
+spoils about one draw in 150, so a network fails only if a second draw of weights and data fails too.
 """
 
 import argparse
@@ -97,6 +98,70 @@ def random_experiment(seed: int) -> Spec:
     return {"format": 1, "model": {"input": shape, "layers": layers}, "training": training}
 
 
+def transformer(rng: random.Random, width: int) -> Spec:
+    attention = {"type": "attention", "heads": rng.choice([1, 2, 4]), "causal": rng.random() < 0.3}
+    mlp = [{"type": "dense", "units": 2 * width}, {"type": "gelu"}, {"type": "dense", "units": width}]
+    scale = [{"type": "scale", "initial": 0.5}] * (rng.random() < 0.5)
+    halves = [attention | {"bias": rng.random() < 0.8}], mlp
+    layers = [
+        {"type": "branches", "merge": "add", "branches": [[{"type": "layer_norm"}, *half, *scale], []]}
+        for half in halves
+    ]
+    return {"type": "block", "repeat": rng.randint(1, 2), "layers": layers, "rate_scale": rng.choice([1, 0.3])}
+
+
+def random_decoder(rng: random.Random, shape: list[int]) -> list[Spec]:
+    """Layers with links between them that end at the input's own size."""
+    width, conv = rng.choice([8, 12, 16]), {"type": "conv", "kernel": 3}
+    encoder = [
+        conv | {"name": "fine", "filters": rng.choice([4, 8])},
+        {"type": "batch_norm"},
+        {"type": "relu", "name": "skip"},
+    ]
+    encoder += [conv | {"name": "coarse", "filters": width, "stride": 2, "rate_scale": rng.choice([1, 2])}]
+    layers = [{"type": "block", "name": "encoder", "layers": encoder, "rate_scale": rng.choice([1, 0.5])}]
+    if rng.random() < 0.4:
+        tokens = {"type": "tokens", "class_token": rng.random() < 0.5, "positions": rng.random() < 0.8}
+        layers += [tokens, transformer(rng, width), {"type": "grid", "like": "encoder"}]
+    else:
+        layers += [conv | {"name": "a", "filters": width}, {"type": "tanh"}, conv | {"name": "b", "filters": width}]
+        layers += [{"type": "merge", "mode": rng.choice(["add", "multiply"]), "with": ["encoder.coarse"]}]
+        layers += [{"type": "silu", "name": "c"}, conv | {"filters": 4, "from": "a"}]
+        layers += [{"type": "merge", "mode": "concat", "with": ["c", "b"]}]
+    mode = rng.choice(["nearest", "linear"])
+    transposed = {"type": "conv_transpose", "filters": 8, "kernel": rng.randint(2, 4), "stride": 2}
+    transposed |= {"padding": rng.choice(["same", "valid", 1, [[1, 0]] * (len(shape) - 1)]), "bias": rng.random() < 0.7}
+    layers += rng.choice([[], [transposed], [transposed], [{"type": "upsample", "mode": mode}]])
+    layers += [{"type": "upsample", "mode": mode, "like": "input"}]
+    return [*layers, {"type": "merge", "mode": "concat", "with": ["encoder.skip", "input"]}]
+
+
+def random_graph(seed: int, masks: bool = False) -> Spec:
+    rng = random.Random(seed)
+    axes = rng.choice([2, 2, 3] if masks else [1, 1, 2, 2, 3])
+    shape = [rng.randint(6, 8 if axes == 3 else 15) for _ in range(axes)] + [rng.choice([1, 3])]
+    layers, loss = random_decoder(rng, shape), rng.choice(["cross_entropy", "dice_cross_entropy" if masks else "mse"])
+    if masks:
+        layers += [{"type": "conv", "name": "scores", "filters": rng.randint(2, 5), "kernel": 1}]
+    else:
+        gru = {"type": "gru", "units": rng.choice([5, 16]), "bidirectional": rng.random() < 0.6}
+        patches = [{"type": "conv", "filters": 8, "kernel": 3, "stride": 3, "padding": "valid"}]
+        patches += [{"type": "tokens", "class_token": True}, transformer(rng, 8), {"type": "take"}]
+        recurrent = [[gru | {"sequences": False}], [gru, {"type": "take", "index": -1}]]
+        layers += rng.choice([patches, [{"type": "global_avg_pool"}], *recurrent * (2 * (axes == 1))])
+        layers += [{"type": "dense", "name": "scores", "units": rng.randint(3, 6)}]
+    training = {
+        "loss": loss,
+        "optimizer": rng.choice(OPTIMIZERS),
+        "learning_rate": rng.choice(SCHEDULES),
+        "steps": STEPS,
+    }
+    return {"format": 1, "model": {"input": shape, "layers": layers}, "training": training}
+
+
+KINDS = {"stacks": random_experiment, "graphs": random_graph, "masks": lambda seed: random_graph(seed, masks=True)}
+
+
 def from_file(path: str) -> Spec:
     experiment = json.loads(Path(path).read_text(encoding="utf-8"))
     experiment["model"]["layers"] = [layer for layer in experiment["model"]["layers"] if layer["type"] != "dropout"]
@@ -132,7 +197,7 @@ def train_twin(experiment: Spec, start: Tensors, x: Any, y: Any, dtype: torch.dt
 
 def disagreement(experiment: Spec, seed: int, folder: Path, options: argparse.Namespace) -> str | None:
     """Trains both ways. Returns the first difference, or None."""
-    experiment["training"] |= {"batch_size": BATCH, "shuffle": False}
+    experiment["training"] |= {"batch_size": BATCH, "shuffle": False, "recalibrate": False}
     torch.manual_seed(seed)
     network = twin.build(experiment["model"])
     start = starting_weights(network)
@@ -170,6 +235,7 @@ def main() -> int:
     parser.add_argument("experiments", nargs="*")
     parser.add_argument("--cli", default="build/bin/strata-cli")
     parser.add_argument("--launcher", default="", help="put before the train command, such as 'mpirun -n 2'")
+    parser.add_argument("--kind", choices=KINDS, default="stacks")
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--seed", type=int, default=0, help="the first case's seed")
     parser.add_argument("--device", default="cpu")
@@ -177,7 +243,7 @@ def main() -> int:
     options = parser.parse_args()
     torch.backends.mkldnn.enabled = False  # Independent of oneDNN, on which Strata itself computes.
     cases = {Path(path).stem: from_file(path) for path in options.experiments}
-    cases = cases or {f"seed-{s}": random_experiment(s) for s in range(options.seed, options.seed + options.count)}
+    cases = cases or {f"seed-{s}": KINDS[options.kind](s) for s in range(options.seed, options.seed + options.count)}
     failed = 0
     with tempfile.TemporaryDirectory() as scratch:
         for offset, (name, experiment) in enumerate(cases.items()):

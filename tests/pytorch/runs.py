@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 Spec = dict[str, Any]
+IGNORED = 255  # The mask value that made-up data leaves out of the loss.
 
 
 def line_width(index: int, full: int) -> int:
@@ -27,6 +28,9 @@ def made_up_data(experiment: Spec, output: list[int], count: int, seed: int) -> 
                 x[i, :, line_width(i, shape[1]) - 1 :] = 1
             lengths = rng.integers(1, max(2, output[0] // 4 + 1), count)
             return x, [rng.integers(1, output[-1], length).tolist() for length in lengths]
+        case "cross_entropy" | "dice_cross_entropy" if len(output) > 1:
+            y = rng.integers(0, output[-1], (count, *output[:-1]))
+            y[rng.random(y.shape) < rng.uniform(0, 0.5, (count, *[1] * (y.ndim - 1)))] = IGNORED
         case "cross_entropy":
             y = rng.permutation(count) % output[-1]
         case "binary_cross_entropy":
@@ -49,7 +53,7 @@ def write_experiment(folder: Path, experiment: Spec, output: list[int], x: np.nd
         data: Spec = {"train": "lines.csv", "alphabet": alphabet, "fit": "pad"}
     else:
         np.savez(folder / "samples.npz", x=x, y=y)
-        data = {"train": "samples.npz"}
+        data = {"train": "samples.npz"} | ({"ignore": IGNORED} if y.dtype.kind == "i" and y.ndim > 1 else {})
     path = folder / "experiment.json"
     path.write_text(json.dumps(experiment | {"data": data | {"validation": 0}}, indent=1))
     return path

@@ -11,6 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from runs import IGNORED
+
 Spec = dict[str, Any]
 Shape = list[int]
 
@@ -45,6 +47,7 @@ class Layer(nn.Module):
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__()
         self.spec, self.shape, self.channels, self.axes = spec, list(shape), shape[-1], len(shape) - 1
+        self.rate_scale = 1.0
 
     def add(self, name: str, tensor: Tensor, wanted: bool = True) -> None:
         self.register_parameter(name, nn.Parameter(tensor) if wanted else None)
@@ -66,7 +69,9 @@ class Conv(Layer):
         extent = [(k - 1) * d + 1 for k, d in zip(kernel, self.dilation, strict=False)]
         pads, spatial = window(shape[:-1], extent, self.stride, spec.get("padding", "same"))
         self.both_sides = [min(pair) for pair in pads]
-        self.odd_cells = [(before - min(before, after), after - min(before, after)) for before, after in pads]
+        self.odd_cells = [
+            (before - both, after - both) for (before, after), both in zip(pads, self.both_sides, strict=False)
+        ]
         self.shape = [*spatial, spec["filters"]]
         self.add_weights(spec["filters"], self.channels // spec.get("groups", 1), *kernel)
 
@@ -74,6 +79,24 @@ class Conv(Layer):
         conv = (F.conv1d, F.conv2d, F.conv3d)[self.axes - 1]
         x = pad(x, self.odd_cells)
         return conv(x, self.weight, self.bias, self.stride, self.both_sides, self.dilation, self.spec.get("groups", 1))
+
+
+class ConvTranspose(Layer):
+    def __init__(self, spec: Spec, shape: Shape) -> None:
+        super().__init__(spec, shape)
+        kernel, self.stride = per_axis(spec["kernel"], self.axes), per_axis(spec.get("stride", 1), self.axes)
+        full = [(n - 1) * s + k for n, s, k in zip(shape, self.stride, kernel, strict=False)]
+        cuts, _ = window(
+            [n * s for n, s in zip(shape, self.stride, strict=False)], kernel, self.stride, spec.get("padding", "same")
+        )
+        self.cuts = [(-before, -after) for before, after in cuts]
+        self.shape = [*(n + sum(cut) for n, cut in zip(full, self.cuts, strict=False)), spec["filters"]]
+        self.add("weight", torch.randn(self.channels, spec["filters"], *kernel) * math.sqrt(1 / self.channels))
+        self.add("bias", torch.zeros(spec["filters"]), spec.get("bias", True))
+
+    def forward(self, x: Tensor) -> Tensor:
+        conv = (F.conv_transpose1d, F.conv_transpose2d, F.conv_transpose3d)[self.axes - 1]
+        return pad(conv(x, self.weight, self.bias, self.stride), self.cuts)
 
 
 class Dense(Layer):
@@ -128,6 +151,15 @@ class PRelu(Layer):
         return F.prelu(x, self.weight)
 
 
+class Scale(Layer):
+    def __init__(self, spec: Spec, shape: Shape) -> None:
+        super().__init__(spec, shape)
+        self.add("weight", torch.full([self.channels], float(spec.get("initial", 1))))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * self.weight.reshape(-1, *[1] * self.axes)
+
+
 class Pool(Layer):
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
@@ -145,23 +177,88 @@ class Pool(Layer):
 
 
 class Lstm(Layer):
+    gates, tensor_names = 4, ("weight_ih", "weight_hh", "bias")
+
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
         units, self.directions = spec["units"], ["", "_reverse"][: 2 if spec.get("bidirectional") else 1]
         self.shape = [*(shape[:1] if spec.get("sequences", True) else []), units * len(self.directions)]
         for suffix in self.directions:
-            for name, size in ("weight_ih", [self.channels]), ("weight_hh", [units]), ("bias", []):
-                self.add(name + suffix, (2 * torch.rand(4 * units, *size) - 1) / math.sqrt(units))
+            for name, size in zip(self.tensor_names, ([self.channels], [units], [], []), strict=False):
+                self.add(name + suffix, (2 * torch.rand(self.gates * units, *size) - 1) / math.sqrt(units))
 
-    def forward(self, x: Tensor) -> Tensor:
+    def recur(self, x: Tensor, start: Tensor, both: bool) -> tuple[Tensor, Tensor]:
         tensors = []
         for suffix in self.directions:
-            own = [getattr(self, name + suffix) for name in ("weight_ih", "weight_hh", "bias")]
+            own = [getattr(self, name + suffix) for name in self.tensor_names]
             tensors += [*own, torch.zeros_like(own[-1])]
+        return torch.lstm(x, (start, start), tensors, True, 1, 0.0, self.training, both, True)[:2]
+
+    def forward(self, x: Tensor) -> Tensor:
         start = x.new_zeros(len(self.directions), len(x), self.spec["units"])
-        both = len(self.directions) == 2
-        steps, final, _ = torch.lstm(x.movedim(1, -1), (start, start), tensors, True, 1, 0.0, self.training, both, True)
+        steps, final = self.recur(x.movedim(1, -1), start, len(self.directions) == 2)
         return steps.movedim(-1, 1) if self.spec.get("sequences", True) else torch.cat(list(final), 1)
+
+
+class Gru(Lstm):
+    gates, tensor_names = 3, ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+
+    def recur(self, x: Tensor, start: Tensor, both: bool) -> tuple[Tensor, Tensor]:
+        tensors = [getattr(self, name + suffix) for suffix in self.directions for name in self.tensor_names]
+        return torch.gru(x, start, tensors, True, 1, 0.0, self.training, both, True)
+
+
+class Attention(Layer):
+    def __init__(self, spec: Spec, shape: Shape) -> None:
+        super().__init__(spec, shape)
+        for name, rows in ("in", 3 * self.channels), ("out", self.channels):
+            self.add(f"{name}_weight", torch.randn(rows, self.channels) / math.sqrt(self.channels))
+            self.add(f"{name}_bias", torch.zeros(rows), spec.get("bias", True))
+
+    def forward(self, x: Tensor) -> Tensor:
+        projected = F.linear(x.movedim(1, -1), self.in_weight, self.in_bias)
+        query, key, value = projected.unflatten(-1, (3, self.spec["heads"], -1)).permute(2, 0, 3, 1, 4)
+        mixed = F.scaled_dot_product_attention(query, key, value, is_causal=self.spec.get("causal", False))
+        return F.linear(mixed.transpose(1, 2).flatten(2), self.out_weight, self.out_bias).movedim(-1, 1)
+
+
+class Tokens(Layer):
+    def __init__(self, spec: Spec, shape: Shape) -> None:
+        super().__init__(spec, shape)
+        self.shape = [math.prod(shape[:-1]) + spec.get("class_token", False), self.channels]
+        self.add("class_token", 0.02 * torch.randn(self.channels), spec.get("class_token", False))
+        self.add("positions", 0.02 * torch.randn(self.shape), spec.get("positions", True))
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = x.flatten(2).movedim(1, -1)
+        if self.class_token is not None:
+            x = torch.cat([self.class_token.expand(len(x), 1, -1).to(x.dtype), x], 1)
+        return (x if self.positions is None else x + self.positions).movedim(-1, 1)
+
+
+class Take(Layer):
+    def __init__(self, spec: Spec, shape: Shape) -> None:
+        super().__init__(spec, shape)
+        self.shape = [self.channels]
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x[:, :, self.spec.get("index", 0)]
+
+
+class Resize(Layer):
+    """`upsample` and `grid`. `like` is the shape of the layer that the setting of that name points to."""
+
+    def __init__(self, spec: Spec, shape: Shape, like: Shape | None) -> None:
+        super().__init__(spec, shape)
+        factors = per_axis(spec.get("factor", 2), self.axes)
+        self.shape = [*(like[:-1] if like else (n * f for n, f in zip(shape, factors, strict=False))), self.channels]
+
+    def forward(self, x: Tensor) -> Tensor:
+        size = self.shape[:-1]
+        if self.spec["type"] == "grid":
+            return x[:, :, -math.prod(size) :].unflatten(2, size)
+        linear = ("linear", "bilinear", "trilinear")[self.axes - 1]
+        return F.interpolate(x, size, mode=linear if self.spec.get("mode") == "linear" else "nearest")
 
 
 class Reshape(Layer):
@@ -180,54 +277,107 @@ class Reshape(Layer):
         return (x if self.spec.get("order") == "channels_first" else x.movedim(1, -1)).flatten(1)
 
 
+class Links:
+    """What `from`, `with` and `like` refer to: each layer's shape by path, and the outputs that a later layer reads."""
+
+    def __init__(self, input_shape: Shape) -> None:
+        self.shapes, self.outputs, self.wanted = {"input": input_shape}, dict[str, Tensor](), set[str]()
+
+    def want(self, path: str) -> Shape:
+        self.wanted.add(path)
+        return self.shapes[path]
+
+    def offer(self, path: str, output: Tensor) -> Tensor:
+        if path in self.wanted:
+            self.outputs[path] = output
+        return output
+
+
 class Stack(nn.Sequential):
-    def __init__(self, specs: list[Spec], shape: Shape) -> None:
+    def __init__(self, specs: list[Spec], shape: Shape, links: Links | None = None, prefix: str = "") -> None:
         super().__init__()
+        self.links, self.prefix, self.sources = links or Links(shape), prefix, []
         seen: Counter[str] = Counter()
         for spec in specs:
             kind, name = spec["type"], spec.get("name")
             if name is None:
                 name = f"{kind}_{seen[kind]}" if seen[kind] else kind
                 seen[kind] += 1
-            layer = build_layer(spec, shape)
-            for inner in layers_of(layer) if spec.get("frozen") else []:
-                inner.spec = inner.spec | {"frozen": True}
-                inner.requires_grad_(False)
+            shape = self.links.want(spec["from"]) if "from" in spec else shape
+            layer = build_layer(spec, shape, self.links, f"{prefix}{name}.")
+            for inner in layers_of(layer):
+                inner.rate_scale *= spec.get("rate_scale", 1)
+                if spec.get("frozen"):
+                    inner.spec = inner.spec | {"frozen": True}
+                    inner.requires_grad_(False)
             self.add_module(name, layer)
-            shape = getattr(layer, "shape", shape)
+            self.sources.append(spec.get("from"))
+            self.links.shapes[prefix + name] = shape = getattr(layer, "shape", shape)
         self.shape = shape
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.prefix:
+            self.links.offer("input", x)
+        for (name, layer), source in zip(self.named_children(), self.sources, strict=False):
+            x = self.links.offer(self.prefix + name, layer(self.links.outputs[source] if source else x))
+        if not self.prefix:
+            self.links.outputs.clear()
+        return x
+
+
+def merged_shape(mode: str, shapes: list[Shape]) -> Shape:
+    shape = list(max(shapes, key=len))
+    return [*shape[:-1], sum(each[-1] for each in shapes)] if mode == "concat" else shape
+
+
+def merged(mode: str, parts: list[Tensor]) -> Tensor:
+    if mode == "concat":
+        return torch.cat(parts, 1)
+    if mode == "add":
+        return sum(parts[1:], parts[0])
+    axes = max(part.dim() for part in parts)
+    return math.prod(part.reshape(*part.shape, *[1] * (axes - part.dim())) for part in parts)
 
 
 class Branches(nn.ModuleList):
-    def __init__(self, spec: Spec, shape: Shape) -> None:
-        super().__init__(Stack(branch, shape) for branch in spec["branches"])
-        self.merge, self.shape = spec["merge"], list(max((branch.shape for branch in self), key=len))
-        if self.merge == "concat":
-            self.shape[-1] = sum(branch.shape[-1] for branch in self)
+    def __init__(self, spec: Spec, shape: Shape, links: Links, prefix: str) -> None:
+        super().__init__(Stack(branch, shape, links, f"{prefix}{i}.") for i, branch in enumerate(spec["branches"]))
+        self.merge, self.shape = spec["merge"], merged_shape(spec["merge"], [branch.shape for branch in self])
 
     def forward(self, x: Tensor) -> Tensor:
-        results = [branch(x) for branch in self]
-        if self.merge == "concat":
-            return torch.cat(results, 1)
-        if self.merge == "add":
-            return sum(results[1:], results[0])
-        return math.prod(y.reshape(*y.shape, *[1] * (len(self.shape) + 1 - y.dim())) for y in results)
+        return merged(self.merge, [branch(x) for branch in self])
+
+
+class Merge(Layer):
+    def __init__(self, spec: Spec, shape: Shape, links: Links) -> None:
+        super().__init__(spec, shape)
+        self.links, self.shape = links, merged_shape(spec["mode"], [shape, *map(links.want, spec["with"])])
+
+    def forward(self, x: Tensor) -> Tensor:
+        return merged(self.spec["mode"], [x, *(self.links.outputs[path] for path in self.spec["with"])])
 
 
 LAYERS = {
-    "conv": Conv, "dense": Dense, "batch_norm": BatchNorm, "group_norm": SampleNorm, "layer_norm": SampleNorm,
-    "prelu": PRelu, "max_pool": Pool, "avg_pool": Pool, "lstm": Lstm, "branches": Branches,
-    "flatten": Reshape, "columns": Reshape, "global_avg_pool": Reshape,
+    "conv": Conv, "conv_transpose": ConvTranspose, "dense": Dense, "lstm": Lstm, "gru": Gru, "attention": Attention,
+    "batch_norm": BatchNorm, "group_norm": SampleNorm, "layer_norm": SampleNorm, "prelu": PRelu, "scale": Scale,
+    "max_pool": Pool, "avg_pool": Pool, "flatten": Reshape, "columns": Reshape, "global_avg_pool": Reshape,
+    "tokens": Tokens, "take": Take,
 }  # fmt: skip
 
 
-def build_layer(spec: Spec, shape: Shape) -> nn.Module:
+def build_layer(spec: Spec, shape: Shape, links: Links, prefix: str) -> nn.Module:
     match spec["type"]:
         case "block" if "repeat" in spec:
             copies = [{"type": "block", "name": str(i), "layers": spec["layers"]} for i in range(spec["repeat"])]
-            return Stack(copies, shape)
+            return Stack(copies, shape, links, prefix)
         case "block":
-            return Stack(spec["layers"], shape)
+            return Stack(spec["layers"], shape, links, prefix)
+        case "branches":
+            return Branches(spec, shape, links, prefix)
+        case "merge":
+            return Merge(spec, shape, links)
+        case "upsample" | "grid":
+            return Resize(spec, shape, links.shapes[spec["like"]] if "like" in spec else None)
         case "dropout":
             return nn.Dropout(spec["rate"])
         case "leaky_relu":
@@ -257,14 +407,27 @@ def tensors_of(network: nn.Module) -> dict[str, Tensor]:
     return {name: t.detach() for name, t in [*network.named_parameters(), *network.named_buffers()]}
 
 
+def mask_loss(scores: Tensor, masks: Tensor, dice: bool) -> Tensor:
+    counted = (masks != IGNORED).flatten(1)
+    each = F.cross_entropy(scores, masks, ignore_index=IGNORED, reduction="none").flatten(1)
+    losses = each.sum(1) / counted.sum(1).clamp(min=1)
+    if dice:
+        chances = scores.flatten(2).softmax(1) * counted[:, None]
+        truth = masks.flatten(1)[:, None] == torch.arange(scores.shape[1])[:, None]
+        losses = losses + 1 - ((2 * (chances * truth).sum(2) + 1) / (chances.sum(2) + truth.sum(2) + 1)).mean(1)
+    return losses.mean()
+
+
 def loss_of(kind: str, scores: Tensor, labels: Any, steps: list[int] | None = None) -> Tensor:
     if kind == "ctc":
         log_probabilities = scores.permute(2, 0, 1).log_softmax(-1)
         steps = steps or [len(log_probabilities)] * len(labels)
         flat = torch.tensor([symbol for label in labels for symbol in label])
         return F.ctc_loss(log_probabilities, flat, steps, [len(label) for label in labels], reduction="none").mean()
-    if kind == "cross_entropy":
-        return F.cross_entropy(scores, labels)
+    if kind in ("cross_entropy", "dice_cross_entropy"):
+        return (
+            F.cross_entropy(scores, labels) if labels.dim() == 1 else mask_loss(scores, labels, kind != "cross_entropy")
+        )
     return (F.mse_loss if kind == "mse" else F.binary_cross_entropy_with_logits)(scores, labels.to(scores.dtype))
 
 
@@ -289,7 +452,7 @@ def rate_at(schedule: Any, done: int, steps_per_epoch: int, total_steps: int) ->
     return rate * min(1, (done + 1) / schedule.get("warmup", 1))
 
 
-def build_optimizer(spec: Spec, parameters: list[nn.Parameter], **options: Any) -> torch.optim.Optimizer:
+def build_optimizer(spec: Spec, parameters: list[Spec], **options: Any) -> torch.optim.Optimizer:
     options |= {"lr": 1.0, "weight_decay": spec.get("weight_decay", 0)}
     if spec["type"] == "sgd":
         nesterov = spec.get("nesterov", False)
@@ -306,8 +469,12 @@ class Trainer:
         self.network, self.training = network, training
         self.parameters = [p for p in network.parameters() if p.requires_grad]
         spec = training.get("optimizer", {"type": "adam"})
-        self.optimizer = build_optimizer(spec, self.parameters, **optimizer_options)
         owners = [layer for layer in layers_of(network) if "shares" not in layer.spec]
+        groups: dict[float, list[nn.Parameter]] = {}
+        for layer in owners:
+            groups.setdefault(layer.rate_scale, []).extend(p for p in layer.parameters() if p.requires_grad)
+        scaled = [{"params": own, "rate_scale": scale} for scale, own in groups.items() if own]
+        self.optimizer = build_optimizer(spec, scaled, **optimizer_options)
         self.penalised = [layer for layer in owners if layer.spec.get("l2") and layer.weight.requires_grad]
 
     def step(self, x: Tensor, labels: Any, rate: float, steps: list[int] | None = None) -> float:
@@ -320,6 +487,7 @@ class Trainer:
             layer.weight.grad.add_(layer.weight.detach(), alpha=layer.spec["l2"])
         if "clip_norm" in self.training:
             nn.utils.clip_grad_norm_(self.parameters, self.training["clip_norm"])
-        self.optimizer.param_groups[0]["lr"] = rate
+        for group in self.optimizer.param_groups:
+            group["lr"] = rate * group["rate_scale"]
         self.optimizer.step()
         return loss.item()

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 namespace strata::data {
 namespace {
@@ -29,10 +30,13 @@ bool isSample(const fs::path& file)
 Part readClasses(const fs::path& folder, Listing listing, const Request& request)
 {
     // By class as the run will number them, so that the samples' order is by class too.
-    const std::vector<std::string>& given = request.data.classes;
+    std::unordered_map<std::string_view, std::size_t> numbers;
+    for (const std::string& name : request.data.classes)
+        numbers.emplace(name, numbers.size());
     std::ranges::sort(listing.folders, labelPrecedes);
-    std::ranges::stable_sort(listing.folders, {},
-                             [&](const std::string& name) { return std::ranges::find(given, name); });
+    std::ranges::stable_sort(listing.folders, {}, [&](const std::string& name) {
+        return numbers.contains(name) ? numbers.at(name) : numbers.size();
+    });
 
     auto store = std::make_shared<FileStore>(folder, "", request);
     Labels labels;

@@ -8,8 +8,10 @@ int forkRun(const Arguments& arguments)
 {
     const RunFolder run(arguments.text("RUN"));
     const std::filesystem::path folder = newFolder(arguments, run.path().filename().string() + " fork");
-    RunRequest request =
-        adjusted(forkRequest(run, arguments.text("--checkpoint"), folder, arguments.texts("--set")), arguments);
+    std::vector<std::string> overrides = arguments.texts("--set");
+    if (arguments.has("--recalibrate")) // Or else the statistics would go stale again with the next steps.
+        overrides.insert(overrides.begin(), "training.recalibrate=true");
+    RunRequest request = adjusted(forkRequest(run, arguments.text("--checkpoint"), folder, overrides), arguments);
     request.origin->recalibrate = arguments.has("--recalibrate");
     return trainAndReport(request);
 }
@@ -20,20 +22,22 @@ Command forkCommand()
 {
     Option checkpoint = checkpointOption;
     checkpoint.initial = "last";
-    return {.name = "fork",
-            .help = "Start a new run from a checkpoint of another, with changed settings",
-            .options = {runArgument,
-                        outOption,
-                        checkpoint,
-                        rateFactorOption,
-                        {.name = "--recalibrate",
-                         .help = "First measure the running statistics of every batch norm afresh",
-                         .takes = Option::Takes::Nothing},
-                        laterDeviceOption,
-                        laterThreadsOption,
-                        setOption},
-            .run = forkRun,
-            .spansProcesses = true};
+    return {
+        .name = "fork",
+        .help = "Start a new run from a checkpoint of another, with changed settings",
+        .options = {runArgument,
+                    outOption,
+                    checkpoint,
+                    rateFactorOption,
+                    {.name = "--recalibrate",
+                     .help =
+                         "First measure the statistics of every batch norm thoroughly, and set training.recalibrate",
+                     .takes = Option::Takes::Nothing},
+                    laterDeviceOption,
+                    laterThreadsOption,
+                    setOption},
+        .run = forkRun,
+        .spansProcesses = true};
 }
 
 } // namespace strata::cli

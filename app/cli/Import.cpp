@@ -1,12 +1,15 @@
 #include "onnx/Import.h"
 #include "cli/Options.h"
 #include "cli/Terminal.h"
+#include "runs/Overwriting.h"
 
 namespace strata::cli {
 namespace {
 
 int importModel(const Arguments& arguments)
 {
+    requireNotInput(arguments.text("--to"), arguments.text("MODEL"));
+    requireRoomForExperiment(arguments.text("--to"), arguments.has("--force"));
     for (const std::string& note :
          importOnnx(arguments.text("MODEL"), arguments.text("--to"), arguments.texts("--set")))
         tell(RunMessage::Level::Note, note);
@@ -24,6 +27,7 @@ Command importCommand()
                          .help = "The experiment file to write. The weights go beside it",
                          .valueName = "FILE",
                          .required = true},
+                        {.name = "--force", .help = "Replace FILE if it exists", .takes = Option::Takes::Nothing},
                         setOption},
             .run = importModel};
 }

@@ -4,6 +4,7 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "data/SamplesFile.h"
+#include "runs/Overwriting.h"
 #include "runs/StartingScale.h"
 
 namespace strata::cli {
@@ -15,6 +16,8 @@ int writeSamples(const Arguments& arguments)
     if (!file.ends_with(".npz"))
         throw InputError("--to {}: the name must end in .npz.", file);
     const Experiment experiment = withStartingScale(loadExperiment(arguments.text("FILE"), arguments.texts("--set")));
+    requireNotInput(file, arguments.text("FILE"));
+    requireNoInputOf(file, experiment);
     const Dataset dataset(experiment, analyse(experiment.model), TaskProgress());
     for (const std::string& warning : dataset.warnings())
         tell(RunMessage::Level::Warning, warning);

@@ -35,7 +35,7 @@ Command steerCommand()
             .options = {runArgument,
                         {.name = "--rate", .help = "The learning rate from now on", .valueName = "R"},
                         {.name = "--recalibrate",
-                         .help = "Measure the running statistics of every batch norm afresh",
+                         .help = "Measure the statistics of every batch norm thoroughly, then validate and save",
                          .takes = nothing},
                         {.name = "--validate", .help = "Validate now", .takes = nothing},
                         {.name = "--save", .help = "Save a checkpoint now", .takes = nothing},

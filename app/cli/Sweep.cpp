@@ -5,6 +5,7 @@
 #include "cli/TrainingReport.h"
 #include "compute/Backend.h"
 #include "compute/Devices.h"
+#include "core/Draft.h"
 #include "core/Error.h"
 #include "core/Files.h"
 #include "core/Text.h"
@@ -46,9 +47,11 @@ Sweep continued(Sweep planned, const fs::path& folder)
 {
     const fs::path file = folder / sweepFile;
     if (!fs::exists(file)) {
-        const auto isLock = [](const fs::path& entry) { return entry.filename() == RunLock::fileName; };
+        const auto isLeftOver = [](const fs::path& entry) {
+            return entry.filename() == RunLock::fileName || isDraft(entry);
+        };
         if (fs::exists(folder) &&
-            !(fs::is_directory(folder) && std::ranges::all_of(fs::directory_iterator(folder), isLock)))
+            !(fs::is_directory(folder) && std::ranges::all_of(fs::directory_iterator(folder), isLeftOver)))
             throw InputError("{} already exists. A sweep needs a new folder or an empty one.", folder.string());
         return planned;
     }

@@ -117,7 +117,7 @@ void TrainingReport::said(const RunMessage& message)
     if (message.topic == topicName(Topic::Divergence)) {
         say(Level::Note, fmt::format("  To restart at a tenth of the rate: strata-cli fork {} --rate-factor 0.1",
                                      shellWord(m_folder)));
-    } else if (message.topic == topicName(Topic::BatchNormGap)) {
+    } else if (message.topic == topicName(Topic::BatchNormGap) && message.level == Level::Warning) {
         say(Level::Note, fmt::format("  To recalibrate: strata-cli steer {0} --recalibrate, or once it has ended, "
                                      "strata-cli fork {0} --recalibrate",
                                      shellWord(m_folder)));

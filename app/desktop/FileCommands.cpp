@@ -2,6 +2,7 @@
 
 #include "common/Controls.h"
 #include "desktop/Preferences.h"
+#include "runs/Overwriting.h"
 #include "runs/RunFolder.h"
 #include "session/Document.h"
 
@@ -72,6 +73,10 @@ bool FileCommands::saveAs()
 bool FileCommands::write(const QString& file)
 {
     try {
+        if (file == m_document->filePath()) // It may lie in the folder of its own data.
+            requireNoFileOfARun(file.toStdString());
+        else
+            requireNoInputOf(file.toStdString(), m_document->experiment());
         if (file == m_document->filePath())
             m_document->save();
         else

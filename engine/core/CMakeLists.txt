@@ -1,4 +1,4 @@
 strata_library(core
-    SOURCES Files.cpp Machine.cpp Module.cpp Random.cpp Shape.cpp Text.cpp UserCache.cpp
+    SOURCES Draft.cpp Files.cpp Machine.cpp Module.cpp Random.cpp Shape.cpp Text.cpp UserCache.cpp
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE ${CMAKE_DL_LIBS})

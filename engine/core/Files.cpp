@@ -1,6 +1,7 @@
 #include "core/Files.h"
 
-#include "core/Error.h"
+#include "core/Draft.h"
+#include "core/ReadError.h"
 #include "core/Text.h"
 
 #include <fcntl.h>
@@ -33,18 +34,13 @@ std::error_code writeAll(int descriptor, std::string_view bytes)
     return {};
 }
 
-std::error_code writeSynced(const fs::path& file, std::span<const std::string_view> parts)
+std::error_code writeSynced(int descriptor, std::span<const std::string_view> parts)
 {
-    const int descriptor = ::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return lastError();
-    std::error_code error;
-    for (auto part = parts.begin(); part != parts.end() && !error; ++part)
-        error = writeAll(descriptor, *part);
-    if (!error && ::fsync(descriptor) != 0)
-        error = lastError();
-    ::close(descriptor);
-    return error;
+    for (const std::string_view part : parts) {
+        if (const std::error_code error = writeAll(descriptor, part))
+            return error;
+    }
+    return ::fsync(descriptor) == 0 ? std::error_code() : lastError();
 }
 
 /// Makes a rename last. Some file systems cannot, and the file is whole either way, so a failure is no error.
@@ -67,7 +63,7 @@ std::string readFile(const fs::path& file, std::int64_t limit)
     if (!stream && errno == ENOENT)
         throw InputError("{} does not exist.", file.string());
     if (!stream)
-        throw InputError("{} cannot be read: {}.", file.string(), lastError().message());
+        throw ReadError(file, lastError());
 
     const auto requireWithinLimit = [&](std::uintmax_t size) {
         if (size > static_cast<std::uintmax_t>(limit))
@@ -84,8 +80,20 @@ std::string readFile(const fs::path& file, std::int64_t limit)
         bytes.append(chunk.data(), stream.gcount());
     }
     if (stream.bad())
-        throw InputError("{} cannot be read: {}.", file.string(), lastError().message());
+        throw ReadError(file, lastError());
     return bytes;
+}
+
+fs::path targetOf(const fs::path& file)
+{
+    constexpr int mostLinks = 40;
+    std::error_code error;
+    fs::path target = fs::absolute(file);
+    // The canonical form leaves a link as it is if there is nothing yet where it leads.
+    for (int links = 0; links < mostLinks && fs::is_symlink(target, error); ++links)
+        target = target.parent_path() / fs::read_symlink(target, error);
+    const fs::path real = fs::weakly_canonical(target, error);
+    return error ? target : real;
 }
 
 void writeFileAtomically(const fs::path& file, std::string_view bytes)
@@ -97,18 +105,16 @@ void writeFileAtomically(const fs::path& file, std::span<const std::string_view>
 {
     std::error_code ignored;
     // Through a link and with the old permissions, as if the file had been written in place.
-    const fs::path target = fs::is_symlink(file, ignored) ? fs::weakly_canonical(file) : fs::absolute(file);
-    const fs::path draft = target.parent_path() / fmt::format(".{}.{}.part", target.filename().string(), ::getpid());
-    std::error_code error = writeSynced(draft, parts);
+    const fs::path target = fs::is_symlink(file, ignored) ? targetOf(file) : file;
+    const Draft draft(target, Draft::Kind::File);
+    std::error_code error = writeSynced(draft.descriptor(), parts);
     if (const fs::file_status old = fs::status(target, ignored); !error && fs::exists(old))
-        fs::permissions(draft, old.permissions(), ignored);
+        fs::permissions(draft.path(), old.permissions(), ignored);
     if (!error)
-        fs::rename(draft, target, error);
-    if (error) {
-        fs::remove(draft, ignored);
+        fs::rename(draft.path(), target, error);
+    if (error)
         throw std::system_error(error, file.string() + " cannot be written");
-    }
-    syncFolder(target.parent_path());
+    syncFolder(draft.path().parent_path());
 }
 
 } // namespace strata

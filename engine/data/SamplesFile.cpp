@@ -1,6 +1,7 @@
 #include "data/SamplesFile.h"
 
 #include "core/Error.h"
+#include "core/Files.h"
 #include "data/Loader.h"
 #include "data/formats/Npy.h"
 #include "data/formats/Npz.h"
@@ -89,7 +90,8 @@ SavedSamples saveSamples(const Dataset& dataset, const Subset& subset, const fs:
     if (!batch)
         throw InputError("The {} split has no samples.", subset.name);
 
-    const data::ScratchFolder scratch(fs::absolute(file).parent_path());
+    const fs::path target = targetOf(file);
+    const data::ScratchFolder scratch(target.parent_path());
     ArrayFile<float> inputs(scratch.path() / "x", batch->shape);
     Batch labels;
     for (; batch; batch = loader.next()) {
@@ -105,7 +107,9 @@ SavedSamples saveSamples(const Dataset& dataset, const Subset& subset, const fs:
                                             {"y.npy", writeLabels(scratch.path() / "y", labels)}};
     if (!labels.widths.empty())
         members["widths.npy"] = writeArray<std::int64_t>(scratch.path() / "widths", {}, labels.widths);
-    data::writeZip(file, members);
+    // The archive's own draft is then in the scratch folder too, and does not outlast a kill.
+    data::writeZip(scratch.path() / "archive", members);
+    fs::rename(scratch.path() / "archive", target);
     return {labels.samples, loader.takeWarnings()};
 }
 

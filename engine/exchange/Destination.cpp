@@ -1,7 +1,6 @@
 #include "exchange/Destination.h"
 
 #include "core/Error.h"
-#include "exchange/Safetensors.h"
 
 #include <algorithm>
 
@@ -10,12 +9,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool holds(const fs::path& file, const Tensors& weights)
+bool holds(const fs::path& file, const Tensors& weights, const Metadata& metadata)
 {
     try {
         const SafetensorsReader reader(file);
         const std::map<std::string, Shape> stored = reader.shapes();
-        return stored.size() == weights.size() && std::ranges::all_of(weights, [&](const auto& tensor) {
+        return reader.metadata() == metadata && stored.size() == weights.size() &&
+               std::ranges::all_of(weights, [&](const auto& tensor) {
                    return stored.contains(tensor.first) && reader.read(tensor.first) == tensor.second;
                });
     } catch (const InputError&) {
@@ -34,10 +34,10 @@ void requireWritable(const fs::path& file)
         throw InputError("{}: its folder does not exist.", file.string());
 }
 
-fs::path weightsBeside(const fs::path& file, const Tensors& weights)
+fs::path weightsBeside(const fs::path& file, const Tensors& weights, const Metadata& metadata)
 {
     fs::path candidate = fs::path(file).replace_extension(".safetensors");
-    for (int number = 2; fs::exists(fs::symlink_status(candidate)) && !holds(candidate, weights); ++number)
+    for (int number = 2; fs::exists(fs::symlink_status(candidate)) && !holds(candidate, weights, metadata); ++number)
         candidate.replace_filename(fmt::format("{}-{}.safetensors", file.stem().string(), number));
     return candidate;
 }

@@ -1,7 +1,7 @@
 #include "exchange/Safetensors.h"
 
-#include "core/Error.h"
 #include "core/Files.h"
+#include "core/ReadError.h"
 #include "core/Text.h"
 #include "exchange/ForeignFile.h"
 
@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <fstream>
@@ -88,6 +89,17 @@ std::uint64_t wholeNumber(const nlohmann::json& number, std::uint64_t limit)
     return number.get<std::uint64_t>();
 }
 
+/// The caller has seen that the file has these bytes, so a failure is never the fault of what it holds.
+void readAt(const fs::path& file, std::uint64_t offset, std::span<char> bytes)
+{
+    std::ifstream stream(file, std::ios::binary);
+    if (stream && stream.seekg(offset).read(bytes.data(), bytes.size()))
+        return;
+    if (stream.eof() || errno == ENOENT)
+        throw ReadError("{} was changed or removed while it was being read.", file.string());
+    throw ReadError(file, {errno, std::generic_category()});
+}
+
 } // namespace
 
 void writeSafetensors(const fs::path& file, const Tensors& tensors, Metadata metadata, Checksum checksum)
@@ -150,17 +162,16 @@ SafetensorsReader::SafetensorsReader(fs::path file) : m_file(std::move(file))
     std::error_code error;
     const std::uint64_t size = fs::file_size(m_file, error);
     if (error == std::errc::no_such_file_or_directory)
-        throw InputError("{} does not exist.", m_file.string());
-    std::ifstream stream(m_file, std::ios::binary);
-    if (error || !stream)
-        throw InputError("{} cannot be read: {}.", m_file.string(), error ? error.message() : std::strerror(errno));
+        throw ReadError("{} does not exist.", m_file.string());
+    if (error)
+        throw ReadError(m_file, error);
     if (size == 0)
         throw InputError("{} is empty.", m_file.string());
 
     m_header.resize(lengthBytes + 1);
-    stream.read(m_header.data(), lengthBytes + 1);
+    readAt(m_file, 0, std::span(m_header).first(std::min(size, m_header.size())));
     const auto length = load<std::uint64_t>(m_header.data());
-    if (!stream || m_header.back() != '{' || length < 2 || length > maxHeaderBytes)
+    if (m_header.back() != '{' || length < 2 || length > maxHeaderBytes)
         throw InputError("{} is not a safetensors file.{}", m_file.string(),
                          guessFormat(m_header, "safetensors.torch.save_file()"));
     if (length > size - lengthBytes)
@@ -168,9 +179,10 @@ SafetensorsReader::SafetensorsReader(fs::path file) : m_file(std::move(file))
                          counted(size, "byte"));
 
     m_header.resize(lengthBytes + length);
-    stream.read(m_header.data() + lengthBytes + 1, length - 1);
+    readAt(m_file, 0, m_header);
+    m_dataBytes = size - m_header.size();
     parseHeader();
-    checkLayout(size - m_header.size());
+    checkLayout();
 }
 
 void SafetensorsReader::parseHeader()
@@ -191,6 +203,8 @@ void SafetensorsReader::parseHeader()
                 entry.shape.push_back(static_cast<int>(wholeNumber(size, INT32_MAX)));
             entry.begin = wholeNumber(value.at("data_offsets").at(0), INT64_MAX);
             entry.end = wholeNumber(value.at("data_offsets").at(1), INT64_MAX);
+        } catch (const std::bad_alloc&) {
+            throw;
         } catch (const std::exception&) {
             damaged(fmt::format(R"(its header's entry "{}" is malformed)", name));
         }
@@ -202,7 +216,7 @@ void SafetensorsReader::parseHeader()
     }
 }
 
-void SafetensorsReader::checkLayout(std::uint64_t dataBytes) const
+void SafetensorsReader::checkLayout() const
 {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges;
     for (const auto& [name, entry] : m_entries) {
@@ -220,11 +234,11 @@ void SafetensorsReader::checkLayout(std::uint64_t dataBytes) const
             damaged("its tensors overlap or leave gaps");
         described = end;
     }
-    if (described > dataBytes)
+    if (described > m_dataBytes)
         throw InputError("{} is cut short: its tensors take {}, but it holds only {}.", m_file.string(),
-                         counted(described, "byte"), formatCount(dataBytes));
-    if (described < dataBytes)
-        damaged(fmt::format("it has {} after its last tensor", counted(dataBytes - described, "byte")));
+                         counted(described, "byte"), formatCount(m_dataBytes));
+    if (described < m_dataBytes)
+        damaged(fmt::format("it has {} after its last tensor", counted(m_dataBytes - described, "byte")));
 }
 
 std::map<std::string, Shape> SafetensorsReader::shapes() const
@@ -239,9 +253,7 @@ Tensor SafetensorsReader::read(const std::string& name) const
 {
     const Entry& entry = m_entries.at(name);
     std::string bytes(entry.end - entry.begin, '\0');
-    std::ifstream stream(m_file, std::ios::binary);
-    if (!stream.seekg(m_header.size() + entry.begin).read(bytes.data(), bytes.size()))
-        throw InputError("{} was changed or removed while it was being read.", m_file.string());
+    readAt(m_file, m_header.size() + entry.begin, bytes);
 
     Tensor tensor{entry.shape, std::vector<float>(bytes.size() / entry.type->bytes)};
     for (std::size_t at = 0; at < tensor.values.size(); ++at)
@@ -258,11 +270,12 @@ void SafetensorsReader::verifyChecksum() const
     const bool blanked = putChecksum(chunk, blankChecksum);
     unsigned long sum = extendChecksum(0, chunk);
 
-    std::ifstream stream(m_file, std::ios::binary);
-    stream.seekg(m_header.size());
-    chunk.resize(1 << 20);
-    while (stream.read(chunk.data(), chunk.size()) || stream.gcount() > 0)
-        sum = extendChecksum(sum, std::string_view(chunk).substr(0, stream.gcount()));
+    constexpr std::uint64_t chunkBytes = 1 << 20;
+    for (std::uint64_t done = 0; done < m_dataBytes; done += chunk.size()) {
+        chunk.resize(std::min(chunkBytes, m_dataBytes - done));
+        readAt(m_file, m_header.size() + done, chunk);
+        sum = extendChecksum(sum, chunk);
+    }
     if (!blanked || fmt::format("{:08x}", sum) != stated->second)
         damaged("its checksum does not match its contents");
 }

@@ -17,7 +17,7 @@ enum class Checksum { None, Included };
 void writeSafetensors(const std::filesystem::path& file, const Tensors& tensors, Metadata metadata = {},
                       Checksum checksum = Checksum::None);
 
-/// Every fault of the file is an InputError that names it.
+/// Every fault of the file is an InputError that names it. A failure to read it is a ReadError.
 class SafetensorsReader {
 public:
     /// Reads the header, and checks that it describes just the bytes that follow it.
@@ -43,12 +43,13 @@ private:
     };
 
     void parseHeader();
-    void checkLayout(std::uint64_t dataBytes) const;
+    void checkLayout() const;
     [[noreturn]] void damaged(const std::string& cause) const;
 
     std::filesystem::path m_file;
     /// With the eight bytes that give its length.
     std::string m_header;
+    std::uint64_t m_dataBytes = 0;
     Metadata m_metadata;
     std::map<std::string, Entry> m_entries;
 };

@@ -30,6 +30,8 @@ struct Diagnosis {
     std::string text;
     std::string evidence;
     std::string advice;
+    /// The run has made up for it already.
+    bool isHarmless = false;
 };
 
 } // namespace strata

@@ -14,6 +14,8 @@
 namespace strata {
 namespace {
 
+constexpr int fewestSpecimens = 32;
+
 /// "a loss of 0.12 and an accuracy of 96%"
 std::string describe(const Metrics& metrics)
 {
@@ -54,35 +56,50 @@ Examiner::Examiner(const Experiment& experiment, const Dataset& dataset, Paramet
 Specimens Examiner::specimens(Specimens::Draw draw) const
 {
     const Training& training = m_experiment.training;
-    return {m_dataset, training, std::clamp(8 * training.batchSize(), 32, 256), m_warn, draw};
+    return {m_dataset, training, std::clamp(8 * training.batchSize(), fewestSpecimens, 256), m_warn, draw};
 }
 
 std::optional<Diagnosis> Examiner::batchNormGap(double chance, const std::function<void()>& poll) const
 {
     const Probe probe(m_weights, m_experiment.model, m_experiment.training, poll);
     std::int64_t samples = 0;
-    const auto score = [&](Mode mode) {
-        Specimens batches = specimens();
+    const auto score = [&](Specimens batches, Mode mode) {
         Metrics metrics = probe.score([&] { return batches.next(); }, mode);
         samples = batches.samples();
         return metrics;
     };
-    const Metrics own = score({.batchStatistics = true});
-    const Metrics running = score({});
-    if (samples == 0)
+    const auto isWide = [&](const Metrics& own, const Metrics& running, double share) {
+        return samples > 0 && running.at("loss") - own.at("loss") > share * std::max(own.at("loss") / 2, chance / 10);
+    };
+    // A run that recalibrates has no scores that would clear it of suspicion, so a cheap glance has to.
+    const bool recalibrates = m_experiment.training.settings.flag("recalibrate");
+    const auto glance = [&](Mode mode) {
+        return score({m_dataset, m_experiment.training, fewestSpecimens, m_warn}, mode);
+    };
+    if (recalibrates && !isWide(glance({.batchStatistics = true}), glance({}), 0.5))
         return std::nullopt;
-    const double loss = own.at("loss");
-    const bool isWide = loss < chance && running.at("loss") - loss > std::max(loss / 2, chance / 5);
-    if (!isWide)
+    const Metrics own = score(specimens(), {.batchStatistics = true});
+    const Metrics running = score(specimens(), {});
+    if (!isWide(own, running, 1) || own.at("loss") >= chance)
         return std::nullopt;
+    const std::string evidence =
+        fmt::format("The same {} give {} with each batch's own statistics, but {} with the moving averages.",
+                    counted(samples, "training sample"), describe(own), describe(running));
+    if (recalibrates)
+        return Diagnosis{
+            .topic = Topic::BatchNormGap,
+            .text = "The moving averages of the batch norms lag behind the weights. Scores and checkpoints "
+                    "do not suffer, since they use statistics that are measured afresh.",
+            .evidence = evidence,
+            .advice = "Nothing needs to change here. To train this model with a program that does not "
+                      "recalibrate, give each batch_norm a decay of 0.9 or less, or lower the learning rate.",
+            .isHarmless = true};
     return Diagnosis{
         .topic = Topic::BatchNormGap,
         .text = "The model learns, but the running statistics of its batch norms do not fit it, so validation and "
                 "predictions are worse than they should be.",
-        .evidence = fmt::format("The same {} give {} with each batch's own statistics, but {} with the running ones.",
-                                counted(samples, "training sample"), describe(own), describe(running)),
-        .advice = "Recalibrate the statistics. To keep the gap closed, give each batch_norm a decay of 0.9 or less; "
-                  "if it has that already, use a larger batch or a lower learning rate."};
+        .evidence = evidence,
+        .advice = "Recalibrate the statistics, and set training.recalibrate to keep the gap closed."};
 }
 
 std::optional<Diagnosis> Examiner::singleClass(const std::function<void()>& poll) const

@@ -31,13 +31,6 @@ private:
     std::int64_t m_next = 0;
 };
 
-bool learnsStatistics(const Plan& plan)
-{
-    return std::ranges::any_of(layersOf(plan), [](const PlannedLayer* layer) {
-        return layer->settings.type() == "batch_norm" && !layer->frozen;
-    });
-}
-
 /// The best validation accuracy that one answer for all samples can have. None for a model without classes to tell.
 std::optional<double> accuracyOfOneAnswer(const Dataset& dataset, const Training& training, const Plan& plan)
 {
@@ -93,16 +86,32 @@ struct Watcher::Parts {
             raise(vanishing, raised);
     }
 
+    /// What validation does not rule out is suspected. One on measured statistics says nothing of the moving ones.
+    bool suspectsGap(std::optional<double> loss, std::int64_t step) const
+    {
+        if (!recalibration.isPossible() || !wants(Topic::BatchNormGap))
+            return false;
+        return recalibration.isOn() || !loss || *loss > trainingLoss.at(step) + chance.value() / 10;
+    }
+
+    std::optional<Diagnosis> singleClass()
+    {
+        std::optional<Diagnosis> diagnosis;
+        recalibration.measure(Recalibration::Effort::Brief, poll);
+        recalibration.apply([&] { diagnosis = examiner.singleClass(poll); });
+        return diagnosis;
+    }
+
     const Experiment experiment;
     const Dataset& dataset;
     Trainer& trainer;
+    Recalibration& recalibration;
     RunLength length;
     std::function<void()> poll;
     Specimens::Warn warn;
 
     bool isOn = experiment.training.settings.flag("monitoring");
     const Plan& plan = trainer.plan();
-    bool hasStatistics = learnsStatistics(plan);
     std::optional<double> oneAnswerAccuracy = accuracyOfOneAnswer(dataset, experiment.training, plan);
     Examiner examiner{experiment, dataset, trainer.weights(), warn};
     ChanceLoss chance{experiment.training, plan.output};
@@ -119,9 +128,9 @@ struct Watcher::Parts {
     std::bitset<3> vanished;
 };
 
-Watcher::Watcher(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, const RunLength& length,
-                 std::function<void()> poll, std::function<void(const std::string&)> warn)
-    : m_parts(new Parts{experiment, dataset, trainer, length, std::move(poll), std::move(warn)})
+Watcher::Watcher(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, Recalibration& recalibration,
+                 const RunLength& length, std::function<void()> poll, std::function<void(const std::string&)> warn)
+    : m_parts(new Parts{experiment, dataset, trainer, recalibration, length, std::move(poll), std::move(warn)})
 {
 }
 
@@ -183,10 +192,8 @@ std::vector<Diagnosis> Watcher::afterValidation(const std::map<std::string, doub
     if (!parts.isOn)
         return {};
 
-    // What validation does not rule out is suspected.
     const double chance = parts.chance.value();
-    const bool lags = parts.hasStatistics && parts.wants(Topic::BatchNormGap) &&
-                      (loss == values.end() || loss->second > parts.trainingLoss.at(step) + chance / 10);
+    const bool lags = parts.suspectsGap(loss == values.end() ? std::nullopt : std::optional(loss->second), step);
     const bool guesses = parts.oneAnswerAccuracy && parts.wants(Topic::SingleClass) &&
                          (accuracy == values.end() || accuracy->second <= *parts.oneAnswerAccuracy + 0.01);
     const std::optional<Diagnosis> overfitting =
@@ -200,20 +207,27 @@ std::vector<Diagnosis> Watcher::afterValidation(const std::map<std::string, doub
         return {};
     parts.modelExaminations.spend(step);
 
-    // Statistics that do not fit would look like either of the others.
-    const auto gap = parts.hasStatistics ? parts.examiner.batchNormGap(chance, parts.poll) : std::nullopt;
-    if (gap && !hasSettled)
-        return {};
-    const auto singleClass = guesses && hasSettled && !gap ? parts.examiner.singleClass(parts.poll) : std::nullopt;
+    // Statistics that do not fit would look like either of the others, unless the scores did not use them.
+    const bool scoresMayLag = parts.recalibration.isPossible() && !parts.recalibration.isOn();
+    const auto gap = lags || scoresMayLag ? parts.examiner.batchNormGap(chance, parts.poll) : std::nullopt;
     std::vector<Diagnosis> raised;
-    parts.raise(gap ? gap : overfitting, raised);
-    parts.raise(singleClass, raised);
+    if (hasSettled)
+        parts.raise(gap, raised);
+    if (gap && scoresMayLag)
+        return raised;
+    parts.raise(overfitting, raised);
+    if (guesses && hasSettled)
+        parts.raise(parts.singleClass(), raised);
     return raised;
 }
 
 Diagnosis Watcher::explain(const Breakdown& breakdown)
 {
-    return explainDivergence(breakdown, m_parts->trainer, m_parts->experiment, m_parts->dataset);
+    Parts& parts = *m_parts;
+    Diagnosis diagnosis;
+    parts.recalibration.apply(
+        [&] { diagnosis = explainDivergence(breakdown, parts.trainer, parts.experiment, parts.dataset); });
+    return diagnosis;
 }
 
 } // namespace strata

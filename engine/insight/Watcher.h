@@ -2,6 +2,7 @@
 
 #include "data/Loader.h"
 #include "insight/Diagnosis.h"
+#include "insight/Recalibration.h"
 #include "insight/Snapshot.h"
 #include "training/Trainer.h"
 
@@ -11,10 +12,10 @@ namespace strata {
 /// once. With `training.monitoring` off it does nothing but explain a divergence.
 class Watcher {
 public:
-    /// The dataset and the trainer must outlive it. `poll` is called between layers, and may block or throw. `warn` is
-    /// told of each sample that is left out.
-    Watcher(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, const RunLength& length,
-            std::function<void()> poll, std::function<void(const std::string&)> warn);
+    /// The dataset, the trainer and its recalibration must outlive it. `poll` is called between layers, and may block
+    /// or throw. `warn` is told of each sample that is left out.
+    Watcher(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, Recalibration& recalibration,
+            const RunLength& length, std::function<void()> poll, std::function<void(const std::string&)> warn);
     ~Watcher();
 
     /// For a run that goes on from a checkpoint: its rows of metrics.csv, each metric's in the order of their steps,

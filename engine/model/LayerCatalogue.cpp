@@ -120,8 +120,8 @@ std::vector<LayerType> makeCatalogue()
         {{"batch_norm", "Batch norm",
           "Normalises each channel over the batch in training, and by running statistics in evaluation.",
           withTensors({number("decay", "Decay", 0.9, {.low = 0, .high = 1},
-                              "The share of the running statistics that each step keeps. Close to 1, they lag "
-                              "behind the weights and validation suffers."),
+                              "The share of the running statistics that each step keeps. It matters only where "
+                              "training.recalibrate is off."),
                        epsilon(), flag("scale", "Scale", true, "Learn a factor for each channel."),
                        flag("center", "Shift", true, "Learn an offset for each channel.")})},
          Family::Normalisation,

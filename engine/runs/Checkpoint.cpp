@@ -1,6 +1,6 @@
 #include "runs/Checkpoint.h"
 
-#include "core/Error.h"
+#include "core/ReadError.h"
 #include "exchange/Safetensors.h"
 #include "runs/RunJson.h"
 
@@ -40,15 +40,17 @@ Checkpoint readCheckpoint(const fs::path& file)
 std::map<std::int64_t, fs::path> checkpointFiles(const fs::path& folder)
 {
     std::map<std::int64_t, fs::path> files;
-    std::error_code absent;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
-        const std::string name = entry.path().filename().string();
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != end(entry); entry.increment(error)) {
+        const std::string name = entry->path().filename().string();
         std::int64_t step = 0;
         if (name.starts_with(namePrefix))
             std::from_chars(name.data() + namePrefix.size(), name.data() + name.size(), step);
         if (name == fileName(step))
-            files.emplace(step, entry.path());
+            files.emplace(step, entry->path());
     }
+    if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory)
+        throw ReadError(folder, error);
     return files;
 }
 

@@ -38,14 +38,15 @@ struct Checkpoint {
 /// The metadata key that marks a safetensors file as a checkpoint.
 constexpr const char* checkpointKey = "strata.checkpoint";
 
-/// Writes into a run's checkpoints folder: atomically, synced and checksummed. `state` is Trainer::saveState().
+/// Writes into a run's checkpoints folder: atomically, synced and checksummed.
+/// `state` is Recalibration::checkpointState().
 Checkpoint writeCheckpoint(const std::filesystem::path& folder, const RunPosition& position, const Scores& scores,
                            const Tensors& state);
 
 /// Reads the header alone. Throws InputError if that is damaged.
 Checkpoint readCheckpoint(const std::filesystem::path& file);
 
-/// The checkpoints' files in a folder, by step.
+/// The checkpoints' files in a folder, by step. Throws ReadError if the folder is there but cannot be listed.
 std::map<std::int64_t, std::filesystem::path> checkpointFiles(const std::filesystem::path& folder);
 
 } // namespace strata

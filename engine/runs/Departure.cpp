@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
+#include "insight/Recalibration.h"
 #include "runs/Preparation.h"
 #include "runs/RateChanges.h"
 
@@ -29,8 +30,11 @@ public:
           m_preparation(preparation),
           m_run(origin.run),
           m_before(m_run.experiment()),
-          m_recovery(recover())
+          m_recovery(recover()),
+          m_recalibration(preparation.experiment(), preparation.dataset(), preparation.trainer(),
+                          [this](const std::string& warning) { say(Level::Warning, warning); })
     {
+        m_recovery.state = m_recalibration.trainerState(std::move(m_recovery.state));
         m_departure.record = preparation.record();
         m_departure.splits = preparation.dataset().record();
         if (m_recovery.checkpoint)
@@ -65,6 +69,7 @@ public:
         record.best = bestBefore(m_run, step());
         if (m_departure.scores.beats(record.best))
             record.best = m_departure.scores;
+        keepFormerBests();
         m_departure.history = historyUpTo(m_run, step(), !m_departure.scores.values.empty());
         reportMissingCurves();
         m_departure.damaged = m_recovery.damaged;
@@ -91,8 +96,9 @@ public:
             keepTheEpoch();
         }
         if (m_recovery.checkpoint) {
-            m_departure.stateToSave = inheritedState();
-            m_preparation.trainer().restoreState(m_departure.stateToSave, step());
+            m_preparation.trainer().restoreState(inheritedState(), step());
+            m_recalibration.measure(Recalibration::Effort::Brief);
+            m_departure.stateToSave = m_recalibration.checkpointState();
         }
         return conclude(fmt::format("Forked from {} at step {}.", m_run.path().filename().string(),
                                     formatCount(record.parentStep)));
@@ -151,6 +157,16 @@ private:
         say(Level::Warning, fmt::format("The data has changed since the run began: {}. What it has trained on stays "
                                         "in its training split.",
                                         change));
+    }
+
+    void keepFormerBests()
+    {
+        RunRecord& record = m_departure.record;
+        record.formerBests = m_run.record().formerBests;
+        const bool sameData = m_preparation.record().dataFingerprint == m_run.record().dataFingerprint &&
+                              m_preparation.experiment().data == m_before.data;
+        if (!sameData && !record.best.values.empty() && std::ranges::count(record.formerBests, record.best.step) == 0)
+            record.formerBests.push_back(record.best.step);
     }
 
     void reportMissingCurves()
@@ -258,6 +274,7 @@ private:
     RunFolder m_run;
     Experiment m_before;
     Recovery m_recovery;
+    Recalibration m_recalibration;
     std::vector<RunMessage> m_notes;
     Departure m_departure;
 };

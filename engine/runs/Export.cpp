@@ -9,6 +9,7 @@
 #include "onnx/Export.h"
 #include "onnx/file/File.h"
 #include "runs/Lineage.h"
+#include "runs/Overwriting.h"
 #include "runs/OwnUnits.h"
 #include "runs/TrainedModel.h"
 
@@ -23,6 +24,7 @@ std::string exportRun(const RunFolder& run, const fs::path& file, const std::str
     if (ending != ".safetensors" && ending != ".onnx" && ending != ".py")
         throw InputError("{}: the name must end in .safetensors, .onnx or .py.", file.string());
     requireWritable(file);
+    requireNoFileOfARun(file);
 
     TrainedModel model = loadTrainedModel(run, checkpoint, kind, overrides);
     Metadata metadata = foldInTargetScale(model);
@@ -39,7 +41,7 @@ std::string exportRun(const RunFolder& run, const fs::path& file, const std::str
         writeSafetensors(file, model.weights, metadata);
         return fmt::format("Wrote {} of step {} to {}.", counted(model.weights.size(), "tensor"), step, file.string());
     }
-    const fs::path weights = weightsBeside(file, model.weights);
+    const fs::path weights = weightsBeside(file, model.weights, metadata);
     writeSafetensors(weights, model.weights, metadata);
     writeFileAtomically(file, formatPyTorchScript(model.experiment, weights.filename().string()));
     return fmt::format("Wrote the model of step {} to {}, with its weights in {}.", step, file.string(),

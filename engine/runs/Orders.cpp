@@ -1,8 +1,8 @@
 #include "runs/Orders.h"
 
-#include "core/Error.h"
 #include "core/Files.h"
 #include "core/Parsing.h"
+#include "core/ReadError.h"
 #include "runs/Failure.h"
 #include "runs/RunFolder.h"
 #include "runs/RunLock.h"
@@ -20,7 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* ordersFolder = "orders";
 /// In the order of Order::Kind.
 constexpr std::array<std::string_view, 5> words{"rate", "save", "validate", "recalibrate", "stop"};
 constexpr std::int64_t maxOrderBytes = 256;
@@ -93,6 +92,8 @@ TakenOrders takeOrders(const fs::path& run)
             const Order order = readOrder(file);
             if (fs::remove(file, error)) // One that cannot be removed would be obeyed at every step.
                 taken.orders.push_back(order);
+        } catch (const ReadError&) {
+            continue; // It is tried again after the next step.
         } catch (const InputError& fault) {
             if (fs::remove(file, error))
                 taken.faults.emplace_back(fault.what());

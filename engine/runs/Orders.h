@@ -6,6 +6,9 @@
 /// Steering a run. Orders travel as files in its folder, so they reach it from any process and any machine.
 namespace strata {
 
+/// Within a run's folder.
+constexpr const char* ordersFolder = "orders";
+
 struct Order {
     enum class Kind {
         /// The next step takes `rate`, and the schedule goes on from there in proportion.

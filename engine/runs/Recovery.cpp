@@ -1,6 +1,6 @@
 #include "runs/Recovery.h"
 
-#include "core/Error.h"
+#include "core/ReadError.h"
 #include "exchange/Safetensors.h"
 
 #include <algorithm>
@@ -58,6 +58,10 @@ Recovery recoverNewest(const RunFolder& run, std::int64_t latestStep)
             recovery.state = readState(checkpoint);
             recovery.checkpoint = checkpoint;
             return recovery;
+        } catch (const ReadError& error) {
+            throw ReadError("{} Nothing was changed, so try again. If that file is lost for good, move it away, and "
+                            "the run falls back to the checkpoint before.",
+                            error.what());
         } catch (const InputError& error) {
             recovery.damaged.push_back({.file = file, .cause = error.what()});
         }
@@ -104,8 +108,10 @@ Scores bestBefore(const RunFolder& run, std::int64_t step)
         try {
             if (const Scores scores = saved < step ? readCheckpoint(file).scores : Scores(); scores.beats(best))
                 best = scores;
+        } catch (const ReadError&) {
+            throw; // If it is the best and were passed over, the next save would remove it.
         } catch (const InputError&) {
-            continue; // A checkpoint that cannot be read is of no use as the best.
+            continue; // A damaged checkpoint is of no use as the best.
         }
     }
     return best;

@@ -14,13 +14,14 @@ struct Recovery {
 
     /// None for a run that ended before its first checkpoint.
     std::optional<Checkpoint> checkpoint;
-    /// Its tensors, as Trainer::saveState() gave them.
+    /// Its tensors, as Recalibration::checkpointState() gave them.
     Tensors state;
     /// The newer checkpoints that had to be passed over.
     std::vector<Damage> damaged;
 };
 
 /// The newest sound checkpoint up to `latestStep`. Throws InputError if the run has had checkpoints and none is left.
+/// One that cannot be read is not passed over: that is a ReadError.
 Recovery recoverNewest(const RunFolder& run, std::int64_t latestStep = INT64_MAX);
 
 /// `which` is "best", "last" or a step. Throws InputError if just that one cannot be read.

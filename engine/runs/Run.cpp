@@ -1,5 +1,6 @@
 #include "runs/Run.h"
 
+#include "runs/FalseStart.h"
 #include "runs/TrainingLoop.h"
 
 #include <fmt/core.h>

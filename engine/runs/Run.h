@@ -26,7 +26,7 @@ struct Origin {
     std::string checkpoint = "last";
     /// Multiplies the learning rate from there on.
     double rateFactor = 1;
-    /// Measures the running statistics of every batch norm afresh before going on.
+    /// Resets the moving averages of every batch norm to a thorough measurement before going on.
     bool recalibrate = false;
 };
 

@@ -123,6 +123,8 @@ std::string formatRunRecord(const RunRecord& record)
     json["seconds"] = record.seconds;
     for (const RateChange& change : record.rateChanges)
         json["rate_changes"].push_back({{"step", change.step}, {"factor", change.factor}});
+    if (!record.formerBests.empty())
+        json["former_bests"] = record.formerBests;
     if (!record.parent.empty())
         json["parent"] = {{"run", record.parent}, {"step", record.parentStep}};
     for (const auto& [key, scores] : {std::pair("best", &record.best), std::pair("last", &record.last)}) {
@@ -167,6 +169,10 @@ RunRecord parseRunRecord(std::string_view text, const std::string& source)
     }
     if (const auto best = root.find("best"))
         record.best = readScores(*best);
+    if (const auto steps = root.find("former_bests")) {
+        for (const JsonNode& step : steps->items())
+            record.formerBests.push_back(step.integer(fromZero));
+    }
     if (const auto last = root.find("last"))
         record.last = readScores(*last);
     return record;

@@ -92,6 +92,9 @@ struct RunRecord {
 
     /// Of the best validation. No values where nothing has validated.
     Scores best;
+    /// The steps that were the best when the run was resumed with other data. Later scores do not compare with
+    /// theirs, so their checkpoints are kept.
+    std::vector<std::int64_t> formerBests;
     /// The latest value of every metric.
     Scores last;
 

@@ -1,10 +1,12 @@
 #include "runs/RunWriter.h"
 
+#include "core/Draft.h"
 #include "core/Error.h"
 #include "core/Files.h"
 #include "core/Parsing.h"
 #include "insight/Snapshot.h"
 #include "runs/Failure.h"
+#include "runs/FalseStart.h"
 #include "runs/Orders.h"
 #include "runs/RunJson.h"
 #include "tensorboard/Writing.h"
@@ -15,41 +17,6 @@ namespace strata {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// What a run leaves that is killed, or finds the disk full, before it has written run.json. It holds no work.
-bool isFalseStart(const fs::path& folder)
-{
-    std::error_code error;
-    const fs::path checkpoints = folder / RunFolder::checkpointsFolder;
-    if (!fs::is_directory(checkpoints, error) || !fs::is_empty(checkpoints, error) || RunLock::isHeld(folder))
-        return false;
-    if (fs::exists(folder / RunFolder::experimentFile, error) && !fs::exists(folder / RunLock::fileName, error))
-        return false; // The lock is made first, so this file is the user's.
-    return std::ranges::all_of(fs::directory_iterator(folder, error), [&](const fs::directory_entry& entry) {
-        const std::string name = entry.path().filename().string();
-        const bool isLog =
-            name == RunFolder::metricsFile || name == RunFolder::messagesFile || name == RunFolder::insideFile;
-        if (isLog)
-            return entry.file_size(error) <= metricsHeader.size();
-        return name == RunFolder::checkpointsFolder || name == RunFolder::experimentFile || name == RunLock::fileName ||
-               name == RunFolder::samplesFile || name.starts_with("events.out.tfevents.") || name.ends_with(".part");
-    });
-}
-
-/// Making the checkpoints folder is what claims the path: of two processes that race for it, only one can.
-fs::path claim(const fs::path& folder)
-{
-    requireFreeFolder(folder);
-    if (isFalseStart(folder))
-        return fs::absolute(folder);
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (!error && !fs::create_directory(folder / RunFolder::checkpointsFolder, error) && !error)
-        throw InputError("{} was just taken by another run.", folder.string());
-    if (error)
-        throw std::system_error(error, folder.string() + " cannot be made");
-    return fs::absolute(folder);
-}
 
 /// A histogram may be of a sample, so its sums are of as many values as it counts.
 void appendHistogram(std::string& events, const std::string& tag, std::int64_t step, const Histogram& histogram)
@@ -74,19 +41,6 @@ void appendHistogram(std::string& events, const std::string& tag, std::int64_t s
 
 } // namespace
 
-void requireFreeFolder(const fs::path& folder)
-{
-    std::error_code error;
-    if (folder.empty())
-        throw InputError("The run's folder has no name.");
-    if (isRunFolder(folder))
-        throw InputError("{} already holds a run, and a run is never overwritten. Choose another folder.",
-                         folder.string());
-    if (fs::exists(folder, error) && !(fs::is_directory(folder, error) && fs::is_empty(folder, error)) &&
-        !isFalseStart(folder))
-        throw InputError("{} already exists. A run needs a new folder or an empty one.", folder.string());
-}
-
 RunLock takeOverRun(const fs::path& folder)
 try {
     RunLock lock(RunFolder(folder).path());
@@ -101,16 +55,15 @@ RunWriter::RunWriter(const fs::path& folder, const Experiment& experiment, const
 try
     : m_resumes(lock.has_value()),
       m_keepsAll(experiment.training.settings.text("keep_checkpoints") == "all"),
-      m_folder(m_resumes ? fs::absolute(folder) : claim(folder)),
-      m_lock(m_resumes ? std::move(*lock) : RunLock(m_folder)),
+      m_folder(fs::absolute(folder)),
+      m_lock(m_resumes ? std::move(*lock) : claimFolder(folder)),
       m_metrics(m_folder / RunFolder::metricsFile, departure.history.metricsText),
       m_messages(m_folder / RunFolder::messagesFile, departure.history.messagesText),
       m_snapshots(m_folder / RunFolder::insideFile, departure.history.snapshotsText),
       m_events(tensorboard::newEventFile(m_folder)) {
     tensorboard::appendStart(m_events.pending(), m_resumes && departure.isSaved ? departure.position.step + 1 : 0);
-    if (m_resumes)
-        tidyUp(departure);
-    else
+    tidyUp(departure);
+    if (!m_resumes)
         copyToEvents(departure.history.metricsText);
     flush();
     writeFileAtomically(m_folder / RunFolder::samplesFile, formatSplitRecord(departure.splits));
@@ -120,6 +73,7 @@ try
         write(departure.record);
     else
         save(departure.position, departure.scores, departure.stateToSave, departure.record);
+    completeStart(m_folder);
 } catch (const std::system_error& error) {
     if (isLackOfSpace(error))
         throw;
@@ -131,11 +85,8 @@ void RunWriter::tidyUp(const Departure& departure)
     fs::create_directory(checkpoints()); // Copying a run may drop an empty folder.
     for (const Recovery::Damage& damage : departure.damaged)
         fs::rename(damage.file, fs::path(damage.file) += ".damaged");
-    // The drafts of a writer that was killed. Only a checkpoint's is large.
-    for (const fs::directory_entry& entry : fs::directory_iterator(checkpoints())) {
-        if (entry.path().extension() == ".part")
-            fs::remove(entry.path());
-    }
+    for (const fs::path& folder : {m_folder, checkpoints(), m_folder / ordersFolder})
+        removeAbandonedDrafts(folder);
 }
 
 void RunWriter::copyToEvents(std::string_view metrics)
@@ -191,7 +142,7 @@ void RunWriter::save(const RunPosition& position, const Scores& scores, const Te
     std::size_t remaining = files.size();
     for (const auto& [step, file] : files) {
         const bool best = !record.best.values.empty() && step == record.best.step;
-        if (remaining-- > recentCheckpoints && !best)
+        if (remaining-- > recentCheckpoints && !best && std::ranges::count(record.formerBests, step) == 0)
             fs::remove(file);
     }
 }

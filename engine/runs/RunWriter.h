@@ -8,9 +8,6 @@ namespace strata {
 
 struct Snapshot;
 
-/// Throws InputError unless a new run can go to this path: a run is never written over anything.
-void requireFreeFolder(const std::filesystem::path& folder);
-
 /// Becomes the one writer of a stored run. Throws InputError if it is no run, has a writer, or cannot be written.
 RunLock takeOverRun(const std::filesystem::path& folder);
 

@@ -1,7 +1,6 @@
 #include "runs/TrainingLoop.h"
 
 #include "core/Text.h"
-#include "insight/Recalibration.h"
 #include "runs/EarlyEnd.h"
 #include "runs/Failure.h"
 #include "runs/RateChanges.h"
@@ -54,9 +53,10 @@ TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, 
       m_scores(departure.scores),
       m_hooks{.poll = [&pacer] { pacer.poll(); }, .warn = [this](const std::string& text) { m_journal.warn(text); }},
       m_replicas(preparation.lineup(), preparation.experiment(), preparation.dataset(), trainer()),
+      m_recalibration(preparation.experiment(), preparation.dataset(), trainer(), m_hooks.warn),
       m_validation(preparation.experiment(), preparation.dataset(), trainer(), preparation.lineup().replicas),
-      m_watcher(preparation.experiment(), preparation.dataset(), trainer(), preparation.length(), m_hooks.poll,
-                m_hooks.warn),
+      m_watcher(preparation.experiment(), preparation.dataset(), trainer(), m_recalibration, preparation.length(),
+                m_hooks.poll, m_hooks.warn),
       m_writer(request.folder, preparation.experiment(), departure, std::move(lock)),
       m_journal(m_writer, pacer, observer, m_position, departure.record, request.waitsForSpace),
       m_speedometer(pacer, m_journal, stepsOf(training(), "validate_every"))
@@ -195,7 +195,7 @@ void TrainingLoop::showStatistics()
 void TrainingLoop::report(const std::vector<Diagnosis>& diagnoses)
 {
     for (const Diagnosis& diagnosis : diagnoses)
-        m_journal.say(messageOf(diagnosis, Level::Warning));
+        m_journal.say(messageOf(diagnosis, diagnosis.isHarmless ? Level::Note : Level::Warning));
 }
 
 void TrainingLoop::diverge(const std::string& symptom, const Batch* batch)
@@ -255,8 +255,10 @@ bool TrainingLoop::settle(const Wishes& wishes)
     const bool isRegular = epochEnds || isEvery("validate_every");
 
     if (wishes.recalibration)
-        recalibrateNorms();
+        resetMovingAverages();
     const bool validated = (isRegular || isLast || wishes.validation || wishes.recalibration) && validate(isRegular);
+    if (m_scores.values.empty() && (isLast || checkpointIsScheduled(epochEnds)))
+        recalibrate(); // Before the epoch is closed, so that a run which is stopped here comes to this again.
     if (epochEnds)
         closeEpoch();
     if (validated || epochEnds) // It may score samples, and so be stopped. By now the position is whole.
@@ -279,11 +281,10 @@ bool TrainingLoop::settle(const Wishes& wishes)
     return false;
 }
 
-void TrainingLoop::recalibrateNorms()
+void TrainingLoop::resetMovingAverages()
 {
     m_pacer.enter(RunPhase::Validating);
-    const std::int64_t samples =
-        recalibrate(trainer(), m_preparation.experiment(), m_preparation.dataset(), m_hooks.poll, m_hooks.warn);
+    const std::int64_t samples = m_recalibration.resetMovingAverages(m_hooks.poll);
     if (samples == 0) {
         m_journal.warn("There is nothing to recalibrate: the model has no batch norm that learns.");
         return;
@@ -293,6 +294,19 @@ void TrainingLoop::recalibrateNorms()
                    .topic = recalibratedTopic});
 }
 
+void TrainingLoop::recalibrate()
+{
+    try {
+        if (!m_recalibration.measure(Recalibration::Effort::Regular, m_hooks.poll))
+            return;
+    } catch (const std::exception&) {
+        save(); // What was learnt is sound, whatever keeps it from being measured.
+        throw;
+    }
+    // This changes the position too, so a checkpoint of this step that was measured briefly is written again.
+    m_position.seconds = m_pacer.seconds();
+}
+
 bool TrainingLoop::validate(bool isRegular)
 {
     m_speedometer.logSpeed();
@@ -300,8 +314,9 @@ bool TrainingLoop::validate(bool isRegular)
         return false;
     m_pacer.enter(RunPhase::Validating);
     const double began = m_pacer.seconds();
+    recalibrate();
     try {
-        m_scores = {.step = m_position.step, .values = m_validation.score(m_hooks)};
+        m_recalibration.apply([this] { m_scores = {.step = m_position.step, .values = m_validation.score(m_hooks)}; });
     } catch (const std::exception&) {
         save(); // What was learnt is sound, whatever keeps it from being scored.
         throw;
@@ -352,13 +367,20 @@ void TrainingLoop::stopIfBehind()
     throw StopRequested();
 }
 
+bool TrainingLoop::checkpointIsScheduled(bool epochEnds) const
+{
+    return training().settings.has("checkpoint_every") ? isEvery("checkpoint_every") : epochEnds;
+}
+
 bool TrainingLoop::checkpointIsDue(bool epochEnds) const
 {
+    if (checkpointIsScheduled(epochEnds))
+        return true;
     if (training().settings.has("checkpoint_every"))
-        return isEvery("checkpoint_every");
+        return false;
     // One more step must not carry the run past the interval.
     const double unsaved = m_position.seconds - (m_saved ? m_saved->first.seconds : 0);
-    return epochEnds || unsaved + m_speedometer.secondsPerStep() >= checkpointInterval;
+    return unsaved + m_speedometer.secondsPerStep() >= checkpointInterval;
 }
 
 void TrainingLoop::save()
@@ -366,7 +388,14 @@ void TrainingLoop::save()
     if (m_saved == std::pair(m_position, m_scores))
         return;
     m_pacer.enter(RunPhase::Saving);
-    const Tensors state = trainer().saveState();
+    try {
+        // Scores are saved with the statistics that gave them.
+        using enum Recalibration::Effort;
+        m_recalibration.measure(m_scores.values.empty() ? Brief : Regular);
+    } catch (const std::exception& error) {
+        m_journal.warn(describeFailure(error) + " So this checkpoint has the moving averages of its batch norms.");
+    }
+    const Tensors state = m_recalibration.checkpointState();
     for (const PlannedTensor& tensor : trainer().weights().tensors()) {
         if (!isFinite(state.at(tensor.name))) // Saving it would push a sound checkpoint out.
             diverge(tensor.name + " is no longer finite");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/Loader.h"
+#include "insight/Recalibration.h"
 #include "insight/Watcher.h"
 #include "parallel/Replicas.h"
 #include "runs/Orders.h"
@@ -47,12 +48,14 @@ private:
 
     /// All that follows a step. True once the run is over.
     bool settle(const Wishes& wishes);
-    void recalibrateNorms();
+    void resetMovingAverages();
+    void recalibrate();
     /// False if there is nothing to validate, or that has been done at this step.
     bool validate(bool isRegular);
     void acknowledge(const Wishes& wishes);
     void closeEpoch();
     void stopIfBehind();
+    bool checkpointIsScheduled(bool epochEnds) const;
     bool checkpointIsDue(bool epochEnds) const;
     void save();
 
@@ -68,6 +71,7 @@ private:
 
     const ScoringHooks m_hooks;
     Replicas m_replicas;
+    Recalibration m_recalibration;
     Validation m_validation;
     Watcher m_watcher;
     RunWriter m_writer;

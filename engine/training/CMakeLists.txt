@@ -1,5 +1,5 @@
 strata_library(training
     SOURCES
-        Decoding.cpp Evaluator.cpp LossFunction.cpp MemoryCheck.cpp Optimizer.cpp Plateau.cpp Probe.cpp Tally.cpp
-        Trainer.cpp
+        Decoding.cpp Evaluator.cpp LossFunction.cpp MemoryCheck.cpp NormStatistics.cpp Optimizer.cpp Plateau.cpp
+        Probe.cpp Tally.cpp Trainer.cpp
     PUBLIC strata::network)

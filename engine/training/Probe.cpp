@@ -133,29 +133,4 @@ Metrics Probe::score(const Batches& next, Mode mode) const
     return Evaluator(*m_weights, m_model, m_training, mode).score(next, m_betweenLayers);
 }
 
-bool Probe::recalibrate(const Batches& next) const
-{
-    const Plan plan = analyse(m_model);
-    const auto learns = [](const PlannedLayer* layer) {
-        return layer->settings.type() == "batch_norm" && !layer->frozen;
-    };
-    if (std::ranges::none_of(layersOf(plan), learns))
-        return false;
-
-    Parameters trial(m_weights->backend(), plan);
-    trial.copyFrom(*m_weights);
-    std::optional<Network> network;
-    double samples = 0;
-    while (const Batch* batch = next()) {
-        if (!network || network->plan().input != batch->shape)
-            network.emplace(trial, planFor(batch->shape, m_model, trial),
-                            recipeFor({.batchStatistics = true}, m_training));
-        network->forward(batch->inputs, 0, m_betweenLayers);
-        samples += batch->samples;
-        network->commit(static_cast<float>(batch->samples / samples));
-    }
-    m_weights->copyFrom(trial);
-    return samples > 0;
-}
-
 } // namespace strata

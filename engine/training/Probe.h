@@ -34,7 +34,7 @@ struct Attribution {
 std::vector<const PlannedLayer*> layersOf(const Plan& plan);
 
 /// Looks inside a model, on the device that holds its weights. It has its own memory, only for the length of a call,
-/// and reads `weights` as they are then. Only recalibrate() changes anything.
+/// and reads `weights` as they are then. It changes nothing.
 /// Layers go by PlannedLayer::path, containers too; an unknown one is an InputError. A batch may have any size, and
 /// another shape than the model's input if the same tensors fit it. Only score() needs labels.
 class Probe {
@@ -54,9 +54,6 @@ public:
 
     /// Scores batches until `next` returns null.
     Metrics score(const Batches& next, Mode mode = {}) const;
-    /// Sets the running statistics of each batch norm that is not frozen to the mean of the batches' own, weighted by
-    /// their samples, without dropout. Changes nothing if it throws or gets no batch. Returns whether it changed any.
-    bool recalibrate(const Batches& next) const;
 
 private:
     void pass(const Batch& batch, Plan plan, Mode mode, Recipe::Tap tap) const;

@@ -7,4 +7,5 @@ add_dependencies(strata-program strata-cli)
 
 strata_test(CliTest LINKS strata::exchange strata::program strata::runs Qt6::Gui)
 strata_test(LeakTest LINKS strata::program strata::runs)
+strata_test(OverwritingTest LINKS strata::program)
 strata_test(SurvivalTest LINKS strata::exchange strata::program strata::runs)

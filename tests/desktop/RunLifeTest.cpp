@@ -165,7 +165,7 @@ private slots:
         change(desk, {R"(model.layers=[{"type": "flatten"}, {"type": "dense", "units": 16},
                           {"type": "batch_norm", "decay": 0.9999}, {"type": "relu"}, {"type": "dense", "units": 16},
                           {"type": "batch_norm", "decay": 0.9999}, {"type": "relu"}, {"type": "dense", "units": 3}])",
-                      R"(data.scale={"mean": [-20], "std": [1]})", "training.epochs=40"});
+                      R"(data.scale={"mean": [-20], "std": [1]})", "training.epochs=40", "training.recalibrate=false"});
         desk.trainToTheEnd();
         QVERIFY(isPinned(desk, "Batch-norm gap"));
         const RunData run = *desk.window().session()->shown();

@@ -52,7 +52,14 @@ private slots:
         clinic.useTable({.offset = 20});
         clinic.run(clinic.request(sluggishNorm, R"("learning_rate": 0.01, "epochs": 20)"));
         QCOMPARE(clinic.topics(), "batch_norm_gap");
-        VERIFY_CONTAINS(clinic.findings[0].evidence, "The same 256 training samples");
+        QCOMPARE(clinic.findings[0].level, RunMessage::Level::Note);
+        const std::string evidence = clinic.findings[0].evidence;
+        VERIFY_CONTAINS(evidence, "The same 256 training samples");
+
+        clinic.run(clinic.request(sluggishNorm, R"("learning_rate": 0.01, "epochs": 20, "recalibrate": false)"));
+        QCOMPARE(clinic.topics(), "batch_norm_gap");
+        QCOMPARE(clinic.findings[0].level, RunMessage::Level::Warning);
+        QCOMPARE(clinic.findings[0].evidence, evidence);
         VERIFY_CONTAINS(clinic.findings[0].advice, "Recalibrate");
 
         clinic.run(clinic.request(normalisedLayer, R"("learning_rate": 0.001, "epochs": 20)"));
@@ -72,6 +79,7 @@ private slots:
 
         // Stopped at any point, it leaves everything as it was.
         const Tensors before = run.trainer().saveState();
+        Recalibration recalibration(run.experiment(), run.dataset(), run.trainer(), {});
         std::int64_t samples = 0;
         for (int allowed = 1; samples == 0; allowed += 1 + allowed / 4) {
             QVERIFY(run.trainer().saveState() == before);
@@ -81,7 +89,7 @@ private slots:
                     throw StopRequested{};
             };
             try {
-                samples = recalibrate(run.trainer(), run.experiment(), run.dataset(), poll, {});
+                samples = recalibration.resetMovingAverages(poll);
             } catch (const StopRequested&) {
                 samples = 0;
             }

@@ -45,6 +45,18 @@ struct Bench {
     Listener listener;
 };
 
+/// Stops a run as a signal would. A stopped control stays stopped, so this run has a listener of its own.
+inline RunFolder stoppedAt(const RunRequest& request, std::int64_t step, RunPhase phase = RunPhase::Training)
+{
+    Listener listener;
+    listener.steer = [&](const RunProgress& progress) {
+        if (progress.step == step && progress.phase == phase)
+            listener.control.stop();
+    };
+    train(request, listener, listener.control);
+    return RunFolder(request.folder);
+}
+
 inline std::vector<std::int64_t> stepsOf(const std::vector<MetricPoint>& curve)
 {
     std::vector<std::int64_t> steps(curve.size());

@@ -1,3 +1,5 @@
+strata_test(LostWorkTest LINKS strata::exchange strata::runs)
+strata_test(RecalibrationTest LINKS strata::exchange strata::runs)
 strata_test(ResumeTest LINKS strata::exchange strata::runs)
 strata_test(RunFolderTest LINKS strata::runs)
 strata_test(RunTest LINKS strata::exchange strata::runs)

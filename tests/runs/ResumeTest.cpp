@@ -20,18 +20,6 @@ namespace {
 
 using Overrides = std::vector<std::string>;
 
-/// Stops a run as a signal would. A stopped control stays stopped, so this run has a listener of its own.
-RunFolder stoppedAt(const RunRequest& request, std::int64_t step, RunPhase phase = RunPhase::Training)
-{
-    Listener listener;
-    listener.steer = [&](const RunProgress& progress) {
-        if (progress.step == step && progress.phase == phase)
-            listener.control.stop();
-    };
-    train(request, listener, listener.control);
-    return RunFolder(request.folder);
-}
-
 /// Sends each order so that the run takes it after that step.
 void order(Bench& bench, const std::string& name, std::multimap<std::int64_t, Order> orders)
 {
@@ -233,7 +221,9 @@ private slots:
         std::string text = readFile(sourcePath("tests/runs/format-1/run/run.json"));
         text.insert(1, R"("kernels": "avx2", "rate_changes": [{"step": 3, "factor": 0.5}],)"
                        R"("parent": {"run": "/runs/first", "step": 2},)");
-        const RunRecord record = parseRunRecord(text, "run.json");
+        RunRecord record = parseRunRecord(text, "run.json");
+        record.format = runFormat;
+        record.formerBests = {2};
         QVERIFY(record.rateChanges == (std::vector<RateChange>{{.step = 3, .factor = 0.5}}));
         QVERIFY(record.kernels == "avx2" && record.parent == "/runs/first" && record.parentStep == 2);
         QVERIFY(parseRunRecord(formatRunRecord(record), "run.json") == record);
@@ -260,7 +250,9 @@ private slots:
         RunRequest request = resumeRequest(stopped);
         QCOMPARE(request.threads, 1);
         request.threads = 2;
-        QCOMPARE(bench.run(request).record().steps, 28);
+        const RunRecord record = bench.run(request).record();
+        QVERIFY(record.stepsPerEpoch > 5);
+        QCOMPARE(record.steps, 4 * record.stepsPerEpoch);
         VERIFY_CONTAINS(bench.listener.messages, "The data has changed since the run began: it had 80 training");
         VERIFY_CONTAINS(bench.listener.messages, "by rounding");
     }
@@ -440,7 +432,7 @@ private slots:
     void aForkRecalibratesWithNoStepLeft()
     {
         Bench bench;
-        const RunFolder parent = bench.run("parent", {"model.layers.1.decay=0.9999"});
+        const RunFolder parent = bench.run("parent", {"model.layers.1.decay=0.9999", "training.recalibrate=false"});
         RunRequest request = forkRequest(parent, "last", bench.scratch / "fork");
         request.origin->recalibrate = true;
         const RunFolder fork = bench.run(request);

@@ -89,27 +89,6 @@ private slots:
         VERIFY_NEAR(rig.trainer.step(batch).loss, replayed, 1e-6);
     }
 
-    void recalibrationClosesTheGap()
-    {
-        Rig rig("[1]", R"({"type": "batch_norm"}, {"type": "dense", "units": 2})");
-        const Batch wide{.samples = 4, .shape = {1}, .inputs = {5, 5, 11, 11}};
-        const Tensors before = rig.trainer.saveState();
-        QVERIFY(!rig.probe.recalibrate(eachOf({})));
-        const auto failing = [next = eachOf({wide})]() -> const Batch* {
-            const Batch* batch = next();
-            return batch ? batch : throw std::runtime_error("stop");
-        };
-        QVERIFY_THROWS_EXCEPTION(std::runtime_error, rig.probe.recalibrate(failing));
-        QVERIFY(rig.trainer.saveState() == before);
-
-        QVERIFY(rig.probe.recalibrate(eachOf({oneAndThree, wide})));
-        VERIFY_NEAR(rig.trainer.saveState().at("batch_norm.running_mean").values[0], (2 * 2 + 4 * 8) / 6.0, 1e-6);
-        VERIFY_NEAR(rig.trainer.saveState().at("batch_norm.running_var").values[0], (2 * 1 + 4 * 9) / 6.0, 1e-6);
-        rig.probe.recalibrate(eachOf({oneAndThree}));
-        VERIFY_NEAR(rig.probe.score(eachOf({oneAndThree})).at("loss"),
-                    rig.probe.score(eachOf({oneAndThree}), {.batchStatistics = true}).at("loss"), 1e-6);
-    }
-
     void watchingChangesNoBit()
     {
         Rig plain("[5, 5, 2]", residual, R"("weight_average": 0.9)");

@@ -1,13 +1,28 @@
 #include "dataset/Downloader.h"
 
+#include "core/Error.h"
 #include "core/Text.h"
+#include "data/formats/ScratchFolder.h"
 
-#include <QDir>
+#include <QFile>
 #include <QNetworkAccessManager>
 #include <QNetworkReply>
-#include <QTemporaryFile>
 
 namespace strata {
+
+/// A file that is being downloaded. It is in a scratch folder, so that a kill does not leave it there for ever.
+class Downloader::Received : public QFile {
+public:
+    explicit Received(const std::filesystem::path& parent) : m_scratch(parent)
+    {
+        setFileName(QString::fromStdString((m_scratch.path() / "download").string()));
+        if (!open(WriteOnly))
+            throw InputError("Nothing can be written in {}.", parent.string());
+    }
+
+private:
+    data::ScratchFolder m_scratch;
+};
 
 namespace {
 
@@ -54,10 +69,11 @@ void Downloader::cancel()
 void Downloader::request()
 {
     // Beside its destination: a temporary folder may be small, or held in memory.
-    const QDir beside(QString::fromStdString(m_folder.parent_path().string()));
-    m_received = std::make_unique<QTemporaryFile>(beside.filePath(".download-XXXXXX"));
-    if (!beside.mkpath(".") || !m_received->open()) {
-        fail(tr("Cannot write to %1.").arg(beside.path()));
+    try {
+        m_received.reset();
+        m_received = std::make_unique<Received>(m_folder.parent_path());
+    } catch (const InputError& error) {
+        fail(error.what());
         return;
     }
     QNetworkRequest request(QString::fromStdString(file().urls[m_addressIndex]));

@@ -9,7 +9,6 @@
 
 class QNetworkAccessManager;
 class QNetworkReply;
-class QTemporaryFile;
 
 namespace strata {
 
@@ -33,6 +32,8 @@ signals:
     void failed(const QString& message);
 
 private:
+    class Received;
+
     const RemoteFile& file() const { return m_dataset.files[m_fileIndex]; }
     void request();
     void receive();
@@ -47,7 +48,7 @@ private:
     QStringList m_causes;
     QNetworkAccessManager* m_network = nullptr;
     QNetworkReply* m_reply = nullptr;
-    std::unique_ptr<QTemporaryFile> m_received;
+    std::unique_ptr<Received> m_received;
     ProgressTask m_installing;
 };
 

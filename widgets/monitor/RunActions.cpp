@@ -51,7 +51,7 @@ RunActions::RunActions(RunSession* session, QObject* parent) : QObject(parent), 
 QAction* RunActions::remedyFor(const RunMessage& finding) const
 {
     const std::optional<Topic> topic = topicNamed(finding.topic);
-    if (topic == Topic::BatchNormGap)
+    if (topic == Topic::BatchNormGap && finding.level == RunMessage::Level::Warning)
         return m_recalibrate;
     return topic == Topic::Divergence ? m_restart : nullptr;
 }

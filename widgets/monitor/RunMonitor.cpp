@@ -141,7 +141,7 @@ void RunMonitor::catchUp()
     m_inside->setSnapshots(run->snapshots);
     for (; m_messagesSeen < run->messages.size(); ++m_messagesSeen) {
         const RunMessage& message = run->messages[m_messagesSeen];
-        if (message.isFinding())
+        if (message.isFinding() && message.level != RunMessage::Level::Note)
             showFinding(message);
         else if (message.topic == recalibratedTopic && m_finding->topic() == topicName(Topic::BatchNormGap))
             m_finding->hide();

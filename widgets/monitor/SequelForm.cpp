@@ -74,9 +74,9 @@ void SequelForm::ask()
 void SequelForm::listCheckpoints()
 {
     const RunData& run = *m_session->shown();
-    const auto files = checkpointFiles(run.folder / RunFolder::checkpointsFolder);
+    const std::vector<std::int64_t> steps = savedSteps(run);
     m_checkpoint->clear();
-    for (const auto& [step, file] : std::views::reverse(files))
+    for (const std::int64_t step : std::views::reverse(steps))
         m_checkpoint->addItem(describeCheckpoint(run, step), QString::number(step));
 }
 

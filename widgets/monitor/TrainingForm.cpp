@@ -70,7 +70,7 @@ TrainingForm::TrainingForm(Document* document, QWidget* parent) : QScrollArea(pa
     addTypedGroup(tr("Optimizer"), &Training::optimizer, "optimizer", optimizerCatalogue());
     addGroup(tr("Loss and metrics"), {"loss", "label_smoothing", "class_weights", "top_k", "beam_width"});
     addGroup(tr("Fine-tuning"), {"init"});
-    addGroup(tr("Validation and ending early"), {"validate_every", "patience", "target_loss"});
+    addGroup(tr("Validation and ending early"), {"validate_every", "recalibrate", "patience", "target_loss"});
     addGroup(tr("Checkpoints"), {"checkpoint_every", "keep_checkpoints"});
     addGroup(tr("Speed"), {"precision", "rewrites", "monitoring"});
     addGroup(tr("More"), ungroupedKeys());

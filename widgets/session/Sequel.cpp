@@ -1,5 +1,6 @@
 #include "session/Sequel.h"
 
+#include "core/ReadError.h"
 #include "runs/Continuation.h"
 #include "session/RunData.h"
 
@@ -15,6 +16,18 @@ std::string withoutNumber(const std::string& name)
 
 } // namespace
 
+std::vector<std::int64_t> savedSteps(const RunData& run)
+try {
+    const auto files = checkpointFiles(run.folder / RunFolder::checkpointsFolder);
+    std::vector<std::int64_t> steps;
+    steps.reserve(files.size());
+    for (const auto& [step, file] : files)
+        steps.push_back(step);
+    return steps;
+} catch (const ReadError&) {
+    return {};
+}
+
 Sequel resumption(const RunData& run)
 {
     return {.origin = {.way = Origin::Way::Resume, .run = run.folder}};
@@ -28,9 +41,9 @@ Sequel restartLower(const RunData& run)
 Sequel recalibration(const RunData& run)
 {
     // The last rather than the best, which the faulty statistics have chosen. Only after a divergence may it be ruined.
-    const auto saved = checkpointFiles(run.folder / RunFolder::checkpointsFolder);
+    const std::vector<std::int64_t> saved = savedSteps(run);
     const bool takesBest = run.record.state == RunState::Diverged && !run.record.best.values.empty();
-    const std::int64_t step = takesBest || saved.empty() ? run.record.best.step : saved.rbegin()->first;
+    const std::int64_t step = takesBest || saved.empty() ? run.record.best.step : saved.back();
     return {.origin = {.way = Origin::Way::Fork,
                        .run = run.folder,
                        .checkpoint = std::to_string(step),

@@ -22,6 +22,9 @@ Sequel restartLower(const RunData& run);
 /// A fork that measures the last checkpoint's batch-norm statistics afresh, validates, and trains no further.
 Sequel recalibration(const RunData& run);
 
+/// The steps of the run's checkpoints, rising. None if they cannot be listed, which going on from the run then tells.
+std::vector<std::int64_t> savedSteps(const RunData& run);
+
 /// The setting that ends a run first: "epochs" or "steps".
 std::string decidingLimit(const Training& training, std::int64_t trainingSamples);
 /// With `key`, which is one of those two, as its only limit.

@@ -2,27 +2,23 @@
 
 #include "core/Error.h"
 
-#include <cerrno>
-#include <cstdlib>
+#include <atomic>
+#include <system_error>
 
 namespace strata::data {
+namespace {
 
-ScratchFolder::ScratchFolder(const std::filesystem::path& parent)
-{
-    std::error_code error;
-    std::filesystem::create_directories(parent, error);
-    std::string name = parent / ".strata-XXXXXX";
-    if (!error && !mkdtemp(name.data()))
-        error = {errno, std::generic_category()};
-    if (error)
-        throw InputError("Nothing can be written in {}: {}.", parent.string(), error.message());
-    m_path = name;
+Draft scratchDraftIn(const std::filesystem::path& parent)
+try {
+    static std::atomic<int> made = 0;
+    std::filesystem::create_directories(parent);
+    return {parent / fmt::format("scratch-{}", ++made), Draft::Kind::Folder};
+} catch (const std::system_error& error) {
+    throw InputError("Nothing can be written in {}: {}.", parent.string(), error.code().message());
 }
 
-ScratchFolder::~ScratchFolder()
-{
-    std::error_code ignored;
-    std::filesystem::remove_all(m_path, ignored);
-}
+} // namespace
+
+ScratchFolder::ScratchFolder(const std::filesystem::path& parent) : m_draft(scratchDraftIn(parent)) {}
 
 } // namespace strata::data

@@ -1,7 +1,7 @@
 #include "cli/PlanTables.h"
 
 #include "cli/Table.h"
-#include "model/PlanRows.h"
+#include "graph/PlanRows.h"
 
 #include <fmt/core.h>
 

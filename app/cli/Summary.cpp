@@ -6,6 +6,7 @@
 #include "core/Text.h"
 #include "model/Experiment.h"
 #include "model/Json.h"
+#include "network/MemoryEstimate.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,28 +1,41 @@
 #include "compare/Breakdown.h"
 
 #include "compare/Listing.h"
+#include "network/MemoryEstimate.h"
 
 #include <fmt/core.h>
+
+#include <numeric>
 
 namespace strata {
 namespace {
 
-using Lists = std::vector<const std::vector<PlannedLayer>*>;
+using Lists = std::vector<const NodeList*>;
 
-constexpr std::int64_t bytesPerValue = sizeof(float);
-
-/// For any measure but parameters, which depend on the convention.
-std::int64_t amountIn(const Totals& totals, Measure measure)
+/// Gives what each node has of the measure by itself, without the layers inside it.
+std::vector<std::int64_t> ownAmounts(const Plan& plan, Measure measure, Convention convention)
 {
-    if (measure == Measure::Macs)
-        return totals.macs;
-    return bytesPerValue * (measure == Measure::FileSize ? totals.parameters() : totals.activations);
+    constexpr std::int64_t bytesPerValue = sizeof(float);
+    std::vector<std::int64_t> amounts(plan.nodes.size());
+    if (measure == Measure::ActivationMemory)
+        amounts = keptActivations(plan);
+    for (std::size_t index = 0; index < amounts.size(); ++index) {
+        const PlannedLayer& node = plan.nodes[index];
+        const Totals own = node.lists.empty() ? node.totals : Totals();
+        switch (measure) {
+        case Measure::Parameters: amounts[index] = countParameters(plan, node, convention).total; break;
+        case Measure::Macs: amounts[index] = own.macs; break;
+        case Measure::ActivationMemory: amounts[index] *= bytesPerValue; break;
+        case Measure::FileSize: amounts[index] = bytesPerValue * own.parameters(); break;
+        }
+    }
+    return amounts;
 }
 
 class Divider {
 public:
     Divider(const Plan& plan, Measure measure, Convention convention)
-        : m_plan(plan), m_measure(measure), m_convention(convention)
+        : m_plan(plan), m_convention(convention), m_amounts(ownAmounts(plan, measure, convention))
     {
     }
 
@@ -30,11 +43,11 @@ public:
     void addList(Part& parent, const Lists& copies, const std::string& branch = {}) const
     {
         for (std::size_t index = 0; index < copies.front()->size(); ++index) {
-            std::vector<const PlannedLayer*> uses;
-            for (const auto* copy : copies)
-                uses.push_back(&(*copy)[index]);
-            const PlannedLayer& first = *uses.front();
-            const std::string name = branch + first.path.substr(first.path.rfind('.') + 1);
+            NodeList uses;
+            for (const NodeList* copy : copies)
+                uses.push_back((*copy)[index]);
+            const PlannedLayer& first = m_plan.nodes[uses.front()];
+            const std::string name = branch + first.name();
             Part part{.name = name,
                       .path = parent.path.empty() ? name : parent.path + "." + name,
                       .address = first.address,
@@ -50,23 +63,24 @@ public:
     }
 
 private:
-    void addInside(Part& part, const std::vector<const PlannedLayer*>& uses) const
+    void addInside(Part& part, const NodeList& uses) const
     {
-        const bool branches = uses.front()->settings.type() == "branches";
+        const bool branches = m_plan.nodes[uses.front()].settings.type() == "branches";
         std::map<std::size_t, Lists> lists;
-        for (const PlannedLayer* use : uses) {
-            for (std::size_t list = 0; list < use->lists.size(); ++list)
-                lists[branches ? list : 0].push_back(&use->lists[list]);
+        for (const int use : uses) {
+            const std::vector<NodeList>& inside = m_plan.nodes[use].lists;
+            for (std::size_t list = 0; list < inside.size(); ++list)
+                lists[branches ? list : 0].push_back(&inside[list]);
         }
         for (const auto& [list, copies] : lists)
             addList(part, copies, branches ? fmt::format("{}.", list) : "");
     }
 
-    void addOwn(Part& part, const std::vector<const PlannedLayer*>& uses) const
+    void addOwn(Part& part, const NodeList& uses) const
     {
         std::int64_t own = 0;
-        for (const PlannedLayer* use : uses)
-            own += ownAmount(*use);
+        for (const int use : uses)
+            own += m_amounts[use];
         // A product of branches keeps its factors, which no layer inside accounts for.
         if (own > 0 && !part.parts.empty())
             part.parts.push_back(
@@ -74,21 +88,9 @@ private:
         part.amount += own;
     }
 
-    std::int64_t ownAmount(const PlannedLayer& layer) const
-    {
-        if (m_measure == Measure::Parameters)
-            return countParameters(m_plan, layer, m_convention).total;
-        std::int64_t amount = amountIn(layer.totals, m_measure);
-        for (const std::vector<PlannedLayer>& list : layer.lists) {
-            for (const PlannedLayer& inner : list)
-                amount -= amountIn(inner.totals, m_measure);
-        }
-        return amount;
-    }
-
     const Plan& m_plan;
-    Measure m_measure;
     Convention m_convention;
+    std::vector<std::int64_t> m_amounts;
 };
 
 void collectLayers(const Part& whole, std::vector<Part>& layers)
@@ -105,13 +107,14 @@ void collectLayers(const Part& whole, std::vector<Part>& layers)
 
 std::int64_t totalOf(const Plan& plan, Measure measure, Convention convention)
 {
-    return measure == Measure::Parameters ? countParameters(plan, convention).total : amountIn(plan.totals, measure);
+    const std::vector<std::int64_t> amounts = ownAmounts(plan, measure, convention);
+    return std::reduce(amounts.begin(), amounts.end());
 }
 
 Part breakDown(const Plan& plan, Measure measure, Convention convention)
 {
     Part model;
-    Divider(plan, measure, convention).addList(model, {&plan.layers});
+    Divider(plan, measure, convention).addList(model, {&plan.outermost});
     return model;
 }
 

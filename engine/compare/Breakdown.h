@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compare/Convention.h"
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 
 namespace strata {
 

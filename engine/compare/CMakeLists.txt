@@ -14,4 +14,5 @@ strata_library(compare
         SummaryReader.cpp
         VariableReader.cpp
         Wording.cpp
-    PUBLIC strata::model)
+    PUBLIC strata::model
+    PRIVATE strata::network)

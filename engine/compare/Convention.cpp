@@ -46,23 +46,6 @@ std::vector<const PlannedTensor*> ownTensors(const Plan& plan, const PlannedLaye
     return own;
 }
 
-std::string kerasRole(const std::string& type, const std::string& role)
-{
-    static const std::map<std::string, std::string> roles = {{"weight", "kernel"},
-                                                             {"running_mean", "moving_mean"},
-                                                             {"running_var", "moving_variance"},
-                                                             {"weight_ih", "kernel"},
-                                                             {"weight_hh", "recurrent_kernel"},
-                                                             {"weight_ih_reverse", "backward kernel"},
-                                                             {"weight_hh_reverse", "backward recurrent_kernel"},
-                                                             {"bias_reverse", "backward bias"}};
-    if (type == "prelu")
-        return "alpha";
-    if (type.ends_with("_norm") && !role.starts_with("running"))
-        return role == "weight" ? "gamma" : "beta";
-    return role == "bias" ? role : roles.at(role);
-}
-
 /// [out, in, k...] becomes [k..., in, out].
 Shape kerasShape(Shape shape)
 {
@@ -78,17 +61,17 @@ struct Sharing {
     std::int64_t values = 0;
 };
 
-void addSharing(const Plan& plan, const std::vector<PlannedLayer>& layers, Convention convention, Sharing& sharing)
+Sharing sharingIn(const Plan& plan, Convention convention)
 {
-    for (const PlannedLayer& layer : layers) {
-        for (const std::vector<PlannedLayer>& list : layer.lists)
-            addSharing(plan, list, convention, sharing);
+    Sharing sharing;
+    for (const PlannedLayer& layer : plan.nodes) {
         if (layer.tensors.empty() || !layer.settings.has("shares"))
             continue;
         ++sharing.layers;
         for (const auto& [role, index] : layer.tensors)
             sharing.values += timesCounted(plan.tensors[index], convention) * plan.tensors[index].count();
     }
+    return sharing;
 }
 
 } // namespace
@@ -115,7 +98,7 @@ std::vector<FrameworkTensor> frameworkTensors(const Plan& plan, const PlannedLay
     for (const PlannedTensor* tensor : ownTensors(plan, layer)) {
         const std::string role = tensor->name.substr(layer.path.size() + 1);
         if (convention == Convention::Keras) {
-            tensors.push_back({kerasRole(layer.settings.type(), role), kerasShape(tensor->shape)});
+            tensors.push_back({tensor->kerasRole.empty() ? role : tensor->kerasRole, kerasShape(tensor->shape)});
         } else if (tensor->doubledInPyTorch) {
             for (const std::string name : {"bias_ih", "bias_hh"})
                 tensors.push_back({role.ends_with("_reverse") ? name + "_reverse" : name, tensor->shape});
@@ -132,8 +115,7 @@ std::vector<std::string> conventionNotes(const Plan& plan, Convention convention
     const Counts counts = countParameters(plan, Convention::PyTorch);
     const std::string statistics = counted(counts.statistics, "running statistic");
     const std::string biases = formatCount(counts.secondBiases);
-    Sharing sharing;
-    addSharing(plan, plan.layers, convention, sharing);
+    const Sharing sharing = sharingIn(plan, convention);
 
     std::vector<std::string> notes;
     if (counts.statistics > 0)

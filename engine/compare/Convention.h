@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Plan.h"
+#include "graph/Plan.h"
 
 namespace strata {
 

@@ -4,7 +4,7 @@
 #include "compare/Reasons.h"
 #include "compare/Wording.h"
 #include "core/Text.h"
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 
 #include <fmt/format.h>
 

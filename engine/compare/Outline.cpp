@@ -13,16 +13,17 @@ public:
 
     Outline run()
     {
-        addList(m_outline.plan->layers, {}, Outline::input);
+        addList(m_outline.plan->outermost, {}, Outline::input);
         return std::move(m_outline);
     }
 
 private:
     /// Returns the step that gives the list's output.
-    int addList(const std::vector<PlannedLayer>& layers, const std::string& scope, int source)
+    int addList(const NodeList& layers, const std::string& scope, int source)
     {
-        for (const PlannedLayer& layer : layers) {
-            Outline::Step step{.layer = &layer, .name = layer.path.substr(layer.path.rfind('.') + 1), .scope = scope};
+        for (const int node : layers) {
+            const PlannedLayer& layer = m_outline.plan->nodes[node];
+            Outline::Step step{.layer = &layer, .name = layer.name(), .scope = scope};
             if (layer.lists.empty()) {
                 step.sources = {source};
                 source = add(std::move(step));

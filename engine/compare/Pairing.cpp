@@ -1,6 +1,6 @@
 #include "compare/Pairing.h"
 
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 
 #include <fmt/core.h>
 

@@ -2,6 +2,8 @@
 
 #include "compare/Wording.h"
 #include "core/Text.h"
+#include "layers/Catalogue.h"
+#include "layers/LayerRule.h"
 
 #include <fmt/format.h>
 
@@ -105,11 +107,12 @@ std::vector<Origin> originsOf(const Outline& outline, const Origin& origin)
     const int source = std::ranges::max(step.sources, {}, [&](int each) { return outline.outputOf(each).size(); });
     if (aspect == Aspect::Positions)
         return step.layer->output.size() == 1 ? std::vector<Origin>() : std::vector<Origin>{{source, aspect}};
-    if (isAnyOf(step.type(), {"conv", "dense", "lstm"}))
+    const LayerFamily family = typeOf(step.layer->settings).family;
+    if (choosesItsChannels(family))
         return {};
-    if (isAnyOf(step.type(), {"flatten", "columns"}))
+    if (family == LayerFamily::Reshape)
         return {{source, Aspect::Channels}, {source, Aspect::Positions}};
-    if (step.type() != "branches" || step.layer->settings.text("merge") != "concat")
+    if (step.layer->output.back() == outline.outputOf(source).back())
         return {{source, aspect}};
     std::vector<Origin> branches;
     branches.reserve(step.sources.size());
@@ -208,6 +211,35 @@ std::string inputClause(const Pairing& pairing, int a, int b)
                        formatCount(input.back()), input.size() > 1 ? " channels" : "", listed(causes, 3));
 }
 
+/// Whether the layer would have other tensors with the other's value of a setting. None if it could not have that
+/// value.
+std::optional<bool> resizesTensors(const PlannedLayer& layer, const PlannedLayer& other, const std::string& key)
+{
+    const auto tensorsWith = [&](const Settings& settings) {
+        LayerRule rule(settings, layer.input);
+        rule.inputs = {layer.input};
+        typeOf(settings).plan(rule);
+        return rule.tensors;
+    };
+    try {
+        const Settings changed = Settings(layer.settings).set(key, other.settings.value(key));
+        return !std::ranges::equal(tensorsWith(layer.settings), tensorsWith(changed), {}, &PlannedTensor::shape,
+                                   &PlannedTensor::shape);
+    } catch (const Problem&) {
+        return {};
+    }
+}
+
+/// The types are tried out rather than listed, so this holds for the settings of any type.
+bool isCostly(const SettingChange& change, const PlannedLayer& before, const PlannedLayer& after)
+{
+    if (change.key == "type" || change.key == "shares")
+        return true;
+    if (const std::optional<bool> forwards = resizesTensors(before, after, change.key))
+        return *forwards;
+    return resizesTensors(after, before, change.key).value_or(true);
+}
+
 } // namespace
 
 Reasons reasonsFor(const Pairing& pairing, int a, int b)
@@ -217,10 +249,8 @@ Reasons reasonsFor(const Pairing& pairing, int a, int b)
     const bool hasTensors = before.parameters > 0 || after.parameters > 0;
     Reasons reasons;
     for (const SettingChange& change : settingChanges(*before.layer, *after.layer)) {
-        const bool sizesTensors = isAnyOf(change.key, {"type", "filters", "units", "kernel", "bias", "bidirectional",
-                                                       "scale", "center", "shares"}) ||
-                                  (change.key == "groups" && after.type() == "conv");
-        (hasTensors && sizesTensors ? reasons.costly : reasons.free).push_back(change.clause());
+        const bool costly = hasTensors && isCostly(change, *before.layer, *after.layer);
+        (costly ? reasons.costly : reasons.free).push_back(change.clause());
     }
     if (hasTensors && before.layer->input.back() != after.layer->input.back())
         reasons.costly.push_back(inputClause(pairing, a, b));

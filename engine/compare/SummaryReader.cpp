@@ -146,7 +146,8 @@ std::optional<LayerFamily> familyOf(const Row& row)
         if (has(words, word))
             return family;
     }
-    return std::nullopt;
+    const LayerType* namesake = findLayerType(lowerCase(row.type));
+    return namesake && choosesItsChannels(namesake->family) ? std::optional(namesake->family) : std::nullopt;
 }
 
 int outputsOf(const Row& row, bool channelsFirst)

@@ -2,6 +2,6 @@ find_package(ZLIB REQUIRED)
 
 strata_library(exchange
     SOURCES
-        Csv.cpp Destination.cpp ForeignFile.cpp ModelMetadata.cpp PyTorchHelpers.cpp PyTorchScript.cpp Safetensors.cpp
+        Csv.cpp Destination.cpp ForeignFile.cpp ModelMetadata.cpp PyTorchScript.cpp Safetensors.cpp
     PUBLIC strata::model
     PRIVATE ZLIB::ZLIB)

@@ -28,10 +28,10 @@ std::string listed(std::vector<std::string> items)
 std::vector<const LayerSnapshot*> layersWithMatrices(const Snapshot& snapshot, const Plan& plan)
 {
     std::set<std::string_view> paths;
-    for (const PlannedLayer* layer : layersOf(plan)) {
-        for (const auto& [role, index] : layer->tensors) {
+    for (const PlannedLayer& layer : plan.nodes) {
+        for (const auto& [role, index] : layer.tensors) {
             if (plan.tensors[index].shape.size() > 1)
-                paths.insert(layer->path);
+                paths.insert(layer.path);
         }
     }
     std::vector<const LayerSnapshot*> layers;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "graph/Plan.h"
 #include "insight/Diagnosis.h"
 #include "insight/Snapshot.h"
-#include "model/Plan.h"
 
 /// What the figures of the layers give away.
 namespace strata {

@@ -79,9 +79,10 @@ std::int64_t Recalibration::samplesFor(Effort effort) const
     if (samples > batchSize && samples < all) // The device has its kernels ready for whole batches.
         samples -= samples % batchSize;
 
-    const Totals& totals = m_trainer.plan().totals;
-    const std::int64_t negligible =
-        std::min(negligibleWork / (1 + totals.macs + totals.activations), mostNegligibleSamples);
+    std::int64_t work = 1 + m_trainer.plan().totals.macs;
+    for (const PlannedLayer& layer : m_trainer.plan().nodes)
+        work += layer.tensors.empty() ? 0 : elementCount(layer.input);
+    const std::int64_t negligible = std::min(negligibleWork / work, mostNegligibleSamples);
     const std::int64_t needed =
         std::clamp(fewestValues / m_sets.front().statistics.fewestPositions(), fewestSamples, enoughSamples);
     return std::min(std::max({samples, negligible, needed}), all);

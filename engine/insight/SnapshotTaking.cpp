@@ -1,5 +1,7 @@
 #include "insight/SnapshotTaking.h"
 
+#include "layers/Catalogue.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -88,7 +90,7 @@ std::map<std::string, std::vector<float>> channelSums(const Probe& probe, const 
 
 bool canDie(const LayerSummary& layer)
 {
-    return layer.type == "relu" || layer.type == "relu6";
+    return findLayerType(layer.type)->traits.canDie;
 }
 
 Snapshot takeSnapshot(Trainer& trainer, const Probe& probe, const Batch& batch)
@@ -109,12 +111,12 @@ Snapshot takeSnapshot(Trainer& trainer, const Probe& probe, const Batch& batch)
             byPath[path].deadShare =
                 static_cast<float>(std::ranges::count(sums, 0.0F)) / static_cast<float>(sums.size());
     }
-    for (const PlannedLayer* layer : layersOf(trainer.plan())) {
-        LayerSnapshot& figures = byPath[layer->path];
-        addNorms(figures, *layer, squares);
+    for (const PlannedLayer& layer : trainer.plan().nodes) {
+        LayerSnapshot& figures = byPath[layer.path];
+        addNorms(figures, layer, squares);
         if (figures == LayerSnapshot())
             continue;
-        figures.path = layer->path;
+        figures.path = layer.path;
         snapshot.layers.push_back(std::move(figures));
     }
     return snapshot;

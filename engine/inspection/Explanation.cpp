@@ -1,7 +1,7 @@
 #include "inspection/Explanation.h"
 
 #include "data/pipeline/Grid.h"
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 #include "runs/Inference.h"
 #include "training/LossFunction.h"
 #include "training/Probe.h"
@@ -63,10 +63,11 @@ void moveChannelsLast(Tensor& tensor)
 
 std::vector<const PlannedLayer*> mappedLayers(const Plan& plan)
 {
-    std::vector<const PlannedLayer*> layers = layersOf(plan);
-    std::erase_if(layers, [&](const PlannedLayer* layer) {
-        return plan.input.size() < 2 || layer->output.size() != plan.input.size();
-    });
+    std::vector<const PlannedLayer*> layers;
+    for (const PlannedLayer& layer : plan.nodes) {
+        if (plan.input.size() > 1 && layer.output.size() == plan.input.size())
+            layers.push_back(&layer);
+    }
     return layers;
 }
 
@@ -125,7 +126,7 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
 
     std::vector<float> weights;
     if (question.kind == Question::Kind::Text) {
-        const Tensor scores = outputOf(model.plan.layers.back().path);
+        const Tensor scores = outputOf(model.plan.nodes.back().path);
         weights = weightsForCharacter(*result.subject, scores, stepsOf(batch, 0, scores.shape));
     } else {
         weights = weightsFor(*result.subject, question, model.plan);
@@ -145,28 +146,28 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
 Filters firstFilters(const TrainedModel& model)
 {
     const Plan& plan = model.plan;
-    const std::vector<const PlannedLayer*> layers = layersOf(plan);
-    const auto isOf = [](const PlannedLayer* layer, std::string_view type) { return layer->settings.type() == type; };
-    const auto first = std::ranges::find_if(layers, [&](const PlannedLayer* layer) {
-        return isOf(layer, "conv") || isOf(layer, "dense") || isOf(layer, "lstm");
-    });
-    const auto flatten = std::find_if(layers.begin(), first, [&](auto* layer) { return isOf(layer, "flatten"); });
-    if (first == layers.end() || !(isOf(*first, "conv") || (isOf(*first, "dense") && flatten != first)))
+    const auto familyOf = [](const PlannedLayer& layer) { return typeOf(layer.settings).family; };
+    const auto first = std::ranges::find_if(plan.nodes, choosesItsChannels, familyOf);
+    if (first == plan.nodes.end() || !first->tensors.contains("weight"))
+        return {};
+    const bool isKernel = familyOf(*first) == LayerFamily::Convolution;
+    const auto flatten = std::find_if(plan.nodes.begin(), first,
+                                      [](const PlannedLayer& layer) { return layer.settings.type() == "flatten"; });
+    if (!isKernel && flatten == first)
         return {};
 
-    const Tensor& weight = model.weights.at(plan.tensors[(*first)->tensors.at("weight")].name);
-    const bool isKernel = isOf(*first, "conv");
-    Shape shape = isKernel ? Shape(weight.shape.begin() + 1, weight.shape.end()) : (*flatten)->input;
+    const Tensor& weight = model.weights.at(plan.tensors[first->tensors.at("weight")].name);
+    Shape shape = isKernel ? Shape(weight.shape.begin() + 1, weight.shape.end()) : flatten->input;
     if (isKernel)
         std::ranges::rotate(shape, shape.begin() + 1);
     const std::int64_t size = elementCount(shape);
     if (shape.size() < 2 || size * weight.shape.front() != std::ssize(weight.values))
         return {};
 
-    Filters result{.layer = (*first)->path};
+    Filters result{.layer = first->path};
     for (auto start = weight.values.begin(); start != weight.values.end(); start += size) {
         result.filters.push_back({shape, {start, start + size}});
-        if (isKernel || (*flatten)->settings.text("order") == "channels_first")
+        if (isKernel || flatten->settings.text("order") == "channels_first")
             moveChannelsLast(result.filters.back());
     }
     return result;

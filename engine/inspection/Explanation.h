@@ -2,8 +2,8 @@
 
 #include "core/Tensors.h"
 #include "data/Progress.h"
+#include "graph/Plan.h"
 #include "inspection/Verdict.h"
-#include "model/Plan.h"
 
 /// What goes on inside a model for one sample.
 namespace strata {

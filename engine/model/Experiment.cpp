@@ -1,8 +1,8 @@
 #include "model/Experiment.h"
 
 #include "core/Files.h"
+#include "graph/ModelJson.h"
 #include "model/DataJson.h"
-#include "model/ModelJson.h"
 #include "model/Overrides.h"
 #include "model/TrainingJson.h"
 

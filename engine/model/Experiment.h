@@ -1,7 +1,7 @@
 #pragma once
 
+#include "graph/Model.h"
 #include "model/Data.h"
-#include "model/Model.h"
 #include "model/Training.h"
 
 #include <filesystem>

@@ -234,14 +234,4 @@ void requireSound(const Training& training, const Plan& plan)
         throw InputError("training.{}: {}", problems.front().setting, problems.front().message);
 }
 
-std::int64_t trainingMemory(const Training& training, const Plan& plan)
-{
-    const Totals& totals = plan.totals;
-    const double weights = static_cast<double>(totals.parameters()) * (training.settings.has("weight_average") ? 2 : 1);
-    const double state = static_cast<double>(totals.trainable) * (1 + training.optimizerSlots());
-    // Beside what is kept, a gradient is on its way through the largest layer.
-    const double activations = static_cast<double>(totals.activations + plan.largestOutput) * training.batchSize();
-    return static_cast<std::int64_t>(std::min((weights + state + activations) * sizeof(float), 0x1p62));
-}
-
 } // namespace strata

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Plan.h"
+#include "graph/Plan.h"
 #include "model/Settings.h"
 
 #include <vector>
@@ -55,8 +55,5 @@ std::vector<TrainingProblem> trainingProblems(const Training& training, const Pl
 
 /// Throws the first problem of the plan, or else of the settings, as an InputError.
 void requireSound(const Training& training, const Plan& plan);
-
-/// An estimate of the bytes for weights, gradients, optimizer state and one batch's activations.
-std::int64_t trainingMemory(const Training& training, const Plan& plan);
 
 } // namespace strata

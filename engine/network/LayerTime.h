@@ -4,7 +4,7 @@
 
 namespace strata {
 
-/// Work that a rewrite has moved counts under the layer that took it on. A container has only its merge.
+/// Work that a fusion has moved counts under the layer that took it on. A container has only its merge.
 struct LayerTime {
     std::string path;
     double forwardSeconds = 0;

@@ -2,7 +2,6 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
-#include "network/Layers.h"
 
 #include <algorithm>
 
@@ -22,33 +21,24 @@ Network::Network(const Parameters& parameters, Plan plan, View gradients, std::u
 {
 }
 
-const Network::Compiled& Network::compiled(Share share)
+const Recording& Network::recorded(Share share)
 {
     if (const auto found = m_byShare.find(share); found != m_byShare.end())
         return found->second;
 
-    Compiled result;
-    Tape tape(*m_parameters, m_recipe, share);
-    result.input = tape.batchOf(m_plan.input);
-    tape.handOver({result.input});
-    const Variable scores = layers::stack(tape, m_plan.layers, {.value = result.input});
-    result.scores = scores.value;
-    if (m_recipe.gradients || scores.needsGradient())
-        result.scoreGradient = tape.batchOf(m_plan.output);
-    result.forwardEnd = tape.handOver({result.scores, result.scoreGradient});
-    if (result.scoreGradient)
-        tape.addBackwardPass(scores, result.scoreGradient);
-    result.backwardEnd = tape.size();
-    tape.addCommit();
-    tape.finish();
-    result.rewrites = tape.rewritesMade();
-    result.program = static_cast<Program&&>(tape);
-    return m_byShare.emplace(share, std::move(result)).first->second;
+    std::vector<Variable> tensors(m_plan.tensors.size());
+    for (int index = 0; index < std::ssize(tensors); ++index) {
+        const PlannedTensor& tensor = m_parameters->tensors()[index];
+        tensors[index] = {m_parameters->part(m_parameters->all(), index), tensor.shape};
+        if (m_recipe.gradients && tensor.kind == TensorKind::Trainable)
+            tensors[index].accumulator = m_parameters->part(*m_recipe.gradients, index);
+    }
+    return m_byShare.emplace(share, record(m_plan, tensors, m_recipe, share)).first->second;
 }
 
 std::int64_t Network::memoryFor(int samples)
 {
-    return compiled(Share::whole(samples)).program.arenaSize() * std::int64_t{sizeof(float)};
+    return recorded(Share::whole(samples)).program.arenaSize() * std::int64_t{sizeof(float)};
 }
 
 void Network::join(Collective& replicas)
@@ -60,7 +50,7 @@ void Network::join(Collective& replicas)
 
 void Network::makeRoomFor(Share share)
 {
-    const std::int64_t size = compiled(share).program.arenaSize();
+    const std::int64_t size = recorded(share).program.arenaSize();
     if (m_replay.arena.size >= size)
         return;
     m_replay.arena = {};
@@ -82,7 +72,7 @@ View Network::forward(std::span<const float> inputs, std::int64_t step, const In
 View Network::forward(std::span<const float> inputs, Share share, std::int64_t step, const Interruption& between)
 {
     makeRoomFor(share);
-    m_current = &compiled(share);
+    m_current = &recorded(share);
     const Program& program = m_current->program;
     m_seconds.assign(m_timed ? program.size() : 0, 0);
     m_replay.seconds = m_seconds;
@@ -90,12 +80,12 @@ View Network::forward(std::span<const float> inputs, Share share, std::int64_t s
     if (share.samples > 0)
         m_replay.backend->upload(inputs, program.resolve(m_current->input, m_replay));
     program.run(0, m_current->forwardEnd, m_replay, between);
-    return program.resolve(m_current->scores, m_replay);
+    return program.resolve(m_current->output, m_replay);
 }
 
 View Network::scoreGradient() const
 {
-    return m_current->program.resolve(m_current->scoreGradient, m_replay);
+    return m_current->program.resolve(m_current->outputGradient, m_replay);
 }
 
 void Network::backward(const Interruption& between)
@@ -103,23 +93,23 @@ void Network::backward(const Interruption& between)
     m_current->program.run(m_current->forwardEnd, m_current->backwardEnd, m_replay, between);
 }
 
-void Network::commit(std::optional<float> pull)
+void Network::commit(std::optional<float> momentum)
 {
-    m_replay.pull = pull;
+    m_replay.momentum = momentum;
     m_current->program.run(m_current->backwardEnd, m_current->program.size(), m_replay, {});
 }
 
 std::vector<LayerTime> Network::layerTimes() const
 {
     std::vector<LayerTime> times;
-    std::map<const PlannedLayer*, std::size_t> places;
+    std::map<int, std::size_t> places;
     for (int index = 0; index < std::ssize(m_seconds); ++index) {
-        const PlannedLayer* layer = m_current->program.layerOf(index);
-        if (!layer)
+        const int node = m_current->program.labelOf(index);
+        if (node == Program::unlabelled)
             continue;
-        const auto [place, isNew] = places.emplace(layer, times.size());
+        const auto [place, isNew] = places.emplace(node, times.size());
         if (isNew)
-            times.push_back({.path = layer->path});
+            times.push_back({.path = m_plan.nodes[node].path});
         LayerTime& time = times[place->second];
         (index < m_current->forwardEnd ? time.forwardSeconds : time.backwardSeconds) += m_seconds[index];
     }

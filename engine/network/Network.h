@@ -2,9 +2,7 @@
 
 #include "network/LayerTime.h"
 #include "network/Parameters.h"
-#include "network/Program.h"
-#include "network/Recipe.h"
-#include "network/Share.h"
+#include "network/Recording.h"
 
 namespace strata {
 
@@ -21,8 +19,8 @@ public:
     const Plan& plan() const { return m_plan; }
     /// The bytes of activations for a batch of that size. Allocates nothing on the device.
     std::int64_t memoryFor(int samples);
-    /// How often each rewrite is made, by name.
-    const std::map<std::string, int>& rewritesFor(int samples) { return compiled(Share::whole(samples)).rewrites; }
+    /// How often each fusion is made, by name.
+    const std::map<std::string, int>& fusionsFor(int samples) { return recorded(Share::whole(samples)).fusions; }
     /// From now on it is one of several replicas, each of which makes the same calls for its own share.
     void join(Collective& replicas);
 
@@ -32,33 +30,24 @@ public:
     /// Where the loss puts the gradient of its mean over the share, after forward() and before backward().
     View scoreGradient() const;
     void backward(const Interruption& between = {});
-    /// Moves the running statistics, by that part of the way or else by each layer's own. Until this, a step has
+    /// Moves the running statistics, with that momentum or else each layer's own. Until this, a step has
     /// changed nothing in the parameters.
-    void commit(std::optional<float> pull = {});
+    void commit(std::optional<float> momentum = {});
 
     /// A timed pass waits for the device after each operation.
     void setTimed(bool timed) { m_timed = timed; }
-    /// Of the last passes, if they were timed: the layers that did any work, in order.
+    /// If the last passes were timed, this lists the layers that did any work in them, in order.
     std::vector<LayerTime> layerTimes() const;
 
 private:
-    /// A program for one share, and the points where its phases end.
-    struct Compiled {
-        Program program;
-        Slot input, scores, scoreGradient;
-        int forwardEnd = 0;
-        int backwardEnd = 0;
-        std::map<std::string, int> rewrites;
-    };
-
-    const Compiled& compiled(Share share);
+    const Recording& recorded(Share share);
     void makeRoomFor(Share share);
 
     const Parameters* m_parameters;
     Plan m_plan;
     Recipe m_recipe;
-    std::map<Share, Compiled> m_byShare;
-    const Compiled* m_current = nullptr;
+    std::map<Share, Recording> m_byShare;
+    const Recording* m_current = nullptr;
     std::unique_ptr<Buffer> m_arena;
     Program::Replay m_replay;
     bool m_timed = false;

@@ -2,7 +2,7 @@
 
 #include "compute/Backend.h"
 #include "core/Tensors.h"
-#include "model/Plan.h"
+#include "graph/Plan.h"
 
 namespace strata {
 

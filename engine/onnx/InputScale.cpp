@@ -1,6 +1,6 @@
 #include "onnx/InputScale.h"
 
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/Tensors.h"
-#include "model/Model.h"
+#include "graph/Model.h"
 
 namespace strata::onnx {
 

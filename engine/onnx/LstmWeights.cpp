@@ -1,6 +1,5 @@
 #include "onnx/LstmWeights.h"
 
-#include <algorithm>
 #include <array>
 
 namespace strata::onnx {
@@ -9,13 +8,6 @@ namespace {
 /// Where each of ONNX's gates stands among Strata's.
 constexpr std::array gatePlaces{0, 3, 1, 2};
 constexpr std::array suffixes{"", "_reverse"};
-
-void appendGates(const Tensor& tensor, std::vector<float>& packed)
-{
-    const std::int64_t gate = std::ssize(tensor.values) / 4;
-    for (const int place : gatePlaces)
-        packed.insert(packed.end(), tensor.values.begin() + place * gate, tensor.values.begin() + (place + 1) * gate);
-}
 
 /// Adds the `part`th stretch of `packed` that is as long as `tensor`.
 void addGates(const Array& packed, std::int64_t part, Tensor& tensor)
@@ -34,25 +26,6 @@ Tensor zeros(const Dims& dims)
 }
 
 } // namespace
-
-std::vector<StoredTensor> packLstm(const Tensors& weights, const std::string& prefix)
-{
-    const int directions = weights.contains(prefix + "bias_reverse") ? 2 : 1;
-    std::vector<StoredTensor> packed;
-    for (const std::string_view role : {"weight_ih", "weight_hh", "bias"}) {
-        const std::string name = prefix + std::string(role);
-        const Shape& shape = weights.at(name).shape;
-        std::vector<float> values;
-        for (int direction = 0; direction < directions; ++direction) {
-            appendGates(weights.at(name + suffixes[direction]), values);
-            if (role == "bias")
-                values.resize(values.size() + shape[0]);
-        }
-        packed.push_back(
-            encoded(role == "bias" ? Dims{directions, 2 * shape[0]} : Dims{directions, shape[0], shape[1]}, values));
-    }
-    return packed;
-}
 
 Tensors unpackLstm(const Array& input, const Array& recurrent, const Array& biases)
 {

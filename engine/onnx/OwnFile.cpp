@@ -1,37 +1,49 @@
 #include "onnx/OwnFile.h"
 
 #include "onnx/Export.h"
-#include "onnx/LstmWeights.h"
+#include "onnx/file/Array.h"
+
+#include <algorithm>
 
 namespace strata::onnx {
 namespace {
-
-/// Empty for one that is absent.
-Array storedAs(const Graph& graph, const std::string& name)
-{
-    const auto found = graph.initializers.find(name);
-    return found == graph.initializers.end() ? Array() : decoded(found->second);
-}
 
 /// Throws InputError if a tensor is damaged.
 std::optional<Tensors> storedWeights(const Plan& plan, const Graph& graph)
 {
     Tensors weights;
-    for (const PlannedTensor& planned : plan.tensors) {
-        if (planned.name.ends_with(".weight_ih")) {
-            const std::string prefix = prefixOf(planned.name);
-            const auto packed = [&](int index) { return storedAs(graph, prefix + packedLstmNames[index]); };
-            for (auto& [role, tensor] : unpackLstm(packed(0), packed(1), packed(2)))
-                weights[prefix + role] = std::move(tensor);
-        }
-        Tensor& tensor = weights[planned.name];
-        if (tensor.values.empty())
-            tensor = storedAs(graph, planned.name).tensor();
-        if (std::ssize(tensor.values) != planned.count())
+    for (const PlannedTensor& planned : plan.tensors)
+        weights[planned.name].shape = planned.shape;
+    for (const auto& [name, pieces] : storageOf(plan)) {
+        const auto stored = graph.initializers.find(name);
+        if (stored == graph.initializers.end())
             return {};
-        tensor.shape = planned.shape;
+        const std::vector<double> values = decoded(stored->second).values;
+        auto next = values.begin();
+        for (const OnnxWriter::Piece& piece : pieces) {
+            if (values.end() - next < piece.count)
+                return {};
+            if (!piece.role.empty()) {
+                Tensor& tensor = weights.at(piece.role);
+                tensor.values.resize(elementCount(tensor.shape));
+                std::copy_n(next, piece.count, tensor.values.begin() + piece.first);
+            }
+            next += piece.count;
+        }
     }
-    return weights.size() == plan.tensors.size() ? std::optional(std::move(weights)) : std::nullopt;
+    return weights;
+}
+
+/// The order of independent nodes means nothing, and has differed between versions.
+bool haveSameNodes(const Graph& one, const Graph& other)
+{
+    std::map<std::string_view, const Node*> byName;
+    for (const Node& node : one.nodes)
+        byName[node.name] = &node;
+    return one.nodes.size() == other.nodes.size() && std::ranges::all_of(other.nodes, [&](const Node& node) {
+               const auto match = byName.extract(node.name);
+               return match && *match.mapped() == node;
+           });
 }
 
 } // namespace
@@ -43,6 +55,9 @@ std::optional<Tensors> weightsOf(const Plan& plan, const Graph& graph)
         if (!weights)
             return {};
         Graph expected = graphOf(plan, *weights);
+        if (!haveSameNodes(expected, graph))
+            return {};
+        expected.nodes = graph.nodes;
         expected.metadata = graph.metadata;
         return expected == graph ? std::move(weights) : std::nullopt;
     } catch (const InputError&) {

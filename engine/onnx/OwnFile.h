@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/Tensors.h"
-#include "model/Plan.h"
+#include "graph/Plan.h"
 #include "onnx/file/Graph.h"
 
 #include <optional>

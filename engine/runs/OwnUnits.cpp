@@ -1,9 +1,8 @@
 #include "runs/OwnUnits.h"
 
 #include "data/pipeline/Coding.h"
+#include "layers/Catalogue.h"
 #include "model/DataJson.h"
-#include "model/LayerCatalogue.h"
-#include "training/Probe.h"
 
 #include <nlohmann/json.hpp>
 
@@ -45,15 +44,14 @@ void appendIdentityLayer(TrainedModel& model)
 
 bool canFoldInTargetScale(const Plan& plan)
 {
-    if (plan.layers.empty())
+    if (plan.nodes.empty())
         return false;
-    const PlannedLayer& last = plan.layers.back();
+    const PlannedLayer& last = plan.nodes.back();
     const std::string& type = last.settings.type();
     if ((type != "dense" && type != "conv" && type != "batch_norm") || !last.tensors.contains("weight") ||
         !last.tensors.contains("bias"))
         return false;
-    const std::vector<const PlannedLayer*> layers = layersOf(plan);
-    return std::ranges::count(layers, last.tensors, &PlannedLayer::tensors) == 1;
+    return std::ranges::count(plan.nodes, last.tensors, &PlannedLayer::tensors) == 1;
 }
 
 Metadata foldInTargetScale(TrainedModel& model)
@@ -63,7 +61,7 @@ Metadata foldInTargetScale(TrainedModel& model)
         return {};
     if (!canFoldInTargetScale(model.plan))
         appendIdentityLayer(model);
-    const std::string& path = model.plan.layers.back().path;
+    const std::string& path = model.plan.nodes.back().path;
     rescaleOutputs(model.weights.at(path + ".weight"), model.weights.at(path + ".bias"), data::labelCodingOf(data));
     const Data scaleAlone{.targetScale = std::exchange(data.targetScale, Data().targetScale)};
     return {{targetScaleKey, formatJsonLine(writeData(scaleAlone, Defaults::LeftOut))}, {targetScaleLayerKey, path}};
@@ -72,7 +70,7 @@ Metadata foldInTargetScale(TrainedModel& model)
 void unfoldTargetScale(Tensors& weights, const Metadata& metadata, const Plan& plan, const Data& data)
 {
     const auto layer = metadata.find(targetScaleLayerKey);
-    if (layer == metadata.end() || !canFoldInTargetScale(plan) || layer->second != plan.layers.back().path)
+    if (layer == metadata.end() || !canFoldInTargetScale(plan) || layer->second != plan.nodes.back().path)
         return;
     const auto weight = weights.find(layer->second + ".weight");
     const auto bias = weights.find(layer->second + ".bias");

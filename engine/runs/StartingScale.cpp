@@ -4,7 +4,6 @@
 #include "model/DataJson.h"
 #include "network/Parameters.h"
 #include "runs/OwnUnits.h"
-#include "training/Probe.h"
 
 #include <nlohmann/json.hpp>
 
@@ -70,19 +69,19 @@ Experiment withStartingScale(Experiment experiment)
             return std::ranges::find(loaded, plan.tensors[tensor.second].name) != loaded.end();
         });
     };
-    std::vector<const PlannedLayer*> layers = layersOf(plan);
-    std::erase_if(layers, [](const PlannedLayer* layer) { return layer->tensors.empty(); });
+    const auto hasTensors = [](const PlannedLayer& layer) { return !layer.tensors.empty(); };
+    const PlannedLayer& first = *std::ranges::find_if(plan.nodes, hasTensors);
+    const PlannedLayer& last = *std::find_if(plan.nodes.rbegin(), plan.nodes.rend(), hasTensors);
 
     const Metadata metadata = metadataOfStart(source);
     const Data before = dataOfStart(source, metadata);
     Data& data = experiment.data;
-    if (isLoaded(*layers.front()))
+    if (isLoaded(first))
         feedAsBefore(data, before, plan.input.back());
-    if (experiment.training.loss() == Loss::MeanSquaredError && data.targetScale.type() == "auto" &&
-        isLoaded(*layers.back())) {
+    if (experiment.training.loss() == Loss::MeanSquaredError && data.targetScale.type() == "auto" && isLoaded(last)) {
         const auto folded = metadata.find(targetScaleLayerKey);
         const bool staysInOwnUnits =
-            folded != metadata.end() && folded->second == layers.back()->path && !canFoldInTargetScale(plan);
+            folded != metadata.end() && folded->second == last.path && !canFoldInTargetScale(plan);
         data.targetScale = before.targetScale.type() == "mean_std" && !staysInOwnUnits
                                ? before.targetScale
                                : Settings(*findSchema(targetScaleCatalogue(), "none"));

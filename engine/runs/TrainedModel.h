@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Plan.h"
+#include "graph/Plan.h"
 #include "runs/RunFolder.h"
 #include "runs/Weights.h"
 

@@ -47,7 +47,7 @@ Recipe recipeFor(Mode mode, const Training& training)
     return {.batchStatistics = mode.batchStatistics,
             .dropoutSeed = mode.dropsAsAfter ? std::optional(training.seed()) : std::nullopt,
             .logits = training.takesLogits(),
-            .rewrites = training.settings.flag("rewrites")};
+            .fusions = training.settings.flag("rewrites")};
 }
 
 struct Evaluator::Parts {

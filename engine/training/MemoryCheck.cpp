@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
+#include "network/MemoryEstimate.h"
 
 #include <algorithm>
 #include <bit>
@@ -26,11 +27,12 @@ void requireFits(const Backend& backend, const Plan& plan, Training training, in
         if (needed(static_cast<std::int64_t>(size)) <= free)
             throw InputError("training.batch_size: {} A batch size of {} would fit.", shortage, size);
     }
-    const auto largest = std::ranges::max_element(plan.layers, {}, [](const PlannedLayer& layer) {
-        return 3 * layer.totals.parameters() + layer.totals.activations;
-    });
+    std::vector<std::int64_t> needs = keptActivations(plan);
+    for (std::size_t node = 0; node < needs.size(); ++node)
+        needs[node] += plan.nodes[node].lists.empty() ? 3 * plan.nodes[node].totals.parameters() : 0;
+    const auto largest = plan.nodes.begin() + (std::ranges::max_element(needs) - needs.begin());
     throw InputError("{}: {} It would not fit even with a batch size of 1, so make the model smaller.",
-                     largest == plan.layers.end() ? "model.input" : "Layer " + largest->path, shortage);
+                     largest == plan.nodes.end() ? "model.input" : "Layer " + largest->path, shortage);
 }
 
 } // namespace strata

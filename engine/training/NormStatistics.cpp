@@ -2,7 +2,6 @@
 
 #include "network/Network.h"
 #include "training/Evaluator.h"
-#include "training/Probe.h"
 
 #include <algorithm>
 
@@ -10,15 +9,15 @@ namespace strata {
 
 NormStatistics::NormStatistics(Parameters& weights, const Plan& plan, int batchSize) : m_weights(&weights)
 {
-    for (const PlannedLayer* layer : layersOf(plan)) {
-        if (layer->settings.type() != "batch_norm" || layer->frozen)
+    for (const PlannedLayer& layer : plan.nodes) {
+        const std::int64_t positions = elementCount(layer.input) / layer.input.back();
+        if (layer.frozen || positions * batchSize == 1)
             continue;
-        const std::int64_t positions = elementCount(layer->input) / layer->input.back();
-        if (positions * batchSize == 1)
-            continue;
-        m_fewestPositions = std::min(m_fewestPositions, positions);
-        for (const char* role : {"running_mean", "running_var"}) {
-            if (!m_tensors.insert(layer->tensors.at(role)).second)
+        for (const auto& [role, index] : layer.tensors) {
+            if (plan.tensors[index].kind != TensorKind::Statistic)
+                continue;
+            m_fewestPositions = std::min(m_fewestPositions, positions);
+            if (!m_tensors.insert(index).second)
                 m_areShared = true;
         }
     }
@@ -64,13 +63,13 @@ Tensors NormStatistics::measure(const Model& model, const Training& training, co
     Tensors start = download();
     for (auto& [name, tensor] : start)
         std::ranges::fill(tensor.values, 0.0F);
-    // Layers that share statistics pull them one after the other. Only with small pulls do they weigh alike.
-    const int pullsPerBatch = m_areShared ? 32 : 1;
+    // Layers that share statistics move them one after the other. Only with small moves do they weigh alike.
+    const int commitsPerBatch = m_areShared ? 32 : 1;
 
     Tensors measured;
     substitute(start, [&] {
         std::optional<Network> network;
-        double pulled = 0;
+        double weighed = 0;
         while (const Batch* batch = next()) {
             if (batch->samples == 1 && m_fewestPositions == 1)
                 continue;
@@ -78,9 +77,9 @@ Tensors NormStatistics::measure(const Model& model, const Training& training, co
                 network.emplace(*m_weights, planFor(batch->shape, model, *m_weights),
                                 recipeFor({.batchStatistics = true}, training));
             network->forward(batch->inputs, 0, betweenLayers);
-            for (int pull = 0; pull < pullsPerBatch; ++pull) {
-                pulled += batch->samples;
-                network->commit(static_cast<float>(batch->samples / pulled));
+            for (int commit = 0; commit < commitsPerBatch; ++commit) {
+                weighed += batch->samples;
+                network->commit(static_cast<float>(batch->samples / weighed));
             }
         }
         if (network)

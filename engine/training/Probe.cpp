@@ -1,8 +1,8 @@
 #include "training/Probe.h"
 
+#include "autograd/Tape.h"
 #include "core/Error.h"
 #include "network/Network.h"
-#include "network/Tape.h"
 #include "training/Evaluator.h"
 
 #include <algorithm>
@@ -12,23 +12,13 @@
 namespace strata {
 namespace {
 
-void listLayers(const std::vector<PlannedLayer>& layers, std::vector<const PlannedLayer*>& list)
-{
-    for (const PlannedLayer& layer : layers) {
-        for (const std::vector<PlannedLayer>& inner : layer.lists)
-            listLayers(inner, list);
-        list.push_back(&layer);
-    }
-}
-
 /// Room for a layer's output.
 Tensor tensorFor(const Plan& plan, const std::string& path, int samples)
 {
-    const std::vector<const PlannedLayer*> layers = layersOf(plan);
-    const auto found = std::ranges::find(layers, path, &PlannedLayer::path);
-    if (found == layers.end())
+    const PlannedLayer* found = plan.find(path);
+    if (!found)
         throw InputError("The model has no layer \"{}\".", path);
-    Shape shape = (*found)->output;
+    Shape shape = found->output;
     shape.insert(shape.begin(), samples);
     return {.shape = shape, .values = std::vector<float>(elementCount(shape))};
 }
@@ -40,22 +30,15 @@ void addDownload(Tape& tape, Slot from, Tensor& to)
 
 } // namespace
 
-std::vector<const PlannedLayer*> layersOf(const Plan& plan)
-{
-    std::vector<const PlannedLayer*> list;
-    listLayers(plan.layers, list);
-    return list;
-}
-
 Probe::Probe(Parameters& weights, const Model& model, const Training& training, std::function<void()> betweenLayers)
     : m_weights(&weights), m_model(model), m_training(training), m_betweenLayers(std::move(betweenLayers))
 {
 }
 
-void Probe::pass(const Batch& batch, Plan plan, Mode mode, Recipe::Tap tap) const
+void Probe::pass(const Batch& batch, Plan plan, Mode mode, Recipe::Hook hook) const
 {
     Recipe recipe = recipeFor(mode, m_training);
-    recipe.tap = std::move(tap);
+    recipe.hook = std::move(hook);
     Network(*m_weights, std::move(plan), std::move(recipe))
         .forward(batch.inputs, mode.dropsAsAfter.value_or(0), m_betweenLayers);
 }
@@ -65,9 +48,9 @@ std::vector<LayerSummary> Probe::summarise(const Batch& batch, Mode mode) const
     Plan plan = planFor(batch.shape, m_model, *m_weights);
     std::vector<LayerSummary> summaries;
     std::int64_t size = 0;
-    for (const PlannedLayer* layer : layersOf(plan)) {
-        const std::vector<float> room(layer->output.back());
-        summaries.push_back({.path = layer->path, .type = layer->settings.type(), .means = room, .variances = room});
+    for (const PlannedLayer& layer : plan.nodes) {
+        const std::vector<float> room(layer.output.back());
+        summaries.push_back({.path = layer.path, .type = layer.settings.type(), .means = room, .variances = room});
         size += 2 * std::ssize(room);
     }
 
@@ -114,14 +97,14 @@ Attribution Probe::attribute(const Batch& batch, const std::string& path, std::s
         throw std::logic_error("an attribution needs one weight for each score");
     const Tensor room = tensorFor(plan, path, batch.samples);
     Attribution result{.output = room, .gradient = room};
-    const auto tap = [&](Tape& tape, const PlannedLayer& layer, const Variable& y) {
+    const auto hook = [&](Tape& tape, const PlannedLayer& layer, const Variable& y) {
         if (layer.path != path)
             return y;
         addDownload(tape, y.value, result.output);
-        return tape.watch(layer, y.value, [&](Slot dy) { addDownload(tape, dy, result.gradient); });
+        return tape.watch(y, [&](Slot dy) { addDownload(tape, dy, result.gradient); });
     };
 
-    Network network(*m_weights, std::move(plan), {.logits = m_training.takesLogits(), .tap = tap});
+    Network network(*m_weights, std::move(plan), {.logits = m_training.takesLogits(), .hook = hook});
     network.forward(batch.inputs, 0, m_betweenLayers);
     m_weights->backend().upload(weights, network.scoreGradient());
     network.backward(m_betweenLayers);

@@ -30,9 +30,6 @@ struct Attribution {
     Tensor gradient;
 };
 
-/// Those within containers too, in the order in which they end.
-std::vector<const PlannedLayer*> layersOf(const Plan& plan);
-
 /// Looks inside a model, on the device that holds its weights. It has its own memory, only for the length of a call,
 /// and reads `weights` as they are then. It changes nothing.
 /// Layers go by PlannedLayer::path, containers too; an unknown one is an InputError. A batch may have any size, and
@@ -56,7 +53,7 @@ public:
     Metrics score(const Batches& next, Mode mode = {}) const;
 
 private:
-    void pass(const Batch& batch, Plan plan, Mode mode, Recipe::Tap tap) const;
+    void pass(const Batch& batch, Plan plan, Mode mode, Recipe::Hook hook) const;
 
     Parameters* m_weights;
     Model m_model;

@@ -53,7 +53,7 @@ struct Trainer::Parts {
                    .batchStatistics = true,
                    .dropoutSeed = settings.seed(),
                    .logits = settings.takesLogits(),
-                   .rewrites = settings.settings.flag("rewrites")}),
+                   .fusions = settings.settings.flag("rewrites")}),
           loss(backend, settings)
     {
         weights.initialise(training.seed());

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "autograd/Share.h"
 #include "core/Batch.h"
 #include "model/Training.h"
 #include "network/Parameters.h"
-#include "network/Share.h"
 #include "training/StepProfile.h"
 #include "training/TensorStatistics.h"
 

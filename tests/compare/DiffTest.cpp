@@ -231,7 +231,7 @@ private slots:
         QCOMPARE(countParameters(plan, Convention::PyTorch).total, 64 + 8 + 64);
         const auto tensors = [&](int layer, Convention convention) {
             QStringList all;
-            for (const FrameworkTensor& tensor : frameworkTensors(plan, plan.layers[layer], convention))
+            for (const FrameworkTensor& tensor : frameworkTensors(plan, plan.nodes[layer], convention))
                 all << QString::fromStdString(tensor.role + " " + formatShape(tensor.shape));
             return all.join(", ");
         };
@@ -256,10 +256,11 @@ private slots:
     {
         for (int seed = 0; seed < 40; ++seed) {
             const Plan plan = analyse(randomExperiment(seed).model);
-            for (const auto& [measure, total] : {std::pair{Measure::Parameters, plan.totals.parameters()},
-                                                 {Measure::Macs, plan.totals.macs},
-                                                 {Measure::ActivationMemory, 4 * plan.totals.activations},
-                                                 {Measure::FileSize, 4 * plan.totals.parameters()}}) {
+            for (const auto& [measure, total] :
+                 {std::pair{Measure::Parameters, plan.totals.parameters()},
+                  {Measure::Macs, plan.totals.macs},
+                  {Measure::ActivationMemory, totalOf(plan, Measure::ActivationMemory, Convention::Keras)},
+                  {Measure::FileSize, 4 * plan.totals.parameters()}}) {
                 const Part whole = breakDown(plan, measure, Convention::Keras);
                 QCOMPARE(whole.amount, total);
                 verifyParts(whole);

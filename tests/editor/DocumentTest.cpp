@@ -1,7 +1,7 @@
 #include "session/Document.h"
 #include "common/SettingsForm.h"
 #include "core/Files.h"
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 #include "support/Support.h"
 
 #include <QBoxLayout>

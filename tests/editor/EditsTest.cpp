@@ -1,8 +1,8 @@
-#include "model/Edits.h"
+#include "graph/Edits.h"
 #include "core/Random.h"
+#include "graph/ReadyBlocks.h"
+#include "layers/Catalogue.h"
 #include "model/Experiment.h"
-#include "model/LayerCatalogue.h"
-#include "model/ReadyBlocks.h"
 #include "support/Support.h"
 
 using namespace strata;
@@ -57,20 +57,6 @@ void collect(const Layers& layers, LayerAddress address, Selection& found)
         }
         ++address.back();
     }
-}
-
-/// The layer that a path names, found without the code under test.
-const PlannedLayer* byPath(const std::vector<PlannedLayer>& layers, const std::string& path)
-{
-    for (const PlannedLayer& layer : layers) {
-        if (layer.path == path)
-            return &layer;
-        for (const auto& list : layer.lists) {
-            if (const PlannedLayer* found = byPath(list, path))
-                return found;
-        }
-    }
-    return nullptr;
 }
 
 EditedModel randomEdit(const Model& model, const Selection& all, Random& random)
@@ -268,7 +254,7 @@ private slots:
                 const Settings& settings = findLayer(model, address)->settings;
                 if (settings.type() != "dense" || !settings.has("shares"))
                     continue;
-                const PlannedLayer* owner = byPath(plan.layers, settings.text("shares"));
+                const PlannedLayer* owner = plan.find(settings.text("shares"));
                 QVERIFY2(owner, formatLayers(model.layers).c_str());
                 QVERIFY2(owner->settings.number("l2") == 0.5, formatLayers(model.layers).c_str());
             }

@@ -1,4 +1,4 @@
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 #include "support/MadeUp.h"
 #include "support/Support.h"
 

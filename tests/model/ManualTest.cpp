@@ -1,7 +1,7 @@
 // The manual's tables of settings come from the catalogues. To rewrite them: STRATA_UPDATE_MANUAL=1 ManualTest
 
 #include "core/Files.h"
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 #include "model/Training.h"
 #include "support/Support.h"
 

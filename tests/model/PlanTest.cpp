@@ -1,4 +1,4 @@
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 #include "model/Schedule.h"
 #include "support/MadeUp.h"
 #include "support/Support.h"
@@ -42,8 +42,8 @@ private slots:
         QCOMPARE(plan.totals.trainable, 857'898);
         QCOMPARE(plan.totals.parameters(), 858'090);
         QCOMPARE(plan.totals.macs, 28 * 28 * 800 + 14 * 14 * 51'200 + 3136 * 256 + 2560);
-        QCOMPARE(plan.layers[4].arithmetic, "5·5·32·64 + 64 = 51,264");
-        QCOMPARE(describeSettings(plan.layers[0].settings), "32 of 5×5, no bias");
+        QCOMPARE(plan.nodes[4].arithmetic, "5·5·32·64 + 64 = 51,264");
+        QCOMPARE(describeSettings(plan.nodes[0].settings), "32 of 5×5, no bias");
     }
 
     void aBiasFreeConvolutionWithAnUnscaledNormHasFourTensors()
@@ -61,7 +61,26 @@ private slots:
         QCOMPARE(namesOf(plan), "stage.0.unit.1.prelu.weight stage.1.unit.1.prelu.weight block.own.weight "
                                 "block.prelu.weight block.prelu_1.weight");
         QCOMPARE(usesOf(plan, {0, 0, 0, 1, 0}).size(), 2U);
-        QCOMPARE(plan.layers[0].totals.trainable, 4);
+        QCOMPARE(plan.find("stage")->totals.trainable, 4);
+    }
+
+    void containersAreLoweredToNodesWithInputs()
+    {
+        const Plan plan = planOf("[2]", R"({"type": "block", "name": "stage", "repeat": 2, "layers": [
+            {"type": "branches", "name": "unit", "merge": "add", "branches": [[{"type": "relu"}], []]}]}, {"type": "tanh"})");
+        std::string graph;
+        for (const PlannedLayer& node : plan.nodes) {
+            graph += node.path + " <-";
+            for (const int input : node.inputs)
+                graph += " " + (input == modelInput ? "input" : plan.nodes[input].path);
+            graph += "\n";
+        }
+        QCOMPARE(graph, "stage.0.unit.0.relu <- input\n"
+                        "stage.0.unit <- stage.0.unit.0.relu input\n"
+                        "stage.1.unit.0.relu <- stage.0.unit\n"
+                        "stage.1.unit <- stage.1.unit.0.relu stage.0.unit\n"
+                        "stage <- stage.1.unit\n"
+                        "tanh <- stage\n");
     }
 
     void sharedTensorsCountOnceByTheirOwner()
@@ -77,8 +96,8 @@ private slots:
     {
         const Plan plan = planOf("[8, 7, 1]", R"({"type": "conv", "filters": 2, "kernel": 3, "stride": 2})");
         QCOMPARE(plan.output, (Shape{4, 4, 2}));
-        QCOMPARE(plan.layers[0].window[0].padding, (Padding{0, 1}));
-        QCOMPARE(plan.layers[0].window[1].padding, (Padding{1, 1}));
+        QCOMPARE(plan.nodes[0].window[0].padding, (Padding{0, 1}));
+        QCOMPARE(plan.nodes[0].window[1].padding, (Padding{1, 1}));
     }
 
     void aProblemIsOnTheLayerThatCausesIt_data()

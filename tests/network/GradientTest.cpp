@@ -1,6 +1,6 @@
 #include "Reference.h"
 #include "compute/CpuDevice.h"
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 #include "network/Network.h"
 #include "support/MadeUp.h"
 #include "support/Support.h"
@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
 using namespace strata;
 using namespace strata::test;
@@ -74,6 +75,22 @@ std::vector<Case> layerCases()
             cases.push_back({spatial[1], fmt::format(R"({{"type": "{}"}})", type.schema.type)});
     }
     return cases;
+}
+
+/// A layer that is made of existing operations has no reference of its own, but known outputs.
+struct ComposedCase {
+    std::string input;
+    std::string layer;
+    /// These are PyTorch's outputs for one sample. Value i of the input is cos(i), and of each tensor sin(i + its
+    /// size).
+    reference::Values outputs;
+};
+
+std::vector<ComposedCase> composedCases()
+{
+    return {
+        {"[3]", R"({"type": "softmax"})", {0.53358, 0.33694, 0.12947}},
+    };
 }
 
 /// Random, with no bias or statistic left at 0 or 1.
@@ -153,6 +170,50 @@ std::string disagreement(Backend& backend, const Experiment& experiment, int sam
     return {};
 }
 
+/// Compares the outputs with the known ones, and each weight's gradient with differences. Empty if all agree.
+std::string disagreement(Backend& backend, const ComposedCase& tried)
+{
+    // The slopes of 1 before it change nothing, and learn only from the gradient that it passes back.
+    const Plan plan = analyse(experimentOf(tried.input, R"({"type": "prelu", "name": "first"}, )" + tried.layer).model);
+    Parameters parameters(backend, plan);
+    Tensors weights = parameters.download();
+    for (auto& [name, tensor] : weights) {
+        for (std::size_t index = 0; index < tensor.values.size(); ++index)
+            tensor.values[index] =
+                name == "first.weight" ? 1 : std::sin(static_cast<float>(index + tensor.values.size()));
+    }
+    std::vector<float> input(elementCount(plan.input));
+    std::ranges::generate(input, [angle = 0.0F]() mutable { return std::cos(angle++); });
+
+    const std::unique_ptr<Buffer> arena = backend.allocate(parameters.trainable().size);
+    Network network(parameters, plan, arena->view(), 1);
+    parameters.restore(weights);
+    if (!scoresAgree(backend, network.forward(input), tried.outputs))
+        return "the outputs differ";
+    const std::vector<float> slopes(tried.outputs.begin(), tried.outputs.end());
+    backend.upload(slopes, network.scoreGradient());
+    network.backward();
+
+    const auto lossWith = [&](float& weight, float value) {
+        const float before = std::exchange(weight, value);
+        parameters.restore(weights);
+        weight = before;
+        std::vector<float> outputs(slopes.size());
+        backend.download(network.forward(input), outputs);
+        return std::inner_product(outputs.begin(), outputs.end(), slopes.begin(), 0.0);
+    };
+    for (const auto& [name, gradient] : parameters.download({}, arena->view())) {
+        for (std::size_t index = 0; index < gradient.values.size(); ++index) {
+            constexpr float nudge = 1.0F / 128;
+            float& weight = weights.at(name).values[index];
+            const double slope = (lossWith(weight, weight + nudge) - lossWith(weight, weight - nudge)) / (2 * nudge);
+            if (!(std::abs(slope - gradient.values[index]) < 2e-4 + 1e-3 * std::abs(slope)))
+                return fmt::format("{}[{}] has the slope {}, not {}", name, index, gradient.values[index], slope);
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 class GradientTest : public QObject {
@@ -187,6 +248,11 @@ private slots:
                 QVERIFY2(found.empty(),
                          fmt::format("{} on {} × {}: {}", tried.layer, samples, tried.input, found).c_str());
             }
+            covered += tried.layer;
+        }
+        for (const ComposedCase& tried : composedCases()) {
+            const std::string found = disagreement(*m_backend, tried);
+            QVERIFY2(found.empty(), (tried.layer + ": " + found).c_str());
             covered += tried.layer;
         }
         for (const LayerType& type : layerCatalogue()) {

@@ -1,6 +1,7 @@
 #include "network/Network.h"
+#include "autograd/MemoryPlan.h"
 #include "compute/Devices.h"
-#include "network/MemoryPlan.h"
+#include "network/MemoryEstimate.h"
 #include "support/MadeUp.h"
 #include "support/Support.h"
 
@@ -58,14 +59,14 @@ private slots:
         QCOMPARE(planMemory({{16, 0, 1}, {16, 1, 2, 0}, {16, 1, 2, 0}}).size, 32);
     }
 
-    void theMemoryEstimateIsClose_data()
+    void theMemoryEstimateIsThatOfTheNetwork_data()
     {
         QTest::addColumn<QString>("name");
         for (const char* name : {"mnist-cnn", "resnet164", "nodule-3d", "text-lines", "resnet-50", "mobilenet"})
             QTest::newRow(name) << name;
     }
 
-    void theMemoryEstimateIsClose()
+    void theMemoryEstimateIsThatOfTheNetwork()
     {
         QFETCH(QString, name);
         const Plan plan =
@@ -73,8 +74,18 @@ private slots:
         const Parameters parameters(*m_backend, plan);
         const std::unique_ptr<Buffer> gradients = m_backend->allocate(parameters.trainable().size);
         const auto planned = static_cast<double>(Network(parameters, plan, gradients->view(), 1).memoryFor(32));
-        VERIFY_NEAR(32.0 * sizeof(float) * (plan.totals.activations + plan.largestOutput) / planned, 1.05, 0.25);
+        const std::int64_t forWeights = 4 * (plan.totals.parameters() + 3 * plan.totals.trainable);
+        QCOMPARE(trainingMemory({}, plan), forWeights + static_cast<std::int64_t>(planned));
+        const std::vector<std::int64_t> kept = keptActivations(plan);
+        VERIFY_NEAR(32.0 * sizeof(float) * std::reduce(kept.begin(), kept.end(), plan.largestOutput) / planned, 0.95,
+                    0.3);
         QVERIFY(Network(parameters, plan).memoryFor(32) <= 32 * 4 * 4 * plan.largestOutput);
+    }
+
+    void anEndlessSequenceIsEstimatedWithoutRecordingIt()
+    {
+        const Plan plan = analyse(experimentOf("[100000000, 2]", R"({"type": "lstm", "units": 1})").model);
+        QCOMPARE(keptActivations(plan), std::vector<std::int64_t>{200'000'000});
     }
 
     void weightsStartAsTheirInitializerSays()

@@ -185,13 +185,13 @@ struct Step {
         });
     }
 
-    Values merged(const std::vector<Values>& branches) const
+    Values merged(const std::vector<Values>& branches, const std::vector<Shape>& shapes) const
     {
         const std::string& merge = layer.settings.text("merge");
         return each([&](Index n, Index p, Index c) {
             double result = merge == "multiply" ? 1 : 0;
             for (std::size_t b = 0; b < branches.size(); ++b) {
-                const Shape& shape = layer.lists[b].empty() ? layer.input : layer.lists[b].back().output;
+                const Shape& shape = shapes[b];
                 const Index own = elementCount(shape) / shape.back();
                 if (merge == "concat" && c >= shape.back()) {
                     c -= shape.back();
@@ -234,36 +234,29 @@ struct Step {
                 [&](Index n, Index p, Index c) { return in(n, c / channels * outPositions + p, c % channels); });
         if (type == "flatten" && layer.settings.text("order") == "channels_first")
             return each([&](Index n, Index, Index c) { return in(n, c % positions, c / positions); });
-        if (type == "flatten" || type == "dropout")
+        if (type == "flatten" || type == "dropout" || type == "block")
             return x;
         return each([&](Index n, Index p, Index c) { return activated(layer.settings, in(n, p, c)); });
     }
 };
 
-Values through(const std::vector<PlannedLayer>& layers, const Weights& weights, Values x, Index samples, Mode mode)
-{
-    for (const PlannedLayer& layer : layers) {
-        const Step step{layer, weights, x, samples};
-        if (layer.settings.type() == "block") {
-            for (const auto& copy : layer.lists)
-                x = through(copy, weights, x, samples, mode);
-        } else if (layer.settings.type() == "branches") {
-            std::vector<Values> branches(layer.lists.size());
-            std::ranges::transform(layer.lists, branches.begin(),
-                                   [&](const auto& branch) { return through(branch, weights, x, samples, mode); });
-            x = step.merged(branches);
-        } else {
-            x = step.leaf(mode);
-        }
-    }
-    return x;
-}
-
 } // namespace
 
 Values scores(const Plan& plan, const Weights& weights, const Batch& batch, Mode mode)
 {
-    return through(plan.layers, weights, {batch.inputs.begin(), batch.inputs.end()}, batch.samples, mode);
+    std::map<int, Values> outputs{{modelInput, Values(batch.inputs.begin(), batch.inputs.end())}};
+    for (int node = 0; node < std::ssize(plan.nodes); ++node) {
+        const PlannedLayer& layer = plan.nodes[node];
+        std::vector<Values> inputs;
+        std::vector<Shape> shapes;
+        for (const int input : layer.inputs) {
+            inputs.push_back(outputs.at(input));
+            shapes.push_back(input == modelInput ? plan.input : plan.nodes[input].output);
+        }
+        const Step step{layer, weights, inputs.front(), batch.samples};
+        outputs[node] = layer.settings.type() == "branches" ? step.merged(inputs, shapes) : step.leaf(mode);
+    }
+    return outputs.at(plan.outputNode());
 }
 
 } // namespace strata::reference

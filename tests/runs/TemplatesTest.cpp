@@ -1,5 +1,6 @@
 #include "core/Files.h"
 #include "data/Loader.h"
+#include "network/MemoryEstimate.h"
 #include "runs/Preparation.h"
 #include "support/Support.h"
 

@@ -1,6 +1,6 @@
 #include "common/Theme.h"
 
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 
 #include <QApplication>
 #include <QFile>

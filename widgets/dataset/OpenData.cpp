@@ -1,7 +1,7 @@
 #include "dataset/OpenData.h"
 
 #include "core/Error.h"
-#include "model/Edits.h"
+#include "graph/Edits.h"
 
 #include <QList>
 

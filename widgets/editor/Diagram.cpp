@@ -2,7 +2,7 @@
 
 #include "core/Text.h"
 #include "editor/Folding.h"
-#include "model/Edits.h"
+#include "graph/Edits.h"
 #include "network/Parameters.h"
 
 #include <QCoreApplication>
@@ -46,7 +46,7 @@ class Layout {
 public:
     Layout(const Plan& plan, const Folding& folding, const WeightMatch* start) : m_plan(plan), m_folding(folding)
     {
-        index(plan.layers);
+        index(plan.nodes);
         if (start)
             index(*start);
     }
@@ -88,8 +88,6 @@ private:
         for (const PlannedLayer& layer : layers) {
             Uses& uses = m_uses.try_emplace(layer.address, Uses{&layer}).first->second;
             uses.parameters += layer.totals.trainable + layer.totals.frozen;
-            for (const auto& list : layer.lists)
-                index(list);
         }
     }
 

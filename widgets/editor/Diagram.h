@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/LayerCatalogue.h"
-#include "model/Plan.h"
+#include "graph/Plan.h"
+#include "layers/Catalogue.h"
 
 #include <QStringList>
 

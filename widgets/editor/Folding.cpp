@@ -1,6 +1,6 @@
 #include "editor/Folding.h"
 
-#include "model/Edits.h"
+#include "graph/Edits.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Edits.h"
+#include "graph/Edits.h"
 
 #include <QObject>
 

@@ -2,8 +2,8 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
-#include "model/LayerCatalogue.h"
-#include "model/ReadyBlocks.h"
+#include "graph/ReadyBlocks.h"
+#include "layers/Catalogue.h"
 
 #include <QBoxLayout>
 #include <QCoreApplication>

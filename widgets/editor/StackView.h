@@ -2,7 +2,7 @@
 
 #include "editor/Diagram.h"
 #include "editor/Folding.h"
-#include "model/Edits.h"
+#include "graph/Edits.h"
 
 #include <QListView>
 

@@ -5,7 +5,7 @@
 #include "common/Theme.h"
 #include "core/Error.h"
 #include "core/Text.h"
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 #include "session/Document.h"
 
 #include <QBoxLayout>
@@ -18,6 +18,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace strata {
 
@@ -43,15 +44,16 @@ struct Card {
     std::vector<Bar> bars;
 };
 
-void collectBars(const std::vector<PlannedLayer>& layers, std::vector<Bar>& bars)
+std::vector<Bar> barsOf(const Plan& plan)
 {
-    for (const PlannedLayer& layer : layers) {
-        if (layer.lists.empty())
-            bars.push_back({typeOf(layer.settings).family, std::log(1.0 + elementCount(layer.output))});
+    std::vector<Bar> bars;
+    std::set<LayerAddress> shown;
+    for (const PlannedLayer& layer : plan.nodes) {
         // One copy of a repeated block shows its kind well enough.
-        for (std::size_t list = 0; list < layer.lists.size() && (list == 0 || layer.settings.type() != "block"); ++list)
-            collectBars(layer.lists[list], bars);
+        if (layer.lists.empty() && shown.insert(layer.address).second)
+            bars.push_back({typeOf(layer.settings).family, std::log(1.0 + elementCount(layer.output))});
     }
+    return bars;
 }
 
 Card cardFor(Experiment experiment)
@@ -62,7 +64,7 @@ Card cardFor(Experiment experiment)
               .parameters = plan.totals.trainable + plan.totals.frozen};
     card.facts = TemplateGallery::tr("%1 parameters").arg(QString::fromStdString(formatCount(card.parameters)));
     card.experiment = std::move(experiment);
-    collectBars(plan.layers, card.bars);
+    card.bars = barsOf(plan);
     return card;
 }
 

@@ -3,6 +3,7 @@
 #include "common/Controls.h"
 #include "common/Theme.h"
 #include "core/Text.h"
+#include "network/MemoryEstimate.h"
 #include "session/Document.h"
 
 #include <QGridLayout>
@@ -55,7 +56,7 @@ void TotalsBar::refresh()
          tr("%1 trainable and %2 frozen. With %3 running statistics, %4 values in all.")
              .arg(count(totals.trainable), count(totals.frozen), count(totals.statistics), count(totals.parameters())));
     show(m_figures[1], formatCompact(totals.macs), tr("MACs a sample"),
-         tr("%1 multiply-accumulates in convolutions, dense layers and LSTMs.").arg(count(totals.macs)));
+         tr("%1 multiply-accumulates in convolutions, dense and recurrent layers.").arg(count(totals.macs)));
     show(m_figures[2], formatBytes(trainingMemory(training, plan)),
          tr("to train, batch %1").arg(count(training.batchSize())),
          tr("An estimate for the weights, their gradients, the optimizer and one batch's activations."));

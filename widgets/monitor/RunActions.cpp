@@ -11,16 +11,6 @@
 #include <algorithm>
 
 namespace strata {
-namespace {
-
-bool hasBatchNorm(const Layers& layers)
-{
-    return std::ranges::any_of(layers, [](const Layer& layer) {
-        return layer.type() == "batch_norm" || std::ranges::any_of(layer.lists, hasBatchNorm);
-    });
-}
-
-} // namespace
 
 RunActions::RunActions(RunSession* session, QObject* parent) : QObject(parent), m_session(session)
 {
@@ -96,7 +86,7 @@ void RunActions::follow()
     offer(m_restart, ended(RunState::Diverged), idle);
     offer(m_extend, ended(RunState::Finished), idle);
     offer(m_fork, run != nullptr && !own, idle);
-    offer(m_recalibrate, (training || sound) && hasBatchNorm(run->experiment.model.layers), training || idle);
+    offer(m_recalibrate, (training || sound) && analyse(run->experiment.model).totals.statistics > 0, training || idle);
     m_recalibrate->setToolTip(training ? tr("Measure the statistics of every batch norm afresh, then validate")
                                        : tr("Make a new run of the last checkpoint, with the statistics of every "
                                             "batch norm measured afresh"));

@@ -3,7 +3,7 @@
 #include "charts/Annotations.h"
 #include "core/Files.h"
 #include "core/Text.h"
-#include "model/PlanRows.h"
+#include "graph/PlanRows.h"
 #include "results/ConfusionPicture.h"
 #include "session/RunText.h"
 #include "sweeps/RunSettings.h"

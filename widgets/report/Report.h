@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/LayerCatalogue.h"
+#include "layers/Catalogue.h"
 #include "report/Pages.h"
 #include "report/ReportFacts.h"
 

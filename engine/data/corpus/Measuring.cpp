@@ -5,7 +5,8 @@
 #include "data/corpus/Encoding.h"
 #include "data/formats/Bidi.h"
 #include "data/formats/Unicode.h"
-#include "model/LayerCatalogue.h"
+#include "graph/Plan.h"
+#include "layers/Catalogue.h"
 
 #include <algorithm>
 #include <cmath>
@@ -181,17 +182,18 @@ Settings measuredScale(const Corpus& corpus, const Progress& progress)
 /// What the function that a model ends in lets it put out.
 enum class OutputReach { Any, Positive, Bounded };
 
-OutputReach outputReachOf(const Layers& layers)
+OutputReach outputReachOf(const Plan& plan)
 {
-    static const std::set<std::string> bounded{"sigmoid", "hard_sigmoid", "tanh", "softmax", "relu6"};
-    if (layers.empty())
-        return OutputReach::Any;
-    const Layer& last = layers.back();
-    if (last.type() == "block")
-        return outputReachOf(last.lists.front());
-    if (bounded.contains(last.type()))
-        return OutputReach::Bounded;
-    return typeOf(last.settings).family == LayerFamily::Activation ? OutputReach::Positive : OutputReach::Any;
+    for (int index = plan.outputNode(); index != modelInput && plan.nodes[index].inputs.size() == 1;) {
+        const PlannedLayer& node = plan.nodes[index];
+        const LayerType& type = typeOf(node.settings);
+        if (type.family == LayerFamily::Activation)
+            return type.traits.bounded ? OutputReach::Bounded : OutputReach::Positive;
+        if (!type.traits.selectsValues && type.family != LayerFamily::Pooling && type.family != LayerFamily::Container)
+            break;
+        index = node.inputs.front();
+    }
+    return OutputReach::Any;
 }
 
 Settings measuredTargetScale(const Corpus& corpus, bool centres)
@@ -219,7 +221,7 @@ void resolveTargetScale(Corpus& corpus, const Model& model, Remarks& remarks)
         return;
     }
     // A last sigmoid was chosen for the targets as they are, and after a last relu no output reaches below the mean.
-    const OutputReach reach = outputReachOf(model.layers);
+    const OutputReach reach = outputReachOf(analyse(model));
     if (scale.type() == "auto" && (corpus.labelKind != LabelKind::Numbers || reach == OutputReach::Bounded))
         scale = Settings(*findSchema(targetScaleCatalogue(), "none"));
     if (scale.type() == "auto" || scale.type() == "standardize")

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Model.h"
+#include "graph/Model.h"
 #include "onnx/tracing/Steps.h"
 
 namespace strata::onnx {

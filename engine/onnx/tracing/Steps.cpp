@@ -3,8 +3,9 @@
 #include "core/Error.h"
 #include "core/Parsing.h"
 #include "core/Text.h"
-#include "model/LayerCatalogue.h"
-#include "model/LayerRules.h"
+#include "graph/Plan.h"
+#include "layers/Catalogue.h"
+#include "layers/LayerRule.h"
 
 #include <cmath>
 
@@ -60,7 +61,7 @@ int Steps::add(int input, const Settings& settings, Tensors tensors, std::string
     requireInRange(settings);
     LayerRule rule(settings, m_steps[input].output);
     try {
-        typeOf(settings).rule(rule);
+        typeOf(settings).plan(rule);
     } catch (const Problem& problem) {
         throw InputError("{}", problem.message);
     }
@@ -126,7 +127,10 @@ int Steps::addNested(const std::string& merge, const std::vector<int>& inputs)
         first = end;
     }
     try {
-        step.output = rules::merged(merge, shapes);
+        LayerRule rule(*step.settings, m_steps[step.fork].output);
+        rule.inputs = shapes;
+        typeOf(*step.settings).plan(rule);
+        step.output = rule.output;
     } catch (const Problem& problem) {
         throw InputError("{}", problem.message);
     }

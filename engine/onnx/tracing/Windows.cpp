@@ -1,4 +1,4 @@
-#include "model/LayerRules.h"
+#include "layers/Windows.h"
 #include "onnx/tracing/Axes.h"
 #include "onnx/tracing/Operators.h"
 
@@ -40,7 +40,7 @@ Window windowOf(const Node& node, const Flow& x, const Dims& kernel)
         WindowAxis axis{
             input + outer.before + outer.after, sizes[at], strides[at], dilations[at], {pads[at], pads[axes + at]}};
         if (automatic.starts_with("SAME"))
-            axis.padding = samePadding(axis);
+            axis.padding = layers::samePadding(axis);
         if (automatic == "SAME_LOWER")
             std::swap(axis.padding.before, axis.padding.after);
         const int left = (axis.padded() - axis.extent()) % axis.stride;
@@ -95,7 +95,7 @@ Value paddingOf(const Node& node, const Window& window)
     const bool isNone = isEven && window[0].padding.before == 0;
     const bool meansSame = node.get<std::string>("auto_pad") == "SAME_UPPER" || (node.op == "Conv" && !isEven) ||
                            all([](auto& axis) { return axis.stride == 1 || axis.size == 1; });
-    if (meansSame && all([](auto& axis) { return axis.padding == samePadding(axis); }))
+    if (meansSame && all([](auto& axis) { return axis.padding == layers::samePadding(axis); }))
         return std::string("same");
     if (isEven)
         return isNone ? Value(std::string("valid")) : Value(std::int64_t{window[0].padding.before});

@@ -1,0 +1,234 @@
+#include "graph/Draft.h"
+
+#include "core/Parsing.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace strata {
+
+namespace {
+
+using Node = Draft::Node;
+using Nodes = Draft::Nodes;
+
+bool isRepeated(const Node& node)
+{
+    return node.settings.type() == "block" && node.settings.has("repeat");
+}
+
+/// None unless the part is a number below `limit`.
+std::optional<int> nextIndex(std::string_view& path, std::int64_t limit)
+{
+    const std::string_view part = takeUntil(path, '.');
+    const int index = parseNumber<int>(part).value_or(-1);
+    if (index < 0 || index >= limit || part != std::to_string(index))
+        return std::nullopt;
+    return index;
+}
+
+std::optional<Draft::Link> resolve(const Nodes& nodes, std::string_view path)
+{
+    const auto node = std::ranges::find(nodes, takeUntil(path, '.'), &Node::name);
+    if (node == nodes.end())
+        return std::nullopt;
+    if (path.empty())
+        return Draft::Link{.owner = node->identity};
+    if (node->settings.type() == "branches") {
+        const auto branch = nextIndex(path, std::ssize(node->lists));
+        return branch ? resolve(node->lists[*branch], path) : std::nullopt;
+    }
+    const auto copy = isRepeated(*node) ? nextIndex(path, node->settings.integer("repeat")) : 0;
+    auto link = copy && !node->lists.empty() ? resolve(node->lists.front(), path) : std::nullopt;
+    if (link)
+        link->copies[node->identity] = *copy;
+    return link;
+}
+
+/// The part of a path that follows a container's name, with its dots.
+std::string stepInto(const Node& container, std::size_t list, const Draft::Link& link)
+{
+    if (container.settings.type() == "branches")
+        return "." + std::to_string(list) + ".";
+    if (!isRepeated(container))
+        return ".";
+    const auto copy = link.copies.find(container.identity);
+    return "." + std::to_string(copy == link.copies.end() ? 0 : copy->second) + ".";
+}
+
+/// Empty if the owner is not among the nodes.
+std::string pathOf(const Nodes& nodes, const Draft::Link& link)
+{
+    for (const Node& node : nodes) {
+        if (node.identity == link.owner)
+            return node.name;
+        for (std::size_t list = 0; list < node.lists.size(); ++list) {
+            if (const std::string rest = pathOf(node.lists[list], link); !rest.empty())
+                return node.name + stepInto(node, list, link) + rest;
+        }
+    }
+    return {};
+}
+
+/// Names the unnamed and renames those whose name is taken, after all that can keep theirs.
+void giveNames(Nodes& arriving, const Nodes& present)
+{
+    std::set<std::string> taken;
+    for (const Node& node : present)
+        taken.insert(node.name);
+    std::vector<Node*> nameless;
+    for (Node& node : arriving) {
+        if (node.name.empty() || !taken.insert(node.name).second)
+            nameless.push_back(&node);
+    }
+    std::map<std::string, int> lastNumbers;
+    for (Node* node : nameless) {
+        const std::string stem = node->name.empty() ? node->settings.type() : std::string(nameStem(node->name));
+        if (node->name.empty())
+            node->name = stem;
+        while (!taken.insert(node->name).second)
+            node->name = stem + "_" + std::to_string(++lastNumbers[stem]);
+    }
+}
+
+Layers toLayers(const Nodes& nodes, const LayerAddress& list, const std::set<int>& selected, Selection& selection)
+{
+    Layers layers;
+    for (const Node& node : nodes) {
+        LayerAddress address = list;
+        address.push_back(static_cast<int>(layers.size()));
+        if (selected.contains(node.identity))
+            selection.push_back(address);
+        layers.push_back({.name = node.name, .settings = node.settings});
+        address.push_back(0);
+        for (const Nodes& inner : node.lists) {
+            layers.back().lists.push_back(toLayers(inner, address, selected, selection));
+            ++address.back();
+        }
+    }
+    return layers;
+}
+
+} // namespace
+
+std::string_view nameStem(std::string_view name)
+{
+    const std::size_t last = name.find_last_not_of("0123456789");
+    const bool numbered = last != std::string_view::npos && last > 0 && last + 1 < name.size() && name[last] == '_';
+    return numbered ? name.substr(0, last) : name;
+}
+
+Draft::Draft(const Model& model) : m_input(model.input)
+{
+    m_layers = adopt(model.layers);
+}
+
+Draft::Nodes& Draft::listAround(const LayerAddress& position)
+{
+    Nodes* list = &m_layers;
+    for (std::size_t level = 0; level + 2 < position.size(); level += 2)
+        list = &list->at(position[level]).lists.at(position[level + 1]);
+    return *list;
+}
+
+Draft::Nodes Draft::identify(const Layers& layers)
+{
+    Nodes nodes;
+    for (const Layer& layer : layers) {
+        nodes.push_back({.identity = ++m_identities, .name = layer.name, .settings = layer.settings});
+        for (const Layers& list : layer.lists) {
+            Nodes inner = identify(list);
+            giveNames(inner, {});
+            nodes.back().lists.push_back(std::move(inner));
+        }
+    }
+    return nodes;
+}
+
+Draft::Nodes Draft::adopt(const Layers& layers)
+{
+    Nodes nodes = identify(layers);
+    forEach(nodes, [&](Node& node) {
+        if (!node.settings.schema().find("shares") || !node.settings.has("shares"))
+            return;
+        const std::string& path = node.settings.text("shares");
+        const auto near = resolve(nodes, path);
+        const auto far = resolve(m_layers, path);
+        node.shares = near && (near->owner < node.identity || !far) ? near : far;
+    });
+    return nodes;
+}
+
+Draft::Nodes Draft::clone(Nodes nodes, Clones& clones)
+{
+    forEach(nodes, [&](Node& node) { node.identity = clones[node.identity] = ++m_identities; });
+    return nodes;
+}
+
+Draft::Nodes Draft::take(const Selection& selection)
+{
+    const Selection addresses = outermost(selection);
+    Nodes taken;
+    for (const LayerAddress& address : std::views::reverse(addresses)) {
+        Nodes& list = listAround(address);
+        taken.insert(taken.begin(), std::move(list.at(address.back())));
+        list.erase(list.begin() + address.back());
+    }
+    return taken;
+}
+
+std::set<int> Draft::put(const LayerAddress& position, Nodes nodes)
+{
+    Nodes& list = listAround(position);
+    giveNames(nodes, list);
+    std::set<int> identities;
+    for (const Node& node : nodes)
+        identities.insert(node.identity);
+    list.insert(list.begin() + std::min<std::ptrdiff_t>(position.back(), std::ssize(list)), nodes.begin(), nodes.end());
+    return identities;
+}
+
+void Draft::replaceLostOwners()
+{
+    std::map<int, int> heirs;
+    forEach(m_layers, [&](Node& node) {
+        if (!node.shares || !pathOf(m_layers, *node.shares).empty())
+            return;
+        const auto [heir, isFirst] = heirs.try_emplace(node.shares->owner, node.identity);
+        node.shares = isFirst ? std::nullopt : std::optional(Link{.owner = heir->second});
+        node.settings.set("shares", {});
+    });
+}
+
+EditedModel Draft::finish(const std::set<int>& selected)
+{
+    replaceLostOwners();
+    forEach(m_layers, [&](Node& node) {
+        if (node.shares)
+            node.settings.set("shares", pathOf(m_layers, *node.shares));
+    });
+    EditedModel edited{.model = {.input = m_input}};
+    edited.model.layers = toLayers(m_layers, {}, selected, edited.selection);
+    return edited;
+}
+
+void Draft::forEach(Nodes& nodes, const std::function<void(Node&)>& visit)
+{
+    for (Node& node : nodes) {
+        visit(node);
+        for (Nodes& list : node.lists)
+            forEach(list, visit);
+    }
+}
+
+void Draft::redirect(Link& link, const Clones& clones)
+{
+    if (!clones.contains(link.owner))
+        return;
+    Link redirected{.owner = clones.at(link.owner)};
+    for (const auto& [block, copy] : link.copies)
+        redirected.copies[clones.contains(block) ? clones.at(block) : block] = copy;
+    link = std::move(redirected);
+}
+
+} // namespace strata

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "graph/Model.h"
+#include "model/Json.h"
+
+namespace strata {
+
+/// Gives each unnamed layer its default name.
+Layers readLayers(const JsonNode& list);
+Model readModel(const JsonNode& node);
+
+/// A JSON list with one layer a line. Its closing bracket is indented by `depth` levels.
+std::string formatLayerList(const Layers& layers, Defaults defaults, int depth);
+
+/// Lines between brackets or braces, with commas, for a list or an object that opens `depth` levels in.
+std::string formatLines(std::string_view brackets, const std::vector<std::string>& lines, int depth);
+
+/// "conv", "conv_1", ... for a list's unnamed layers, in turn.
+class DefaultNames {
+public:
+    std::string next(const std::string& type);
+
+private:
+    std::map<std::string, int> m_seen;
+};
+
+} // namespace strata

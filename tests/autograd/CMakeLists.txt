@@ -1,0 +1,1 @@
+strata_test(OperationsTest LINKS strata::autograd)

@@ -11,6 +11,7 @@ Experiment withoutFiles(Experiment experiment)
 {
     experiment.data.train = experiment.data.validation = experiment.data.test = {};
     experiment.training.settings.set("init", {});
+    experiment.training.settings.set("init_paths", {});
     return experiment;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace strata {
 
@@ -109,6 +110,61 @@ Layers toLayers(const Nodes& nodes, const LayerAddress& list, const std::set<int
     return layers;
 }
 
+std::string copyMarker(int block)
+{
+    return "/" + std::to_string(block) + "/";
+}
+
+void replaceInFormerPaths(Nodes& nodes, const std::string& marker, const std::string& replacement)
+{
+    Draft::forEach(nodes, [&](Node& node) {
+        if (const std::size_t at = node.formerPath.find(marker); at != std::string::npos)
+            node.formerPath.replace(at, marker.size(), replacement);
+    });
+}
+
+void notePaths(Nodes& nodes, const std::string& prefix)
+{
+    for (Node& node : nodes) {
+        node.formerPath = prefix + node.name;
+        for (std::size_t list = 0; list < node.lists.size(); ++list) {
+            const std::string step =
+                isRepeated(node) ? "." + copyMarker(node.identity) + "." : stepInto(node, list, {});
+            notePaths(node.lists[list], node.formerPath + step);
+        }
+    }
+}
+
+/// A layer that has left a repeated block counts as that of its first copy.
+std::string formerPathIn(const Node& node, const Draft::Link& use)
+{
+    std::string path;
+    for (std::string_view rest = node.formerPath; !rest.empty();) {
+        path += takeUntil(rest, '/');
+        if (const std::optional<int> block = parseNumber<int>(takeUntil(rest, '/')))
+            path += std::to_string(use.copies.contains(*block) ? use.copies.at(*block) : 0);
+    }
+    return path;
+}
+
+/// `use` tells the copies of the blocks around the nodes. The budget ends the walk through a model that is too large.
+void listFormerPaths(const Nodes& nodes, const std::string& prefix, Draft::Link& use, int& budget, EditedModel& edited)
+{
+    for (const Node& node : nodes) {
+        const std::string path = prefix + node.name;
+        if (!node.formerPath.empty() && node.settings.schema().find("restore"))
+            edited.formerPaths.emplace_back(path, formerPathIn(node, use));
+        --budget;
+        const std::int64_t lists = isRepeated(node) ? node.settings.integer("repeat") : std::ssize(node.lists);
+        for (int list = 0; list < lists && budget-- > 0; ++list) {
+            use.copies[node.identity] = list;
+            listFormerPaths(node.lists[isRepeated(node) ? 0 : list], path + stepInto(node, list, use), use, budget,
+                            edited);
+        }
+        use.copies.erase(node.identity);
+    }
+}
+
 } // namespace
 
 std::string_view nameStem(std::string_view name)
@@ -121,6 +177,7 @@ std::string_view nameStem(std::string_view name)
 Draft::Draft(const Model& model) : m_input(model.input)
 {
     m_layers = adopt(model.layers);
+    notePaths(m_layers, {});
 }
 
 Draft::Nodes& Draft::listAround(const LayerAddress& position)
@@ -161,7 +218,12 @@ Draft::Nodes Draft::adopt(const Layers& layers)
 
 Draft::Nodes Draft::clone(Nodes nodes, Clones& clones)
 {
-    forEach(nodes, [&](Node& node) { node.identity = clones[node.identity] = ++m_identities; });
+    forEach(nodes, [&](Node& node) {
+        const int original = std::exchange(node.identity, ++m_identities);
+        clones[original] = node.identity;
+        for (Nodes& list : node.lists)
+            replaceInFormerPaths(list, copyMarker(original), copyMarker(node.identity));
+    });
     return nodes;
 }
 
@@ -209,6 +271,9 @@ EditedModel Draft::finish(const std::set<int>& selected)
     });
     EditedModel edited{.model = {.input = m_input}};
     edited.model.layers = toLayers(m_layers, {}, selected, edited.selection);
+    Link use;
+    int budget = 2 * maxLayers;
+    listFormerPaths(m_layers, {}, use, budget, edited);
     return edited;
 }
 
@@ -219,6 +284,11 @@ void Draft::forEach(Nodes& nodes, const std::function<void(Node&)>& visit)
         for (Nodes& list : node.lists)
             forEach(list, visit);
     }
+}
+
+void Draft::settleCopy(Nodes& nodes, int block, int copy)
+{
+    replaceInFormerPaths(nodes, copyMarker(block), std::to_string(copy));
 }
 
 void Draft::redirect(Link& link, const Clones& clones)

@@ -27,6 +27,9 @@ public:
         Settings settings;
         std::vector<Nodes> lists;
         std::optional<Link> shares;
+        /// This is its path before the edit, or empty for a new layer. "/7/" stands for the copy of the block whose
+        /// identity is 7.
+        std::string formerPath;
     };
 
     /// New identities by old.
@@ -52,6 +55,8 @@ public:
 
     /// In running order, each container before what it holds.
     static void forEach(Nodes& nodes, const std::function<void(Node&)>& visit);
+    /// Fixes the copy of a block in the former paths of the nodes, as they leave that block.
+    static void settleCopy(Nodes& nodes, int block, int copy);
     /// Turns a link to one of the originals into a link to its clone.
     static void redirect(Link& link, const Clones& clones);
 

@@ -53,8 +53,11 @@ Nodes unroll(Draft& draft, const Node& block)
     const std::int64_t copies = block.settings.has("repeat") ? block.settings.integer("repeat") : 1;
     Nodes unrolled = block.lists.front();
     std::vector<Draft::Clones> clones(copies);
-    for (std::int64_t copy = 1; copy < copies; ++copy)
-        std::ranges::move(draft.clone(block.lists.front(), clones[copy]), std::back_inserter(unrolled));
+    for (int copy = 1; copy < copies; ++copy) {
+        Nodes cloned = draft.clone(block.lists.front(), clones[copy]);
+        Draft::settleCopy(cloned, block.identity, copy);
+        std::ranges::move(cloned, std::back_inserter(unrolled));
+    }
 
     const auto follow = [&](Node& node) {
         if (node.shares && node.shares->copies.contains(block.identity))
@@ -222,6 +225,7 @@ EditedModel duplicateLayers(const Model& model, const Selection& selection)
     Draft::Clones clones;
     Nodes copies = draft.clone(std::move(originals), clones);
     Draft::forEach(copies, [&](Node& node) {
+        node.formerPath.clear();
         if (node.shares)
             Draft::redirect(*node.shares, clones);
     });

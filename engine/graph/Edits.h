@@ -19,6 +19,9 @@ struct EditedModel {
     Model model;
     /// The layers that the edit made, moved or changed, where they now stand.
     Selection selection;
+    /// For each use of a layer that has or holds tensors, this gives its path now and its path before the edit.
+    /// A container comes before what it holds.
+    std::vector<std::pair<std::string, std::string>> formerPaths;
 };
 
 /// Null if there is no such layer.

@@ -9,6 +9,7 @@ strata_library(model
         Data.cpp
         DataJson.cpp
         Experiment.cpp
+        InitPaths.cpp
         Feature.cpp
         Migration.cpp
         Overrides.cpp

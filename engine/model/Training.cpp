@@ -109,6 +109,9 @@ const Schema& trainingSchema()
                  "Decides the initial weights, the order, augmentation and dropout."),
          flag("shuffle", "Shuffle", true, "Draw a new order of the samples for each epoch."),
          make(SettingKind::Path, "init", "Starting weights", {}, {}, "A run or a safetensors file to start from."),
+         make(SettingKind::Texts, "init_paths", "Moved layers", {}, {},
+              "For each layer or block that has another path in the starting weights, \"its path/its path there\". "
+              "The editor keeps this list as layers are renamed, grouped and moved."),
          integer("checkpoint_every", "Checkpoint every", {}, {.low = 1, .high = mostSteps},
                  "In steps. By default after each epoch, and at least every five minutes."),
          choice("keep_checkpoints", "Keep checkpoints", {"recent", "all"}, "recent keeps the best and the last three."),

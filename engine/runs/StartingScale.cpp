@@ -2,6 +2,7 @@
 
 #include "exchange/ModelMetadata.h"
 #include "model/DataJson.h"
+#include "model/InitPaths.h"
 #include "network/Parameters.h"
 #include "runs/OwnUnits.h"
 
@@ -14,10 +15,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Metadata metadataOfStart(const fs::path& source)
+/// The layer that it names goes by its path in the plan.
+Metadata metadataOfStart(const fs::path& source, const Plan& plan, const Training& training)
 {
     std::error_code absent;
-    return fs::is_directory(source, absent) ? Metadata{} : SafetensorsReader(source).metadata();
+    Metadata metadata = fs::is_directory(source, absent) ? Metadata{} : SafetensorsReader(source).metadata();
+    if (const auto folded = metadata.find(targetScaleLayerKey); folded != metadata.end()) {
+        const auto layer = std::ranges::find(plan.nodes, folded->second, [&](const PlannedLayer& node) {
+            return storedName(node.path, training.settings.texts("init_paths"));
+        });
+        if (layer != plan.nodes.end())
+            folded->second = layer->path;
+    }
+    return metadata;
 }
 
 /// The data that the weights were trained with. Those from elsewhere do not tell, and give the default.
@@ -63,7 +73,8 @@ Experiment withStartingScale(Experiment experiment)
     if (!experiment.training.settings.has("init") || !plan.problems.empty() || plan.tensors.empty())
         return experiment;
     const fs::path source = experiment.resolve(experiment.training.settings.text("init"));
-    const std::vector<std::string> loaded = matchWeights(plan, startingWeightShapes(source)).loaded;
+    const std::vector<std::string> loaded =
+        matchWeights(plan, underPlannedNames(startingWeightShapes(source), plan, experiment.training)).loaded;
     const auto isLoaded = [&](const PlannedLayer& layer) {
         return std::ranges::any_of(layer.tensors, [&](const auto& tensor) {
             return std::ranges::find(loaded, plan.tensors[tensor.second].name) != loaded.end();
@@ -73,7 +84,7 @@ Experiment withStartingScale(Experiment experiment)
     const PlannedLayer& first = *std::ranges::find_if(plan.nodes, hasTensors);
     const PlannedLayer& last = *std::find_if(plan.nodes.rbegin(), plan.nodes.rend(), hasTensors);
 
-    const Metadata metadata = metadataOfStart(source);
+    const Metadata metadata = metadataOfStart(source, plan, experiment.training);
     const Data before = dataOfStart(source, metadata);
     Data& data = experiment.data;
     if (isLoaded(first))
@@ -92,8 +103,8 @@ Experiment withStartingScale(Experiment experiment)
 Tensors loadScaledStartingWeights(const Experiment& experiment, const Plan& plan)
 {
     const fs::path source = experiment.resolve(experiment.training.settings.text("init"));
-    Tensors weights = loadStartingWeights(source);
-    unfoldTargetScale(weights, metadataOfStart(source), plan, experiment.data);
+    Tensors weights = underPlannedNames(loadStartingWeights(source), plan, experiment.training);
+    unfoldTargetScale(weights, metadataOfStart(source, plan, experiment.training), plan, experiment.data);
     return weights;
 }
 

@@ -129,12 +129,14 @@ private slots:
         desk.type("units", "5");
         desk.selectLayer(2);
         desk.trigger("freeze");
+        desk.selectLayer(0);
+        desk.trigger("group");
         desk.trainToTheEnd();
         QCOMPARE(desk.label("runState"), "Finished");
 
         const Tensors before = loadStartingWeights(desk.scratch() / "runs/tiny-1");
         const Tensors after = loadStartingWeights(desk.scratch() / "runs/tiny-2");
-        QVERIFY(after.at("conv.weight") == before.at("conv.weight"));
+        QVERIFY(after.at("block.conv.weight") == before.at("conv.weight"));
         QCOMPARE(after.at("scores.weight").shape, (Shape{5, 256}));
         const std::vector<ChartPoint> loss = desk.line("lossChart", "Training");
         QCOMPARE(loss.size(), 24U);

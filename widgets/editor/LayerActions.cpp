@@ -4,6 +4,7 @@
 #include "core/Error.h"
 #include "editor/LayerPalette.h"
 #include "editor/StackView.h"
+#include "model/InitPaths.h"
 #include "session/Document.h"
 
 #include <QAction>
@@ -191,9 +192,7 @@ LayerAddress LayerActions::stepTarget(int direction) const
 
 void LayerActions::apply(const QString& description, const EditedModel& edited, const QString& field)
 {
-    Experiment experiment = m_document->experiment();
-    experiment.model = edited.model;
-    m_document->edit(description, std::move(experiment), field);
+    m_document->edit(description, withEdit(m_document->experiment(), edited), field);
     m_stack->selectLayers(edited.selection);
 }
 

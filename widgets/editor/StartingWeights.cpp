@@ -1,5 +1,6 @@
 #include "editor/StartingWeights.h"
 
+#include "model/InitPaths.h"
 #include "runs/Weights.h"
 #include "session/Document.h"
 
@@ -26,7 +27,8 @@ std::optional<WeightMatch> StartingWeights::match() const
 {
     if (m_stored.source.empty() || m_stored.source != source() || !m_stored.error.isEmpty())
         return std::nullopt;
-    return matchWeights(m_document->plan(), m_stored.shapes);
+    const Plan& plan = m_document->plan();
+    return matchWeights(plan, underPlannedNames(m_stored.shapes, plan, m_document->experiment().training));
 }
 
 QString StartingWeights::error() const

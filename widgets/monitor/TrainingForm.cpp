@@ -69,7 +69,7 @@ TrainingForm::TrainingForm(Document* document, QWidget* parent) : QScrollArea(pa
     m_layout->addWidget(test, 0, Qt::AlignLeft);
     addTypedGroup(tr("Optimizer"), &Training::optimizer, "optimizer", optimizerCatalogue());
     addGroup(tr("Loss and metrics"), {"loss", "label_smoothing", "class_weights", "top_k", "beam_width"});
-    addGroup(tr("Fine-tuning"), {"init"});
+    addGroup(tr("Fine-tuning"), {"init", "init_paths"});
     addGroup(tr("Validation and ending early"), {"validate_every", "recalibrate", "patience", "target_loss"});
     addGroup(tr("Checkpoints"), {"checkpoint_every", "keep_checkpoints"});
     addGroup(tr("Speed"), {"precision", "rewrites", "monitoring"});

@@ -51,6 +51,10 @@ Document::Document(QObject* parent) : QObject(parent), m_undoStack(new QUndoStac
 
 void Document::edit(const QString& description, Experiment experiment, const QString& field)
 {
+    // The paths that layers had in one set of starting weights say nothing of another.
+    if (Settings& training = experiment.training.settings;
+        training.value("init") != m_experiment.training.settings.value("init"))
+        training.set("init_paths", {});
     if (experiment != m_experiment)
         m_undoStack->push(new Edit(*this, description, std::move(experiment), field));
 }

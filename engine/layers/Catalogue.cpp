@@ -18,6 +18,7 @@ static LayerTypes makeTypes()
     REGISTER(addConvolution);
     REGISTER(addDense);
     REGISTER(addLstm);
+    REGISTER(addGru);
     REGISTER(addBatchNorm);
     REGISTER(addSampleNorms);
     REGISTER(addActivations);

@@ -89,6 +89,10 @@ struct ComposedCase {
 std::vector<ComposedCase> composedCases()
 {
     return {
+        {"[3, 2]",
+         R"({"type": "gru", "units": 2, "bidirectional": true})",
+         {0.13687, -0.45399, -0.01897, -0.59033, 0.10299, -0.45216, -0.13889, -0.28152, 0.01627, -0.56118, -0.10751,
+          -0.19626}},
         {"[3]", R"({"type": "softmax"})", {0.53358, 0.33694, 0.12947}},
     };
 }

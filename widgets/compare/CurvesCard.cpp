@@ -40,7 +40,7 @@ QString metricTitle(const std::string& metric)
     return metric.find('/') == std::string::npos ? QString::fromStdString(metric) : RunText::metric(metric);
 }
 
-const std::vector<MetricPoint>& loggedCurve(const RunLog& log, const std::string& metric)
+const std::vector<MetricPoint>& loggedCurve(const TensorBoardLog& log, const std::string& metric)
 {
     static const std::vector<MetricPoint> none;
     const auto found = log.curves.find(metric);
@@ -50,7 +50,7 @@ const std::vector<MetricPoint>& loggedCurve(const RunLog& log, const std::string
 bool knowEpochs(const std::vector<RunGroup>& groups, const std::string& metric)
 {
     return std::ranges::none_of(groups, [&](const RunGroup& group) {
-        const RunLog* log = group.runs.front().log.get();
+        const TensorBoardLog* log = group.runs.front().log.get();
         return log && log->curves.contains(metric) && std::isnan(log->curves.at(metric).front().epoch);
     });
 }

@@ -30,7 +30,7 @@ RunRecord recordOf(const Curves& curves, double started)
 
 ComparedRun rowOf(const tensorboard::Run& run)
 {
-    auto log = std::make_shared<RunLog>(RunLog{.hyperparameters = run.hyperparameters});
+    auto log = std::make_shared<TensorBoardLog>(TensorBoardLog{.hyperparameters = run.hyperparameters});
     for (const auto& [metric, points] : run.metrics) {
         std::vector<MetricPoint>& curve = log->curves[metric];
         for (const tensorboard::Point& point : points)

@@ -8,7 +8,7 @@
 /// Runs that another program logged for TensorBoard, as rows of the table.
 namespace strata {
 
-struct RunLog {
+struct TensorBoardLog {
     /// A point's epoch is NaN where the log does not tell it.
     Curves curves;
     std::map<std::string, std::string> hyperparameters;

@@ -30,7 +30,7 @@ RunColumn::Cell settingCell(const ComparedRun& run, const std::string& key)
 std::vector<std::string> differingSettings(const std::vector<ComparedRun>& runs)
 {
     std::vector<const RunSettings*> settings;
-    const RunLog* firstLog = nullptr;
+    const TensorBoardLog* firstLog = nullptr;
     std::map<std::string, std::string> unlike;
     for (const ComparedRun& run : runs) {
         if (run.settings)

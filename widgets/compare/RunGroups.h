@@ -8,13 +8,13 @@
 
 namespace strata {
 
-struct RunLog;
+struct TensorBoardLog;
 
 struct ComparedRun : ListedRun {
     /// Null if it has no experiment that can be read.
     std::shared_ptr<const RunSettings> settings;
     /// Only for a run from a TensorBoard log, whose folder is another program's.
-    std::shared_ptr<const RunLog> log;
+    std::shared_ptr<const TensorBoardLog> log;
 
     bool operator==(const ComparedRun&) const = default;
 };

@@ -4,5 +4,5 @@ set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")"
 
 installer/build.sh
-# One at a time: a test that trains takes every core.
-exec env -u DISPLAY -u WAYLAND_DISPLAY ctest --test-dir build --output-on-failure --no-tests=error "$@"
+exec env -u DISPLAY -u WAYLAND_DISPLAY ctest --test-dir build --output-on-failure --no-tests=error \
+    --parallel "$(nproc)" "$@"

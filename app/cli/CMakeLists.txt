@@ -1,15 +1,12 @@
 find_package(CLI11 REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
+set(precompiled_headers strata-engine-headers)
 strata_library(commands
-    SOURCES
-        Commands.cpp PlanTables.cpp Signals.cpp Table.cpp TaskProgress.cpp Terminal.cpp Training.cpp
-        TrainingReport.cpp
-        Check.cpp Devices.cpp Diff.cpp Evaluate.cpp Export.cpp Fork.cpp Import.cpp Predict.cpp RateTest.cpp Resume.cpp
-        Samples.cpp Steer.cpp Summary.cpp Sweep.cpp Train.cpp
-    PUBLIC strata::sweeps
-    PRIVATE strata::compare strata::exchange strata::inspection strata::onnx
-        nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
+    PUBLIC strata::diff strata::run-loop
+    PRIVATE strata::evaluation strata::onnx strata::runs strata::sweeps nlohmann_json::nlohmann_json
+        ${UTF8PROC_LIBRARY}
+    EXCEPT main.cpp)
 
 add_executable(strata-cli main.cpp)
 target_link_libraries(strata-cli PRIVATE strata::commands CLI11::CLI11)

@@ -5,7 +5,7 @@
 #include "cli/TaskProgress.h"
 #include "cli/Terminal.h"
 #include "core/Error.h"
-#include "model/Json.h"
+#include "settings/Json.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,14 +1,14 @@
-#include "compare/Diff.h"
+#include "diff/Diff.h"
 
 #include "cli/StoredModel.h"
 #include "cli/Table.h"
 #include "cli/Terminal.h"
-#include "compare/Listing.h"
-#include "compare/Wording.h"
+#include "diff/Listing.h"
+#include "diff/Wording.h"
 #include "core/Error.h"
 #include "core/Files.h"
 #include "core/Text.h"
-#include "model/Json.h"
+#include "settings/Json.h"
 
 #include <nlohmann/json.hpp>
 

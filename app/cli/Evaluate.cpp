@@ -5,9 +5,9 @@
 #include "cli/Terminal.h"
 #include "core/Error.h"
 #include "core/Text.h"
-#include "model/Json.h"
-#include "runs/Inference.h"
-#include "runs/Lineage.h"
+#include "settings/Json.h"
+#include "evaluation/Inference.h"
+#include "runs/start/Lineage.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

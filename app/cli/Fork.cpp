@@ -1,5 +1,5 @@
 #include "cli/Training.h"
-#include "runs/Continuation.h"
+#include "runs/start/Continuation.h"
 
 namespace strata::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "onnx/Import.h"
+#include "exchange/onnx/Import.h"
 #include "cli/Options.h"
 #include "cli/Terminal.h"
 #include "runs/Overwriting.h"

@@ -3,7 +3,7 @@
 #include "cli/Terminal.h"
 #include "core/Error.h"
 #include "exchange/Csv.h"
-#include "runs/Inference.h"
+#include "evaluation/Inference.h"
 
 #include <fmt/format.h>
 

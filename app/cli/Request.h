@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/Command.h"
-#include "runs/Run.h"
+#include "runs/loop/Run.h"
 
 namespace strata::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/Terminal.h"
 #include "cli/Training.h"
-#include "runs/Continuation.h"
+#include "runs/start/Continuation.h"
 
 #include <fmt/core.h>
 

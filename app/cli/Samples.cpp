@@ -5,7 +5,7 @@
 #include "core/Text.h"
 #include "data/SamplesFile.h"
 #include "runs/Overwriting.h"
-#include "runs/StartingScale.h"
+#include "runs/start/StartingScale.h"
 
 namespace strata::cli {
 namespace {

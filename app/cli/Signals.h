@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runs/RunControl.h"
+#include "runs/loop/RunControl.h"
 
 namespace strata::cli {
 

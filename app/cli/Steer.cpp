@@ -1,7 +1,7 @@
 #include "cli/Terminal.h"
 #include "cli/Training.h"
 #include "core/Error.h"
-#include "runs/Orders.h"
+#include "runs/store/Orders.h"
 
 namespace strata::cli {
 namespace {

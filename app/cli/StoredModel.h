@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/Options.h"
-#include "compare/Convention.h"
-#include "runs/RunFolder.h"
+#include "diff/Convention.h"
+#include "runs/store/RunFolder.h"
 
 /// What the commands that take a file or a run share.
 namespace strata::cli {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/Command.h"
-#include "runs/TrainedModel.h"
+#include "runs/store/TrainedModel.h"
 
 namespace strata::cli {
 

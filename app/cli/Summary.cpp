@@ -4,8 +4,8 @@
 #include "cli/Terminal.h"
 #include "core/Error.h"
 #include "core/Text.h"
-#include "model/Experiment.h"
-#include "model/Json.h"
+#include "experiment/Experiment.h"
+#include "settings/Json.h"
 #include "network/MemoryEstimate.h"
 
 #include <nlohmann/json.hpp>

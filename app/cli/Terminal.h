@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runs/RunMessage.h"
+#include "runs/store/RunMessage.h"
 
 #include <optional>
 #include <string>

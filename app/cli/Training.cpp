@@ -5,7 +5,7 @@
 #include "core/Error.h"
 #include "core/Parsing.h"
 #include "parallel/Lineup.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 
 #include <cmath>
 

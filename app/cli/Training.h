@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/Options.h"
-#include "runs/Run.h"
+#include "runs/loop/Run.h"
 
 /// What train, resume and fork share.
 namespace strata::cli {

@@ -2,7 +2,7 @@
 
 #include "cli/Terminal.h"
 #include "core/Text.h"
-#include "insight/Diagnosis.h"
+#include "diagnostics/Diagnosis.h"
 
 #include <fmt/format.h>
 

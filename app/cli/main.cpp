@@ -4,7 +4,7 @@
 #include "core/Parsing.h"
 #include "core/Text.h"
 #include "parallel/MpiJob.h"
-#include "runs/Failure.h"
+#include "runs/store/Failure.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

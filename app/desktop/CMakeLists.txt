@@ -1,11 +1,11 @@
 set(CMAKE_AUTOMOC ON)
 
+set(precompiled_headers strata-widgets-headers)
 strata_library(desktop
-    SOURCES
-        Closing.cpp DeviceMenu.cpp ExchangeCommands.cpp FileCommands.cpp MainWindow.cpp Menus.cpp Opening.cpp
-        Preferences.cpp RunCommands.cpp StartPage.cpp StatusLine.cpp UnsavedEdits.cpp
-    PUBLIC strata::comparing strata::dataset strata::editor strata::monitor
-    PRIVATE strata::inspect strata::onnx strata::report)
+    PUBLIC strata::common strata::compute
+    PRIVATE strata::compare strata::dataset strata::editor strata::inspect strata::monitor strata::onnx strata::queue
+        strata::report strata::tensorboard
+    EXCEPT main.cpp)
 
 add_executable(strata main.cpp)
 target_link_libraries(strata PRIVATE strata::desktop)

@@ -4,7 +4,7 @@
 #include "session/RunListModel.h"
 #include "session/RunQueue.h"
 #include "session/RunSession.h"
-#include "session/Runner.h"
+#include "runner/Runner.h"
 
 #include <QCoreApplication>
 #include <QMessageBox>

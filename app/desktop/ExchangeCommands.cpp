@@ -1,7 +1,7 @@
 #include "desktop/ExchangeCommands.h"
 
 #include "desktop/FileCommands.h"
-#include "onnx/Import.h"
+#include "exchange/onnx/Import.h"
 #include "runs/Export.h"
 #include "session/BackgroundTask.h"
 #include "session/RunListModel.h"

@@ -3,7 +3,7 @@
 #include "common/Controls.h"
 #include "desktop/Preferences.h"
 #include "runs/Overwriting.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 #include "session/Document.h"
 
 #include <QFileDialog>

@@ -20,7 +20,7 @@
 #include "session/Document.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
-#include "session/Runner.h"
+#include "runner/Runner.h"
 
 #include <QAction>
 #include <QBoxLayout>

@@ -2,7 +2,7 @@
 
 #include "common/Icons.h"
 #include "compare/ComparePage.h"
-#include "compare/QueueTab.h"
+#include "queue/QueueTab.h"
 #include "desktop/DeviceMenu.h"
 #include "desktop/ExchangeCommands.h"
 #include "desktop/FileCommands.h"

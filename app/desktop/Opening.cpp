@@ -9,12 +9,12 @@
 #include "editor/ModelPage.h"
 #include "inspect/InspectPage.h"
 #include "monitor/TrainPage.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 #include "session/Document.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
 #include "sweeps/SweepJson.h"
-#include "tensorboard/Folders.h"
+#include "exchange/tensorboard/Folders.h"
 
 #include <QDir>
 #include <QDropEvent>

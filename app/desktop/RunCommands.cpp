@@ -4,7 +4,7 @@
 #include "desktop/DeviceMenu.h"
 #include "session/Document.h"
 #include "session/RunSession.h"
-#include "session/Runner.h"
+#include "runner/Runner.h"
 
 #include <QFileInfo>
 

@@ -3,7 +3,7 @@
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
-#include "session/Runner.h"
+#include "runner/Runner.h"
 
 namespace strata {
 

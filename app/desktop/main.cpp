@@ -1,7 +1,7 @@
 #include "common/Icons.h"
 #include "desktop/MainWindow.h"
 #include "desktop/Preferences.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 
 #include <QApplication>
 #include <QCommandLineParser>

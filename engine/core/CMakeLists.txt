@@ -1,4 +1,1 @@
-strata_library(core
-    SOURCES Draft.cpp Files.cpp Machine.cpp Module.cpp Random.cpp Shape.cpp Text.cpp UserCache.cpp
-    PUBLIC fmt::fmt Threads::Threads
-    PRIVATE ${CMAKE_DL_LIBS})
+strata_library(core PUBLIC fmt::fmt Threads::Threads PRIVATE ${CMAKE_DL_LIBS})

@@ -24,7 +24,8 @@ function(cpu_module instruction_set)
     strata_module(cpu-${instruction_set}
         SOURCES Activations.cpp Arithmetic.cpp CpuBackend.cpp Depthwise.cpp Losses.cpp Lstm.cpp Normalisation.cpp
             Pointwise.cpp Pooling.cpp Products.cpp Rows.cpp SmallProduct.cpp WeightGradient.cpp Winograd.cpp
-        LINKS strata-cpu-common Eigen3::Eigen)
+        LINKS strata-cpu-common Eigen3::Eigen
+        USES strata::compute)
     target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE STRATA_CPU_BUILD="${instruction_set}")
     # Nothing reads errno or the exception flags, and keeping them right would stop loops from being vectorised.
     target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast ${ARGN})

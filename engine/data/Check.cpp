@@ -3,8 +3,8 @@
 #include "core/Error.h"
 #include "core/Machine.h"
 #include "core/Text.h"
-#include "data/ParallelFor.h"
-#include "data/corpus/Corpus.h"
+#include "core/ParallelFor.h"
+#include "data/Opening.h"
 #include "data/formats/Unicode.h"
 
 #include <fmt/ranges.h>

@@ -1,20 +1,13 @@
 #pragma once
 
-#include "data/Progress.h"
-#include "model/Experiment.h"
+#include "core/Progress.h"
+#include "experiment/Experiment.h"
+#include "data/sources/Finding.h"
 
 namespace strata {
 
-enum class Severity { Error, Warning, Note };
-
 /// "error", "warning" or "note"
 std::string_view severityName(Severity severity);
-
-struct Finding {
-    Severity severity = Severity::Note;
-    /// Plain text that names its files or rows, one a line after the first line.
-    std::string message;
-};
 
 struct CheckReport {
     /// The gravest first.

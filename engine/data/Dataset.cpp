@@ -2,7 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
-#include "data/corpus/Corpus.h"
+#include "data/Opening.h"
 #include "data/formats/Unicode.h"
 
 #include <algorithm>

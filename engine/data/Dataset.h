@@ -1,10 +1,11 @@
 #pragma once
 
 #include "core/Tensors.h"
-#include "data/Progress.h"
-#include "data/SplitRecord.h"
-#include "data/Task.h"
-#include "model/Experiment.h"
+#include "core/Progress.h"
+#include "data/corpus/SplitRecord.h"
+#include "data/sources/Task.h"
+#include "experiment/Experiment.h"
+#include "data/corpus/Subset.h"
 
 #include <memory>
 
@@ -13,19 +14,6 @@ namespace strata {
 namespace data {
 struct Corpus;
 }
-
-/// Some of a Dataset's samples: a split, or a watched part of one.
-struct Subset {
-    /// A split's name, or the name given in `data.watch`.
-    std::string name;
-    /// The Dataset's own numbers for them, in the order of their sources.
-    std::vector<std::uint32_t> rows;
-    /// How many of them are copies of samples that are or were trained on. Only a split that the user names has any.
-    std::int64_t alsoTrainedOn = 0;
-
-    std::int64_t size() const { return std::ssize(rows); }
-    bool empty() const { return rows.empty(); }
-};
 
 /// One sample, for people to look at.
 struct Preview {
@@ -36,17 +24,6 @@ struct Preview {
     /// In the shape of the input. Pictures and volumes are brought to 0..1, where 1 is white.
     Tensor plain;
     Tensor augmented;
-};
-
-/// What earlier training asks of a Dataset's splits. The default is for a run that starts from nothing.
-struct Lineage {
-    SplitRecord record;
-    /// False where a trained model is only scored, so that just the record says what it was trained on.
-    bool trains = true;
-    /// Opens this split alone, which must have a source of its own, so that the training data need not be there.
-    std::optional<Split> only;
-    /// What the user should know where the record had to be guessed.
-    std::string warning;
 };
 
 /// An experiment's data, opened for one model. Of a large source it reads only a little of each sample.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/Progress.h"
+#include "core/Progress.h"
 
 #include <filesystem>
 #include <string>

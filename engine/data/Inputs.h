@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/Batch.h"
-#include "model/Data.h"
+#include "experiment/Data.h"
 
 #include <filesystem>
 

@@ -2,7 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Machine.h"
-#include "data/corpus/Itinerary.h"
+#include "data/Itinerary.h"
 #include "data/formats/Unicode.h"
 
 #include <algorithm>

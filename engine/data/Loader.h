@@ -2,7 +2,7 @@
 
 #include "core/Batch.h"
 #include "data/Dataset.h"
-#include "data/Stages.h"
+#include "data/transforms/Stages.h"
 
 namespace strata {
 

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "data/Progress.h"
-#include "data/Task.h"
-#include "model/Data.h"
+#include "core/Progress.h"
+#include "data/sources/Task.h"
+#include "experiment/Data.h"
 
 #include <filesystem>
 
 namespace strata {
-
-enum class LabelKind { Classes, Texts, Numbers };
 
 /// What a source holds, whatever the model.
 struct Survey {

@@ -1,7 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-strata_library(exchange
-    SOURCES
-        Csv.cpp Destination.cpp ForeignFile.cpp ModelMetadata.cpp PyTorchScript.cpp Safetensors.cpp
-    PUBLIC strata::model
-    PRIVATE ZLIB::ZLIB)
+strata_library(exchange PUBLIC strata::experiment PRIVATE ZLIB::ZLIB)
+
+add_subdirectory(onnx)
+add_subdirectory(tensorboard)

@@ -1,7 +1,7 @@
 #include "exchange/ModelMetadata.h"
 
-#include "model/DataJson.h"
-#include "model/SettingsJson.h"
+#include "experiment/DataJson.h"
+#include "settings/SettingsJson.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exchange/Safetensors.h"
-#include "model/Experiment.h"
+#include "experiment/Experiment.h"
 
 namespace strata {
 

@@ -3,7 +3,7 @@
 #include "exchange/ModelMetadata.h"
 #include "layers/Catalogue.h"
 #include "layers/PyTorchWriter.h"
-#include "model/Json.h"
+#include "settings/Json.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

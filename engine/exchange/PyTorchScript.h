@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Experiment.h"
+#include "experiment/Experiment.h"
 
 namespace strata {
 

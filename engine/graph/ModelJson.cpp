@@ -1,7 +1,7 @@
 #include "graph/ModelJson.h"
 
 #include "layers/Catalogue.h"
-#include "model/SettingsJson.h"
+#include "settings/SettingsJson.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/Model.h"
-#include "model/Json.h"
+#include "settings/Json.h"
 
 namespace strata {
 

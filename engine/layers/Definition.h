@@ -10,7 +10,7 @@
 #include "layers/OnnxWriter.h"
 #include "layers/PyTorchWriter.h"
 #include "layers/Weights.h"
-#include "model/SettingKinds.h"
+#include "settings/SettingKinds.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "layers/Weights.h"
 
 #include "core/Text.h"
-#include "model/SettingKinds.h"
+#include "settings/SettingKinds.h"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include "core/Text.h"
 #include "layers/PyTorchWriter.h"
-#include "model/SettingKinds.h"
+#include "settings/SettingKinds.h"
 
 #include <fmt/format.h>
 

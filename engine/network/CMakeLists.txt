@@ -1,3 +1,1 @@
-strata_library(network
-    SOURCES Fusions.cpp MemoryEstimate.cpp Network.cpp Parameters.cpp Recording.cpp
-    PUBLIC strata::model)
+strata_library(network PUBLIC strata::experiment)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Training.h"
+#include "experiment/Training.h"
 
 /// What training will need, found by recording a step without a device. So it knows every fusion and every layer.
 namespace strata {

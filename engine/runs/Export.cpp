@@ -6,12 +6,12 @@
 #include "exchange/Destination.h"
 #include "exchange/ModelMetadata.h"
 #include "exchange/PyTorchScript.h"
-#include "onnx/Export.h"
-#include "onnx/file/File.h"
-#include "runs/Lineage.h"
+#include "exchange/onnx/Export.h"
+#include "exchange/onnx/file/File.h"
+#include "runs/start/Lineage.h"
 #include "runs/Overwriting.h"
-#include "runs/OwnUnits.h"
-#include "runs/TrainedModel.h"
+#include "runs/store/OwnUnits.h"
+#include "runs/store/TrainedModel.h"
 
 namespace strata {
 

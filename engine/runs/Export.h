@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runs/RunFolder.h"
-#include "runs/Weights.h"
+#include "runs/store/RunFolder.h"
+#include "runs/store/Weights.h"
 
 namespace strata {
 

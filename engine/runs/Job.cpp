@@ -1,7 +1,7 @@
 #include "runs/Job.h"
 
-#include "insight/Snapshot.h"
-#include "runs/Failure.h"
+#include "diagnostics/Snapshot.h"
+#include "runs/store/Failure.h"
 
 #include <mutex>
 #include <thread>

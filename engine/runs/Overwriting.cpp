@@ -2,9 +2,9 @@
 
 #include "core/Error.h"
 #include "core/Files.h"
-#include "runs/RunFolder.h"
-#include "runs/RunLabel.h"
-#include "runs/RunLock.h"
+#include "runs/store/RunFolder.h"
+#include "runs/store/RunLabel.h"
+#include "runs/store/RunLock.h"
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 #include "core/Error.h"
 #include "core/Parsing.h"
 #include "data/Loader.h"
-#include "runs/Preparation.h"
+#include "runs/start/Preparation.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/Progress.h"
-#include "runs/Run.h"
+#include "core/Progress.h"
+#include "runs/loop/Run.h"
 
 #include <span>
 

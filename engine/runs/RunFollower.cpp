@@ -2,9 +2,9 @@
 
 #include "core/Error.h"
 #include "core/Parsing.h"
-#include "insight/Snapshot.h"
-#include "runs/RunFolder.h"
-#include "runs/RunJson.h"
+#include "diagnostics/Snapshot.h"
+#include "runs/store/RunFolder.h"
+#include "runs/store/RunJson.h"
 
 #include <algorithm>
 #include <fstream>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Json.h"
+#include "settings/Json.h"
 
 #include <optional>
 #include <string>

@@ -1,4 +1,1 @@
-strata_library(sweeps
-    SOURCES Axis.cpp Results.cpp RunSettings.cpp Statistics.cpp Sweep.cpp SweepJson.cpp Trials.cpp
-    PUBLIC strata::runs
-    PRIVATE nlohmann_json::nlohmann_json)
+strata_library(sweeps PUBLIC strata::run-loop PRIVATE strata::evaluation nlohmann_json::nlohmann_json)

@@ -1,7 +1,7 @@
 #include "sweeps/Results.h"
 
 #include "core/Text.h"
-#include "runs/RunRecord.h"
+#include "runs/store/RunRecord.h"
 #include "sweeps/RunSettings.h"
 
 #include <fmt/core.h>

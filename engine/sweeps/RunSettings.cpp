@@ -2,9 +2,9 @@
 
 #include "core/Random.h"
 #include "core/Text.h"
-#include "model/DataJson.h"
-#include "model/SettingsJson.h"
-#include "model/TrainingJson.h"
+#include "experiment/DataJson.h"
+#include "settings/SettingsJson.h"
+#include "experiment/TrainingJson.h"
 #include "sweeps/Axis.h"
 
 #include <fmt/core.h>

@@ -4,8 +4,8 @@
 #include "core/Random.h"
 #include "core/Text.h"
 #include "data/Dataset.h"
-#include "model/Overrides.h"
-#include "runs/Weights.h"
+#include "experiment/Overrides.h"
+#include "runs/store/Weights.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

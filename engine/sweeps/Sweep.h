@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/Progress.h"
-#include "model/Experiment.h"
+#include "core/Progress.h"
+#include "experiment/Experiment.h"
 #include "sweeps/Axis.h"
 
 #include <map>

@@ -1,6 +1,6 @@
 #include "sweeps/SweepJson.h"
 
-#include "model/Migration.h"
+#include "experiment/Migration.h"
 #include "sweeps/Results.h"
 
 #include <fmt/core.h>

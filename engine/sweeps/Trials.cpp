@@ -2,9 +2,9 @@
 
 #include "core/Shape.h"
 #include "parallel/Lineup.h"
-#include "runs/Continuation.h"
-#include "runs/Failure.h"
-#include "runs/Inference.h"
+#include "runs/start/Continuation.h"
+#include "runs/store/Failure.h"
+#include "evaluation/Inference.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runs/Run.h"
+#include "runs/loop/Run.h"
 #include "sweeps/Sweep.h"
 
 /// The steps of running a sweep, which the window and the command line both take. Runs lie directly in `parent`.

@@ -1,6 +1,3 @@
 find_package(ICU REQUIRED GLOBAL COMPONENTS i18n uc)
 
-strata_library(text
-    SOURCES Encoding.cpp
-    PUBLIC strata::core
-    PRIVATE ICU::i18n ICU::uc)
+strata_library(text PRIVATE strata::core ICU::i18n ICU::uc)

@@ -1,5 +1,1 @@
-strata_library(training
-    SOURCES
-        Decoding.cpp Evaluator.cpp LossFunction.cpp MemoryCheck.cpp NormStatistics.cpp Optimizer.cpp Plateau.cpp
-        Probe.cpp Tally.cpp Trainer.cpp
-    PUBLIC strata::network)
+strata_library(training PUBLIC strata::network)

@@ -2,7 +2,7 @@
 
 #include "compute/Backend.h"
 #include "core/Batch.h"
-#include "model/Training.h"
+#include "experiment/Training.h"
 
 namespace strata {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/Backend.h"
-#include "model/Training.h"
+#include "experiment/Training.h"
 
 namespace strata {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Training.h"
+#include "experiment/Training.h"
 #include "network/Parameters.h"
 
 namespace strata {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/Tensors.h"
-#include "model/Settings.h"
+#include "settings/Settings.h"
 
 namespace strata {
 

@@ -2,7 +2,7 @@
 
 #include "compute/Operations.h"
 #include "core/Batch.h"
-#include "model/Training.h"
+#include "experiment/Training.h"
 
 #include <map>
 #include <span>

@@ -1,6 +1,6 @@
 #include "training/Trainer.h"
 
-#include "model/Schedule.h"
+#include "experiment/Schedule.h"
 #include "network/Network.h"
 #include "training/LossFunction.h"
 #include "training/MemoryCheck.h"

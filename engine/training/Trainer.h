@@ -2,7 +2,7 @@
 
 #include "autograd/Share.h"
 #include "core/Batch.h"
-#include "model/Training.h"
+#include "experiment/Training.h"
 #include "network/Parameters.h"
 #include "training/StepProfile.h"
 #include "training/TensorStatistics.h"

@@ -125,5 +125,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(OperationsTest)
+STRATA_TEST(OperationsTest)
 #include "OperationsTest.moc"

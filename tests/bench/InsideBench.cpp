@@ -5,8 +5,8 @@
 
 #include "core/Files.h"
 #include "core/Text.h"
-#include "insight/Snapshot.h"
-#include "runs/Run.h"
+#include "diagnostics/Snapshot.h"
+#include "runs/loop/Run.h"
 #include "support/Support.h"
 
 #include <QScopeGuard>

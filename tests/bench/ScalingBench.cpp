@@ -6,7 +6,7 @@
 #include "cli/Program.h"
 #include "compute/Devices.h"
 #include "core/Text.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 #include "support/MadeUp.h"
 #include "training/Trainer.h"
 

@@ -2,7 +2,7 @@
 #include "core/Files.h"
 #include "exchange/Safetensors.h"
 #include "runs/Points.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 
 #include <QImage>
 #include <QJsonArray>
@@ -367,5 +367,5 @@ private slots:
     void listsTheProcessor() { VERIFY_CONTAINS(cli("devices").output, "\ncpu "); }
 };
 
-QTEST_GUILESS_MAIN(CliTest)
+STRATA_TEST(CliTest)
 #include "CliTest.moc"

@@ -1,7 +1,7 @@
 #include "cli/Program.h"
 #include "core/Files.h"
 #include "core/Random.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 
 #include <fmt/core.h>
 
@@ -147,5 +147,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(LeakTest)
+STRATA_TEST(LeakTest)
 #include "LeakTest.moc"

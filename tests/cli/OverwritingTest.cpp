@@ -79,5 +79,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(OverwritingTest)
+STRATA_TEST(OverwritingTest)
 #include "OverwritingTest.moc"

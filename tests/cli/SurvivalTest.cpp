@@ -1,6 +1,6 @@
 #include "cli/Program.h"
 #include "core/Random.h"
-#include "insight/Snapshot.h"
+#include "diagnostics/Snapshot.h"
 #include "runs/Points.h"
 #include "runs/SameRun.h"
 
@@ -157,5 +157,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(SurvivalTest)
+STRATA_TEST(SurvivalTest)
 #include "SurvivalTest.moc"

@@ -72,5 +72,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(CoreTest)
+STRATA_TEST(CoreTest)
 #include "CoreTest.moc"

@@ -177,5 +177,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(LargerProcessorTest)
+STRATA_TEST(LargerProcessorTest)
 #include "LargerProcessorTest.moc"

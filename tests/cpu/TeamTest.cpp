@@ -152,5 +152,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(TeamTest)
+STRATA_TEST(TeamTest)
 #include "TeamTest.moc"

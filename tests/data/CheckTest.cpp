@@ -260,5 +260,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(CheckTest)
+STRATA_TEST(CheckTest)
 #include "CheckTest.moc"

@@ -86,5 +86,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(FolderRolesTest)
+STRATA_TEST(FolderRolesTest)
 #include "FolderRolesTest.moc"

@@ -236,5 +236,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(FormatsTest)
+STRATA_TEST(FormatsTest)
 #include "FormatsTest.moc"

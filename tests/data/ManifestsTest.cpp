@@ -142,5 +142,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ManifestsTest)
+STRATA_TEST(ManifestsTest)
 #include "ManifestsTest.moc"

@@ -1,7 +1,7 @@
 #include "Fixtures.h"
 #include "core/Random.h"
-#include "data/pipeline/Augment.h"
-#include "data/pipeline/Cache.h"
+#include "data/transforms/Augment.h"
+#include "data/transforms/Cache.h"
 
 #include <fmt/core.h>
 
@@ -259,5 +259,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(PipelineTest)
+STRATA_TEST(PipelineTest)
 #include "PipelineTest.moc"

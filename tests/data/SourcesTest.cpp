@@ -1,7 +1,7 @@
 #include "Fixtures.h"
 #include "data/Inputs.h"
 #include "data/Survey.h"
-#include "model/DataJson.h"
+#include "experiment/DataJson.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -323,5 +323,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(SourcesTest)
+STRATA_TEST(SourcesTest)
 #include "SourcesTest.moc"

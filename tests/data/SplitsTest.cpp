@@ -325,5 +325,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(SplitsTest)
+STRATA_TEST(SplitsTest)
 #include "SplitsTest.moc"

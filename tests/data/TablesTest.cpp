@@ -1,7 +1,7 @@
 #include "Fixtures.h"
 #include "data/Inputs.h"
 #include "data/Survey.h"
-#include "model/DataJson.h"
+#include "experiment/DataJson.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -248,5 +248,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TablesTest)
+STRATA_TEST(TablesTest)
 #include "TablesTest.moc"

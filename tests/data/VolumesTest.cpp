@@ -2,7 +2,7 @@
 #include "Fixtures.h"
 #include "data/Inputs.h"
 #include "data/formats/SampleFile.h"
-#include "data/pipeline/Orientation.h"
+#include "data/transforms/Orientation.h"
 
 using namespace strata;
 using namespace strata::data;
@@ -175,5 +175,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(VolumesTest)
+STRATA_TEST(VolumesTest)
 #include "VolumesTest.moc"

@@ -1,6 +1,6 @@
 #include "Manual.h"
 #include "cli/Program.h"
-#include "model/Experiment.h"
+#include "experiment/Experiment.h"
 
 #include <QImage>
 #include <QRegularExpression>
@@ -146,5 +146,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ExamplesTest)
+STRATA_TEST(ExamplesTest)
 #include "ExamplesTest.moc"

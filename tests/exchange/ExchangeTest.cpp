@@ -144,5 +144,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ExchangeTest)
+STRATA_TEST(ExchangeTest)
 #include "ExchangeTest.moc"

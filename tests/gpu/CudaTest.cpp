@@ -59,5 +59,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(CudaTest)
+STRATA_TEST(CudaTest)
 #include "CudaTest.moc"

@@ -190,5 +190,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(OpenClTest)
+STRATA_TEST(OpenClTest)
 #include "OpenClTest.moc"

@@ -124,5 +124,5 @@ private:
     Scratch m_cache;
 };
 
-QTEST_APPLESS_MAIN(TrustTest)
+STRATA_TEST(TrustTest)
 #include "TrustTest.moc"

@@ -16,7 +16,7 @@ if [[ $device == --carry ]]; then
 fi
 
 cuda=${CUDA_HOME:-/usr/local/cuda}
-read -ra compiler <<<"${CXX:-c++} -std=c++20 -O2 -fPIC -pthread -DFMT_HEADER_ONLY -Iengine -Itests \
+read -ra compiler <<<"${CXX:-c++} -std=c++20 -O2 -fPIC -pthread -DFMT_HEADER_ONLY -Iengine -Itests -include cmake/Precompiled.h \
     -isystem $out/include -isystem $cuda/include ${CXXFLAGS:-}"
 read -ra link_flags <<<"${LDFLAGS:-}"
 has_header() { "${compiler[@]}" -E -x c++ - <<<"#include <$1>" &>/dev/null; }
@@ -24,7 +24,8 @@ has_header() { "${compiler[@]}" -E -x c++ - <<<"#include <$1>" &>/dev/null; }
 shopt -s globstar
 core=(engine/core/*.cpp)
 compute=(engine/compute/**/*.cpp)
-training=(engine/{autograd,graph,layers,model,network,training}/**/*.cpp tests/support/MadeUp.cpp tests/gpu/Utf8Only.cpp)
+training=(engine/{autograd,experiment,graph,layers,network,settings,training}/**/*.cpp
+    tests/support/MadeUp.cpp tests/gpu/Utf8Only.cpp)
 programs=(tests/gpu/{ConformanceTable,StepBench}.cpp)
 module=(engine/gpu/*.cpp)
 case $device in

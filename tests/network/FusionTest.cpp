@@ -126,5 +126,5 @@ private:
     std::unique_ptr<Backend> m_backend = openBackend();
 };
 
-QTEST_APPLESS_MAIN(FusionTest)
+STRATA_TEST(FusionTest)
 #include "FusionTest.moc"

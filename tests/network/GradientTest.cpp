@@ -348,5 +348,5 @@ private:
     std::unique_ptr<Backend> m_backend;
 };
 
-QTEST_APPLESS_MAIN(GradientTest)
+STRATA_TEST(GradientTest)
 #include "GradientTest.moc"

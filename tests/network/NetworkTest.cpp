@@ -176,5 +176,5 @@ private:
     std::unique_ptr<Backend> m_backend = openBackend();
 };
 
-QTEST_APPLESS_MAIN(NetworkTest)
+STRATA_TEST(NetworkTest)
 #include "NetworkTest.moc"

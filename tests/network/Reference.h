@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/Batch.h"
-#include "model/Training.h"
+#include "experiment/Training.h"
 
 #include <vector>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/Random.h"
-#include "onnx/Import.h"
+#include "exchange/onnx/Import.h"
 #include "support/Support.h"
 
 #include <fstream>

@@ -1,9 +1,9 @@
-#include "onnx/Import.h"
+#include "exchange/onnx/Import.h"
 #include "Damage.h"
 #include "Scores.h"
 #include "core/Files.h"
-#include "onnx/file/Array.h"
-#include "onnx/file/File.h"
+#include "exchange/onnx/file/Array.h"
+#include "exchange/onnx/file/File.h"
 #include "support/Support.h"
 
 #include <numeric>
@@ -284,5 +284,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ImportTest)
+STRATA_TEST(ImportTest)
 #include "ImportTest.moc"

@@ -4,11 +4,11 @@
 #include "exchange/ModelMetadata.h"
 #include "exchange/PyTorchScript.h"
 #include "layers/Catalogue.h"
-#include "onnx/Export.h"
-#include "onnx/Import.h"
-#include "onnx/file/File.h"
+#include "exchange/onnx/Export.h"
+#include "exchange/onnx/Import.h"
+#include "exchange/onnx/file/File.h"
 #include "runs/Export.h"
-#include "runs/TrainedModel.h"
+#include "runs/store/TrainedModel.h"
 #include "support/MadeUp.h"
 #include "support/Support.h"
 
@@ -202,5 +202,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(RoundTripTest)
+STRATA_TEST(RoundTripTest)
 #include "RoundTripTest.moc"

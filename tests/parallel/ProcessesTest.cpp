@@ -1,7 +1,7 @@
 #include "cli/Program.h"
 #include "compute/Devices.h"
-#include "runs/RunFolder.h"
-#include "runs/Weights.h"
+#include "runs/store/RunFolder.h"
+#include "runs/store/Weights.h"
 #include "support/MadeUp.h"
 
 #include <QImage>
@@ -136,5 +136,5 @@ private:
     Scratch m_scratch;
 };
 
-QTEST_GUILESS_MAIN(ProcessesTest)
+STRATA_TEST(ProcessesTest)
 #include "ProcessesTest.moc"

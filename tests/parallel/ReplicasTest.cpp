@@ -176,5 +176,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ReplicasTest)
+STRATA_TEST(ReplicasTest)
 #include "ReplicasTest.moc"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runs/Points.h"
-#include "runs/Run.h"
-#include "runs/RunFolder.h"
+#include "runs/loop/Run.h"
+#include "runs/store/RunFolder.h"
 
 namespace strata::test {
 

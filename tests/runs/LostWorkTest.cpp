@@ -4,8 +4,8 @@
 #include "core/Files.h"
 #include "core/ReadError.h"
 #include "data/formats/ScratchFolder.h"
-#include "runs/Continuation.h"
-#include "runs/FalseStart.h"
+#include "runs/start/Continuation.h"
+#include "runs/store/FalseStart.h"
 
 using namespace strata;
 using namespace strata::test;
@@ -132,5 +132,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(LostWorkTest)
+STRATA_TEST(LostWorkTest)
 #include "LostWorkTest.moc"

@@ -1,9 +1,9 @@
-#include "insight/Recalibration.h"
+#include "diagnostics/Recalibration.h"
 #include "Bench.h"
 #include "SameRun.h"
-#include "runs/Continuation.h"
-#include "runs/Inference.h"
-#include "runs/Preparation.h"
+#include "runs/start/Continuation.h"
+#include "evaluation/Inference.h"
+#include "runs/start/Preparation.h"
 
 using namespace strata;
 using namespace strata::test;
@@ -186,5 +186,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(RecalibrationTest)
+STRATA_TEST(RecalibrationTest)
 #include "RecalibrationTest.moc"

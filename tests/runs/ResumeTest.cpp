@@ -1,11 +1,11 @@
 #include "Bench.h"
 #include "SameRun.h"
 #include "core/Files.h"
-#include "runs/Continuation.h"
-#include "runs/Orders.h"
-#include "runs/RunJson.h"
-#include "runs/RunLock.h"
-#include "runs/Weights.h"
+#include "runs/start/Continuation.h"
+#include "runs/store/Orders.h"
+#include "runs/store/RunJson.h"
+#include "runs/store/RunLock.h"
+#include "runs/store/Weights.h"
 #include "support/SizeLimit.h"
 
 #include <unistd.h>
@@ -468,5 +468,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ResumeTest)
+STRATA_TEST(ResumeTest)
 #include "ResumeTest.moc"

@@ -1,7 +1,7 @@
 #include "core/Files.h"
-#include "runs/Inference.h"
-#include "runs/RunJson.h"
-#include "runs/RunWriter.h"
+#include "evaluation/Inference.h"
+#include "runs/store/RunJson.h"
+#include "runs/loop/RunWriter.h"
 #include "support/Support.h"
 
 #include <cmath>
@@ -162,5 +162,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(RunFolderTest)
+STRATA_TEST(RunFolderTest)
 #include "RunFolderTest.moc"

@@ -1,7 +1,7 @@
 #include "Bench.h"
 #include "core/Files.h"
 #include "exchange/Safetensors.h"
-#include "runs/Inference.h"
+#include "evaluation/Inference.h"
 #include "runs/Job.h"
 
 #include <cmath>
@@ -257,5 +257,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(RunTest)
+STRATA_TEST(RunTest)
 #include "RunTest.moc"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exchange/Safetensors.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 
 #include <QString>
 #include <fmt/core.h>

@@ -1,9 +1,9 @@
 #include "Bench.h"
 #include "core/Random.h"
 #include "exchange/Safetensors.h"
-#include "onnx/Import.h"
+#include "exchange/onnx/Import.h"
 #include "runs/Export.h"
-#include "runs/Inference.h"
+#include "evaluation/Inference.h"
 
 #include <fmt/format.h>
 
@@ -137,5 +137,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TargetScaleTest)
+STRATA_TEST(TargetScaleTest)
 #include "TargetScaleTest.moc"

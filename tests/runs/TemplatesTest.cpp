@@ -1,7 +1,7 @@
 #include "core/Files.h"
 #include "data/Loader.h"
 #include "network/MemoryEstimate.h"
-#include "runs/Preparation.h"
+#include "runs/start/Preparation.h"
 #include "support/Support.h"
 
 #include <cmath>
@@ -71,5 +71,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TemplatesTest)
+STRATA_TEST(TemplatesTest)
 #include "TemplatesTest.moc"

@@ -1,7 +1,7 @@
 #include "Fixtures.h"
 #include "data/formats/Bidi.h"
 #include "data/formats/Unicode.h"
-#include "runs/Inference.h"
+#include "evaluation/Inference.h"
 
 #include <fmt/format.h>
 
@@ -141,5 +141,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TextLinesTest)
+STRATA_TEST(TextLinesTest)
 #include "TextLinesTest.moc"

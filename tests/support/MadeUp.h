@@ -3,7 +3,7 @@
 #include "core/Batch.h"
 #include "core/Random.h"
 #include "core/Tensors.h"
-#include "model/Experiment.h"
+#include "experiment/Experiment.h"
 
 namespace strata::test {
 

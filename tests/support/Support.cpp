@@ -33,4 +33,10 @@ std::filesystem::path Scratch::write(const std::string& name, std::string_view b
     return file;
 }
 
+std::map<std::string, std::unique_ptr<QObject> (*)()>& listedTests()
+{
+    static std::map<std::string, std::unique_ptr<QObject> (*)()> tests;
+    return tests;
+}
+
 } // namespace strata::test

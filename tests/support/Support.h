@@ -5,6 +5,8 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
+#include <memory>
 #include <string>
 
 namespace strata::test {
@@ -31,7 +33,15 @@ private:
     QTemporaryDir m_folder;
 };
 
+/// The tests that this program holds, by name.
+std::map<std::string, std::unique_ptr<QObject> (*)()>& listedTests();
+
 } // namespace strata::test
+
+/// Lists a Qt Test class in its program, where QTEST_MAIN would make it a program of its own.
+#define STRATA_TEST(Class) \
+    static const auto listed##Class = strata::test::listedTests().emplace( \
+        #Class, []() -> std::unique_ptr<QObject> { return std::make_unique<Class>(); });
 
 #define SKIP_WITHOUT(path)                                                                                             \
     if (!std::filesystem::exists(path))                                                                                \

@@ -1,8 +1,8 @@
 #include "cli/Program.h"
 #include "core/Files.h"
 #include "core/Random.h"
-#include "runs/RunFolder.h"
-#include "runs/RunLabel.h"
+#include "runs/store/RunFolder.h"
+#include "runs/store/RunLabel.h"
 #include "sweeps/Results.h"
 #include "sweeps/RunSettings.h"
 #include "sweeps/SweepJson.h"
@@ -285,5 +285,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(SweepTest)
+STRATA_TEST(SweepTest)
 #include "SweepTest.moc"

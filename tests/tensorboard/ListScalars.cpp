@@ -1,5 +1,5 @@
-#include "tensorboard/Folders.h"
-#include "tensorboard/Reading.h"
+#include "exchange/tensorboard/Folders.h"
+#include "exchange/tensorboard/Reading.h"
 
 #include <fmt/core.h>
 

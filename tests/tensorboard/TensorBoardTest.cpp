@@ -1,9 +1,9 @@
 #include "core/Files.h"
 #include "support/Support.h"
-#include "tensorboard/Folders.h"
-#include "tensorboard/Records.h"
-#include "tensorboard/Runs.h"
-#include "tensorboard/Writing.h"
+#include "exchange/tensorboard/Folders.h"
+#include "exchange/tensorboard/Records.h"
+#include "exchange/tensorboard/Runs.h"
+#include "exchange/tensorboard/Writing.h"
 
 #include <cmath>
 #include <random>
@@ -280,5 +280,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TensorBoardTest)
+STRATA_TEST(TensorBoardTest)
 #include "TensorBoardTest.moc"

@@ -169,5 +169,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(EvaluatorTest)
+STRATA_TEST(EvaluatorTest)
 #include "EvaluatorTest.moc"

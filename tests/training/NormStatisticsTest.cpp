@@ -73,5 +73,5 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(NormStatisticsTest)
+STRATA_TEST(NormStatisticsTest)
 #include "NormStatisticsTest.moc"

@@ -104,5 +104,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(OutputActivationTest)
+STRATA_TEST(OutputActivationTest)
 #include "OutputActivationTest.moc"

@@ -127,5 +127,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ProbeTest)
+STRATA_TEST(ProbeTest)
 #include "ProbeTest.moc"

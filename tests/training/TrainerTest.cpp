@@ -215,5 +215,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(TrainerTest)
+STRATA_TEST(TrainerTest)
 #include "TrainerTest.moc"

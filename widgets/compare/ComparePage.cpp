@@ -1,8 +1,8 @@
 #include "compare/ComparePage.h"
 
-#include "compare/ModelsTab.h"
-#include "compare/QueueTab.h"
-#include "compare/RunsTab.h"
+#include "models/ModelsTab.h"
+#include "queue/QueueTab.h"
+#include "runtable/RunsTab.h"
 #include "session/RunSession.h"
 
 #include <QFileDialog>

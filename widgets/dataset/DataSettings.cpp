@@ -7,7 +7,7 @@
 #include "dataset/OpenData.h"
 #include "dataset/SettingsList.h"
 #include "dataset/SourceEditor.h"
-#include "model/SettingKinds.h"
+#include "settings/SettingKinds.h"
 #include "session/Document.h"
 
 #include <QBoxLayout>

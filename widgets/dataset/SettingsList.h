@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Data.h"
+#include "experiment/Data.h"
 
 #include <QWidget>
 

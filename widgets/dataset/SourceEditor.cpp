@@ -3,7 +3,7 @@
 #include "common/Controls.h"
 #include "common/Icons.h"
 #include "common/SettingsForm.h"
-#include "model/SettingKinds.h"
+#include "settings/SettingKinds.h"
 
 #include <QBoxLayout>
 #include <QToolButton>

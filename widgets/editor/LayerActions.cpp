@@ -4,7 +4,7 @@
 #include "core/Error.h"
 #include "editor/LayerPalette.h"
 #include "editor/StackView.h"
-#include "model/InitPaths.h"
+#include "experiment/InitPaths.h"
 #include "session/Document.h"
 
 #include <QAction>

@@ -1,7 +1,7 @@
 #include "editor/StartingWeights.h"
 
-#include "model/InitPaths.h"
-#include "runs/Weights.h"
+#include "experiment/InitPaths.h"
+#include "runs/store/Weights.h"
 #include "session/Document.h"
 
 namespace strata {

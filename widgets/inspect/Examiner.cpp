@@ -1,6 +1,6 @@
 #include "inspect/Examiner.h"
 
-#include "runs/Lineage.h"
+#include "runs/start/Lineage.h"
 
 #include <algorithm>
 

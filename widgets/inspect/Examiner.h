@@ -1,7 +1,7 @@
 #pragma once
 
-#include "inspection/Inspection.h"
-#include "runs/TrainedModel.h"
+#include "evaluation/Inspection.h"
+#include "runs/store/TrainedModel.h"
 #include "session/ProgressTask.h"
 
 namespace strata {

@@ -10,7 +10,7 @@
 #include "inspect/Stepper.h"
 #include "inspect/VerdictText.h"
 #include "results/ResultText.h"
-#include "runs/TrainedModel.h"
+#include "runs/store/TrainedModel.h"
 #include "session/ProgressRow.h"
 
 #include <QAction>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "inspection/Explanation.h"
-#include "inspection/Specimen.h"
+#include "evaluation/Explanation.h"
+#include "evaluation/Specimen.h"
 #include "session/ProgressTask.h"
 
 #include <QWidget>

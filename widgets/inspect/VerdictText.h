@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspection/Verdict.h"
+#include "evaluation/Verdict.h"
 #include "samples/Caption.h"
 
 namespace strata {

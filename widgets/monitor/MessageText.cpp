@@ -1,6 +1,6 @@
 #include "monitor/MessageText.h"
 
-#include "insight/Diagnosis.h"
+#include "diagnostics/Diagnosis.h"
 #include "session/RunText.h"
 
 namespace strata {

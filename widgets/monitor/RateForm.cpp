@@ -1,8 +1,8 @@
 #include "monitor/RateForm.h"
 
 #include "common/ValueEdit.h"
-#include "model/SettingKinds.h"
-#include "runs/Orders.h"
+#include "settings/SettingKinds.h"
+#include "runs/store/Orders.h"
 #include "session/RunSession.h"
 
 namespace strata {

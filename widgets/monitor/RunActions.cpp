@@ -1,9 +1,9 @@
 #include "monitor/RunActions.h"
 
-#include "insight/Diagnosis.h"
-#include "runs/Orders.h"
+#include "diagnostics/Diagnosis.h"
+#include "runs/store/Orders.h"
 #include "session/RunSession.h"
-#include "session/Runner.h"
+#include "runner/Runner.h"
 #include "session/Sequel.h"
 
 #include <QAction>

@@ -4,7 +4,7 @@
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "common/Numbers.h"
-#include "insight/Diagnosis.h"
+#include "diagnostics/Diagnosis.h"
 #include "monitor/MessageText.h"
 #include "monitor/SchedulePreview.h"
 #include "session/RunText.h"

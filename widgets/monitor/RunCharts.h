@@ -1,7 +1,7 @@
 #pragma once
 
 #include "charts/Chart.h"
-#include "session/RunData.h"
+#include "runner/RunData.h"
 
 #include <QObject>
 

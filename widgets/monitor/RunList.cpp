@@ -5,7 +5,7 @@
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
-#include "session/Runner.h"
+#include "runner/Runner.h"
 
 #include <QAction>
 #include <QBoxLayout>

@@ -1,8 +1,8 @@
 #include "monitor/RunMonitor.h"
 
 #include "common/Controls.h"
-#include "inside/InsideView.h"
-#include "insight/Diagnosis.h"
+#include "snapshots/InsideView.h"
+#include "diagnostics/Diagnosis.h"
 #include "monitor/FindingCard.h"
 #include "monitor/RateForm.h"
 #include "monitor/RunActions.h"

@@ -4,7 +4,7 @@
 #include "common/Controls.h"
 #include "common/Theme.h"
 #include "core/Text.h"
-#include "model/Schedule.h"
+#include "experiment/Schedule.h"
 #include "session/Document.h"
 #include "session/SampleCounter.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "charts/Series.h"
-#include "model/Training.h"
+#include "experiment/Training.h"
 
 #include <QWidget>
 

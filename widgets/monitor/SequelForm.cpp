@@ -1,8 +1,8 @@
 #include "monitor/SequelForm.h"
 
 #include "common/ValueEdit.h"
-#include "model/SettingKinds.h"
-#include "runs/RunFolder.h"
+#include "settings/SettingKinds.h"
+#include "runs/store/RunFolder.h"
 #include "session/Document.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"

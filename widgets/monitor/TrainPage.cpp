@@ -2,7 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Theme.h"
-#include "inside/RateTestPanel.h"
+#include "monitor/RateTestPanel.h"
 #include "monitor/RunActions.h"
 #include "monitor/RunMonitor.h"
 #include "monitor/TrainingForm.h"

@@ -1,3 +1,1 @@
-strata_library(report
-    SOURCES Pages.cpp Report.cpp ReportCommand.cpp ReportFacts.cpp
-    PUBLIC strata::results)
+strata_library(report PUBLIC strata::common strata::results PRIVATE strata::session)

@@ -1,9 +1,9 @@
 #include "report/ReportFacts.h"
 
 #include "core/Error.h"
-#include "runs/Inference.h"
-#include "runs/Lineage.h"
-#include "runs/RunLabel.h"
+#include "evaluation/Inference.h"
+#include "runs/start/Lineage.h"
+#include "runs/store/RunLabel.h"
 #include "session/RunText.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "results/ResultText.h"
-#include "runs/RunMessage.h"
-#include "runs/RunRecord.h"
+#include "runs/store/RunMessage.h"
+#include "runs/store/RunRecord.h"
 
 #include <memory>
 

@@ -1,3 +1,1 @@
-strata_library(results
-    SOURCES ConfusionPicture.cpp ResultText.cpp
-    PUBLIC strata::charts strata::inspection strata::session)
+strata_library(results PUBLIC strata::charts strata::evaluation PRIVATE strata::session)

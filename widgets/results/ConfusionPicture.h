@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspection/Confusion.h"
+#include "evaluation/Confusion.h"
 
 #include <QCoreApplication>
 #include <QRect>

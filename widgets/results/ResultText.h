@@ -1,7 +1,7 @@
 #pragma once
 
 #include "charts/Chart.h"
-#include "inspection/Inspection.h"
+#include "evaluation/Inspection.h"
 
 #include <QCoreApplication>
 

@@ -1,1 +1,1 @@
-strata_library(samples SOURCES Caption.cpp SampleGrid.cpp Tile.cpp PUBLIC strata::common strata::data)
+strata_library(samples PUBLIC strata::common strata::data)

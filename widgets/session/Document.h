@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/Plan.h"
-#include "model/Experiment.h"
+#include "experiment/Experiment.h"
 
 #include <QObject>
 #include <QString>

@@ -2,7 +2,7 @@
 
 #include "common/Controls.h"
 #include "core/Error.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 #include "session/BackgroundTask.h"
 #include "session/RunText.h"
 

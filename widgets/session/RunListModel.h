@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runs/RunLabel.h"
-#include "runs/RunRecord.h"
+#include "runs/store/RunLabel.h"
+#include "runs/store/RunRecord.h"
 
 #include <QAbstractListModel>
 

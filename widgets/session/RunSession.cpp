@@ -1,12 +1,12 @@
 #include "session/RunSession.h"
 
 #include "core/Error.h"
-#include "runs/Orders.h"
-#include "runs/RunFolder.h"
+#include "runs/store/Orders.h"
+#include "runs/store/RunFolder.h"
 #include "session/RunListModel.h"
 #include "session/RunQueue.h"
 #include "session/RunWatcher.h"
-#include "session/Runner.h"
+#include "runner/Runner.h"
 #include "session/Sequel.h"
 
 #include <QTimer>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "session/RunData.h"
+#include "runner/RunData.h"
 
 #include <QObject>
 

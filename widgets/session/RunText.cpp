@@ -2,7 +2,7 @@
 
 #include "common/Numbers.h"
 #include "core/Text.h"
-#include "runs/RunFolder.h"
+#include "runs/store/RunFolder.h"
 
 #include <QStringList>
 

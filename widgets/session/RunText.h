@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/Theme.h"
-#include "session/RunData.h"
+#include "runner/RunData.h"
 
 #include <QCoreApplication>
 

@@ -1,7 +1,7 @@
 #include "session/SampleCounter.h"
 
 #include "data/Dataset.h"
-#include "runs/RunControl.h"
+#include "runs/loop/RunControl.h"
 #include "session/BackgroundTask.h"
 
 namespace strata {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/Task.h"
-#include "model/Experiment.h"
+#include "data/sources/Task.h"
+#include "experiment/Experiment.h"
 
 #include <QObject>
 

@@ -1,8 +1,8 @@
 #include "session/Sequel.h"
 
 #include "core/ReadError.h"
-#include "runs/Continuation.h"
-#include "session/RunData.h"
+#include "runs/start/Continuation.h"
+#include "runner/RunData.h"
 
 namespace strata {
 namespace {

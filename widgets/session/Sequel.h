@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runs/Run.h"
+#include "runs/loop/Run.h"
 
 namespace strata {
 

@@ -1,4 +1,4 @@
-#include "data/codecs/Codecs.h"
+#include "data/formats/Codecs.h"
 
 #include "data/codecs/Decoders.h"
 

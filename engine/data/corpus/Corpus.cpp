@@ -3,7 +3,7 @@
 #include "core/Error.h"
 #include "core/Machine.h"
 #include "core/Text.h"
-#include "data/pipeline/Coding.h"
+#include "data/transforms/Coding.h"
 
 #include <fmt/ranges.h>
 

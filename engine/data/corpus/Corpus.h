@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/Batch.h"
-#include "data/Dataset.h"
-#include "data/Survey.h"
-#include "data/pipeline/Cache.h"
-#include "data/pipeline/Pipeline.h"
+#include "data/corpus/SplitRecord.h"
+#include "data/corpus/Subset.h"
+#include "data/transforms/Cache.h"
+#include "data/transforms/Pipeline.h"
 #include "data/sources/Part.h"
 
 #include <mutex>
@@ -88,9 +88,5 @@ private:
     mutable std::mutex m_faultsMutex;
     mutable std::unordered_set<std::uint32_t> m_faults;
 };
-
-/// Throws InputError where it cannot go on. Labels that do not suit the model's output are an error in `remarks`.
-std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& task, const Lineage& lineage,
-                                   Remarks& remarks, const Progress& progress);
 
 } // namespace strata::data

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/Limits.h"
-#include "data/Progress.h"
+#include "data/formats/Limits.h"
+#include "core/Progress.h"
 
 #include <filesystem>
 #include <memory>

@@ -2,7 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
-#include "data/Limits.h"
+#include "data/formats/Limits.h"
 #include "data/formats/SampleFile.h"
 #include "data/formats/Unicode.h"
 

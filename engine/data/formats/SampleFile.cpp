@@ -3,7 +3,7 @@
 #include "core/Error.h"
 #include "core/Module.h"
 #include "core/Text.h"
-#include "data/codecs/Codecs.h"
+#include "data/formats/Codecs.h"
 #include "data/formats/Nifti.h"
 #include "data/formats/Npy.h"
 #include "data/formats/Unicode.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/formats/Csv.h"
-#include "model/Settings.h"
+#include "settings/Settings.h"
 
 #include <filesystem>
 #include <optional>

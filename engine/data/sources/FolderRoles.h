@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/Task.h"
+#include "data/sources/Task.h"
 
 #include <string>
 #include <vector>

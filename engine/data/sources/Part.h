@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/Remarks.h"
-#include "data/Task.h"
+#include "data/sources/Remarks.h"
+#include "data/sources/Task.h"
 #include "data/formats/Bytes.h"
 #include "data/formats/Sample.h"
 #include "data/formats/Table.h"

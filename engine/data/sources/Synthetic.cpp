@@ -1,7 +1,7 @@
 #include "core/Error.h"
 #include "core/Random.h"
-#include "data/codecs/Codecs.h"
-#include "data/pipeline/Grid.h"
+#include "data/formats/Codecs.h"
+#include "data/transforms/Grid.h"
 #include "data/sources/Readers.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "data/sources/TableStore.h"
 
-#include "data/Limits.h"
+#include "data/formats/Limits.h"
 #include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Unicode.h"

@@ -2,7 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Machine.h"
-#include "data/ParallelFor.h"
+#include "core/ParallelFor.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,0 +1,1 @@
+strata_library(corpus PUBLIC strata::sources strata::transforms PRIVATE PkgConfig::DataLibraries)

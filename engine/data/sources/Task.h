@@ -1,0 +1,31 @@
+#pragma once
+
+#include "experiment/Training.h"
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace strata {
+
+/// What a model asks of its data.
+struct Task {
+    Shape input;
+    Shape output;
+    Loss loss = Loss::CrossEntropy;
+
+    bool operator==(const Task&) const = default;
+};
+
+enum class LabelKind { Classes, Texts, Numbers };
+
+enum class Split { Train, Validation, Test };
+
+inline constexpr std::array allSplits{Split::Train, Split::Validation, Split::Test};
+
+/// "train", "validation" or "test"
+std::string_view splitName(Split split);
+/// Also knows the names that data sets use: "val", "Testing", "t10k".
+std::optional<Split> splitNamed(std::string_view name);
+
+} // namespace strata

@@ -1,0 +1,1 @@
+strata_library(splits PUBLIC strata::corpus)

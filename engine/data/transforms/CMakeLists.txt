@@ -1,0 +1,2 @@
+strata_library(transforms PUBLIC strata::experiment strata::formats)
+target_compile_options(strata-transforms PRIVATE ${vectorised})

@@ -1,0 +1,109 @@
+#include "data/transforms/Fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace strata::data {
+namespace {
+
+Shape withoutOnes(Shape shape)
+{
+    std::erase(shape, 1);
+    return shape;
+}
+
+Grid withChannels(const Grid& grid, int channels)
+{
+    Grid result({grid.extent.sizes, channels}, grid.white);
+    for (std::int64_t cell = 0; cell < grid.extent.cells(); ++cell) {
+        if (channels == 1)
+            result.values[cell] = luminance(&grid.values[3 * cell]);
+        else
+            std::fill_n(&result.values[3 * cell], 3, grid.values[cell]);
+    }
+    return result;
+}
+
+int scaled(int size, double factor, int most)
+{
+    return static_cast<int>(std::clamp<double>(std::round(size * factor), 1, most));
+}
+
+Grid reshaped(Grid grid, const std::array<int, 3>& target, Fit fit, float black)
+{
+    std::vector<double> factors;
+    for (const Axis axis : allAxes) {
+        if (target[axis] > 1 || grid.size(axis) > 1)
+            factors.push_back(static_cast<double>(target[axis]) / grid.size(axis));
+    }
+    std::array<int, 3> sizes = target;
+    std::array<int, 3> start{};
+    if (fit == Fit::Crop) {
+        for (const Axis axis : allAxes) {
+            sizes[axis] = scaled(target[axis], 1 / std::ranges::max(factors), grid.size(axis));
+            start[axis] = (grid.size(axis) - sizes[axis]) / 2;
+        }
+        return resized(cut(grid, start, sizes), target);
+    }
+    if (fit == Fit::Letterbox) {
+        for (const Axis axis : allAxes) {
+            sizes[axis] = scaled(grid.size(axis), std::ranges::min(factors), target[axis]);
+            start[axis] = (sizes[axis] - target[axis]) / 2;
+        }
+        return cut(resized(std::move(grid), sizes), start, target, {.colour = {black}});
+    }
+    if (isForLines(fit))
+        sizes[Width] = scaled(grid.size(Width), static_cast<double>(target[Height]) / grid.size(Height), target[Width]);
+    return resized(std::move(grid), sizes);
+}
+
+} // namespace
+
+Fit fitNamed(std::string_view name)
+{
+    static const std::map<std::string_view, Fit> fits{{"stretch", Fit::Stretch},
+                                                      {"crop", Fit::Crop},
+                                                      {"letterbox", Fit::Letterbox},
+                                                      {"pad", Fit::Pad},
+                                                      {"mirror", Fit::Mirror}};
+    return fits.at(name);
+}
+
+std::optional<Extent> extentFor(const Sample& sample, const Shape& input)
+{
+    if (std::ssize(sample.values) == elementCount(input) &&
+        (sample.shape.size() <= 1 || input.size() == 1 || sample.shape == input ||
+         (sample.shape.size() != input.size() && withoutOnes(sample.shape) == withoutOnes(input))))
+        return Extent::of(input);
+
+    Shape shape = sample.shape;
+    const bool isPicture = input.size() > 2;
+    if (shape.size() + 1 == input.size() && !sample.endsInChannels && (isPicture || input.back() == 1))
+        shape.push_back(1);
+    if (shape.size() != input.size() || shape.size() < 2)
+        return std::nullopt;
+    const auto isGreyOrColour = [](int channels) { return channels == 1 || channels == 3; };
+    if (shape.back() == input.back() || (isPicture && isGreyOrColour(shape.back()) && isGreyOrColour(input.back())))
+        return Extent::of(shape);
+    return std::nullopt;
+}
+
+Grid fitted(Grid grid, const Extent& target, Fit fit, float black)
+{
+    if (grid.extent == target)
+        return grid;
+    const bool isBytes = holdsBytes(grid);
+    if (grid.extent.channels > target.channels)
+        grid = withChannels(grid, 1);
+    if (grid.extent.sizes != target.sizes)
+        grid = reshaped(std::move(grid), target.sizes, fit, black);
+    // 8-bit pixels stay 8-bit pixels, so that the cache can hold them as bytes and change nothing.
+    if (isBytes) {
+        for (float& value : grid.values)
+            value = std::rint(std::clamp(value, 0.0F, 255.0F));
+    }
+    return grid.extent.channels < target.channels ? withChannels(grid, 3) : std::move(grid);
+}
+
+} // namespace strata::data

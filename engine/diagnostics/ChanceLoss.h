@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/Batch.h"
+#include "experiment/Training.h"
+
+namespace strata {
+
+/// The lowest loss that a model can reach without looking at its input, estimated from the labels of some batches.
+class ChanceLoss {
+public:
+    ChanceLoss(const Training& training, const Shape& output);
+
+    /// Costs nothing once it has seen enough.
+    void add(const Batch& batch);
+    /// 0 before the first batch.
+    double value() const;
+    /// Whether it has seen enough labels to judge a run by.
+    bool isSettled() const;
+
+private:
+    double crossEntropy() const;
+    double elementWise() const;
+
+    Loss m_loss;
+    double m_smoothing;
+    std::vector<double> m_classWeights;
+    std::int64_t m_batches = 0;
+    double m_samples = 0;
+    /// By class, character or output: how often it came, or the sum of its targets.
+    std::vector<double> m_sums;
+    double m_squares = 0;
+};
+
+} // namespace strata

@@ -1,0 +1,1 @@
+strata_library(diff PUBLIC strata::graph PRIVATE strata::network)

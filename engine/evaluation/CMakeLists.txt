@@ -1,0 +1,1 @@
+strata_library(evaluation PUBLIC strata::run-loop)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/Tensors.h"
+#include "core/Progress.h"
+#include "graph/Plan.h"
+#include "evaluation/Verdict.h"
+
+/// What goes on inside a model for one sample.
+namespace strata {
+
+/// The layers whose outputs still have the input's axes, and so can be shown as maps, in the order in which they end.
+std::vector<const PlannedLayer*> mappedLayers(const Plan& plan);
+
+/// Where Grad-CAM is usually taken: the last mapped layer of the stack itself that has more than one position and is
+/// no pool. Null if no layer is mapped.
+const PlannedLayer* usualGradCamLayer(const Plan& plan);
+
+/// Weighs each channel of `output` by the mean of its gradient, sums them and keeps what is positive. The result has
+/// one channel and the other axes of `input`. Its highest value is 1, unless nothing speaks for the score.
+Tensor gradCam(const Tensor& output, const Tensor& gradient, const Shape& input);
+
+struct ExplanationRequest {
+    /// Paths of mapped layers. An empty one leaves that part out.
+    std::string featureLayer;
+    std::string gradCamLayer;
+    /// The index in Question::names that Grad-CAM explains. By default the highest output, or the first character.
+    std::optional<int> subject;
+};
+
+struct Explanation {
+    Verdict verdict;
+    /// The feature layer's output.
+    Tensor features;
+    /// None for a line in which nothing was read.
+    std::optional<int> subject;
+    Tensor heat;
+};
+
+/// Works on the CPU. The batch has one sample.
+Explanation explain(const TrainedModel& model, const Batch& batch, const ExplanationRequest& request,
+                    const Progress& progress = {});
+
+/// The weights that meet the input itself.
+struct Filters {
+    std::string layer;
+    /// Each has the input's axes, channels last: a kernel, or a dense unit's weights in the shape of the input.
+    std::vector<Tensor> filters;
+};
+
+/// No filters if the first weights are neither a convolution's nor those of a dense layer on the flattened input.
+Filters firstFilters(const TrainedModel& model);
+
+} // namespace strata

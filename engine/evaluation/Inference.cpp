@@ -1,0 +1,136 @@
+#include "evaluation/Inference.h"
+
+#include "compute/Devices.h"
+#include "core/Error.h"
+#include "data/Inputs.h"
+#include "runs/start/Lineage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace strata {
+namespace {
+
+std::string outputsThatAreOn(const Data& data, const Prediction& prediction)
+{
+    if (prediction.outputs.size() == 1) // It decides between two classes.
+        return className(data, prediction.labels.empty() ? 0 : 1);
+    const std::vector<std::string> all = outputNames(data, static_cast<int>(prediction.outputs.size()));
+    std::vector<std::string> names;
+    names.reserve(prediction.labels.size());
+    for (const int output : prediction.labels)
+        names.push_back(all[output]);
+    return fmt::format("{}", fmt::join(names, ";"));
+}
+
+Answer interpret(const Experiment& experiment, const std::string& input, const Prediction& prediction)
+{
+    Answer answer{.input = input, .confidence = prediction.confidence};
+    switch (experiment.training.loss()) {
+    case Loss::CrossEntropy: answer.label = className(experiment.data, prediction.labels.front()); break;
+    case Loss::BinaryCrossEntropy: answer.label = outputsThatAreOn(experiment.data, prediction); break;
+    case Loss::MeanSquaredError:
+        if (experiment.data.classes.empty())
+            answer.numbers = prediction.outputs;
+        else
+            answer.label = className(experiment.data, nearestClass(prediction.outputs));
+        break;
+    case Loss::Ctc: answer.label = spell(experiment.data, prediction.labels); break;
+    }
+    return answer;
+}
+
+} // namespace
+
+std::string className(const Data& data, int output)
+{
+    return output < std::ssize(data.classes) ? data.classes[output] : std::to_string(output);
+}
+
+std::vector<std::string> outputNames(const Data& data, int outputs)
+{
+    std::vector<std::string> names = data.train.options.texts("target_columns");
+    if (std::ssize(names) == outputs)
+        return names;
+    names.resize(outputs);
+    for (int output = 0; output < outputs; ++output)
+        names[output] = className(data, output);
+    return names;
+}
+
+int nearestClass(std::span<const float> outputs)
+{
+    if (outputs.size() == 1)
+        return outputs.front() > 0.5F ? 1 : 0;
+    return static_cast<int>(std::ranges::max_element(outputs) - outputs.begin());
+}
+
+std::vector<std::string> dataCaveats(const TrainedModel& model, const Dataset& dataset)
+{
+    std::vector<std::string> caveats = dataset.warnings();
+    if (model.hasOwnData && dataset.hasChanged())
+        caveats.emplace(caveats.begin(), "The data has changed since the run began, so scores may differ from the "
+                                         "run's own. What it has trained on stays in its training split.");
+    return caveats;
+}
+
+Split splitToScore(const Dataset& dataset, Split asked)
+{
+    const Split scored = asked == Split::Test && dataset.split(asked).empty() ? Split::Validation : asked;
+    if (dataset.split(scored).empty())
+        throw InputError("The run's data has no {} split. Give one as data.{}, or score the training split.",
+                         scored == asked ? "validation" : "test or validation", splitName(asked));
+    return scored;
+}
+
+Inference::Inference(const TrainedModel& model, const std::string& device, int threads)
+    : m_model(model),
+      m_backend(openBackend(device, {.threads = threads})),
+      m_weights(*m_backend, model.plan),
+      m_evaluator(m_weights, model.experiment.model, model.experiment.training)
+{
+    m_weights.restore(model.weights);
+}
+
+Evaluation Inference::evaluate(Split split, const Warn& warn, std::int64_t mostBatches)
+{
+    const Dataset dataset = openScoringData(m_model, split);
+    std::ranges::for_each(dataCaveats(m_model, dataset), warn);
+    return evaluate(dataset, split, warn, mostBatches);
+}
+
+Evaluation Inference::evaluate(const Dataset& dataset, Split split, const Warn& warn, std::int64_t mostBatches)
+{
+    const Split scored = splitToScore(dataset, split);
+    SubsetScore score = scoreSubset(m_evaluator, dataset, dataset.split(scored),
+                                    m_model.experiment.training.batchSize(), {.warn = warn}, mostBatches);
+    if (score.samples == 0)
+        throw InputError("No sample of the {} split can be read.", splitName(scored));
+    return {.split = scored,
+            .score = std::move(score),
+            .alsoTrainedOn = dataset.split(scored).alsoTrainedOn,
+            .syntheticData = dataset.isSynthetic()};
+}
+
+void Inference::predict(const std::vector<std::filesystem::path>& inputs,
+                        const std::function<void(const Answer&)>& answer, const Warn& unreadable, const Warn& warn)
+{
+    const Experiment& experiment = m_model.experiment;
+    std::vector<std::vector<RowId>> ids;
+    const auto answerBatch = [&](const std::vector<std::string>& names, const Batch& batch) {
+        const std::vector<Prediction> predictions = m_evaluator.predict(batch);
+        for (std::size_t sample = 0; sample < predictions.size(); ++sample) {
+            Answer found = interpret(experiment, names[sample], predictions[sample]);
+            found.ids = std::move(ids[sample]);
+            answer(found);
+        }
+    };
+    readInputs(inputs, experiment.data, experiment.model.input, experiment.training.batchSize(),
+               {.onBatch = answerBatch,
+                .onUnreadable = unreadable,
+                .onIds = [&](const auto& next) { ids = next; },
+                .onWarning = warn});
+}
+
+} // namespace strata

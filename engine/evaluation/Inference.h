@@ -1,0 +1,72 @@
+#pragma once
+
+#include "compute/Backend.h"
+#include "data/Inputs.h"
+#include "runs/store/TrainedModel.h"
+#include "runs/loop/Validation.h"
+
+namespace strata {
+
+struct Evaluation {
+    /// The split that was scored.
+    Split split = Split::Test;
+    SubsetScore score;
+    /// See Subset::alsoTrainedOn.
+    std::int64_t alsoTrainedOn = 0;
+    bool syntheticData = false;
+};
+
+/// What a model makes of one input.
+struct Answer {
+    /// Its path, then "[3]" for a row of an array or a table.
+    std::string input;
+    /// The class or the text; for binary_cross_entropy, the outputs that are on, parted by semicolons.
+    std::string label;
+    /// In place of a label, for mse on data without classes.
+    std::vector<float> numbers;
+    std::optional<double> confidence;
+    /// Of a row of a table or a manifest.
+    std::vector<RowId> ids;
+};
+
+/// An output that no class was given to goes by its number.
+std::string className(const Data& data, int output);
+/// Of outputs that stand each for itself: a table's target columns, or else the classes.
+std::vector<std::string> outputNames(const Data& data, int outputs);
+/// Classes were learnt as one output at 1 and the others at 0, or by a single output as 0 or 1.
+int nearestClass(std::span<const float> outputs);
+
+/// What to keep in mind about scores on a model's own data, such as that it has changed since the run began.
+std::vector<std::string> dataCaveats(const TrainedModel& model, const Dataset& dataset);
+/// The split that was asked for, or validation in place of a test split that the data lacks. Throws InputError if
+/// that is empty.
+Split splitToScore(const Dataset& dataset, Split asked);
+
+/// A trained model on a device. It belongs to the thread that made it.
+class Inference {
+public:
+    using Warn = std::function<void(const std::string&)>;
+
+    /// The model must outlive it. `threads` 0 takes every core.
+    explicit Inference(const TrainedModel& model, const std::string& device = "cpu", int threads = 0);
+
+    /// Scores splitToScore() of the model's own data. Throws InputError if there is nothing to score.
+    Evaluation evaluate(Split split, const Warn& warn, std::int64_t mostBatches = INT64_MAX);
+    /// The same where the data is open already, and its caveats have been told.
+    Evaluation evaluate(const Dataset& dataset, Split split, const Warn& warn, std::int64_t mostBatches = INT64_MAX);
+
+    /// Answers in the order of the inputs. `unreadable` hears of each that it has to leave out.
+    void predict(const std::vector<std::filesystem::path>& inputs, const std::function<void(const Answer&)>& answer,
+                 const Warn& unreadable, const Warn& warn = {});
+
+    Parameters& weights() { return m_weights; }
+    Evaluator& evaluator() { return m_evaluator; }
+
+private:
+    const TrainedModel& m_model;
+    std::unique_ptr<Backend> m_backend;
+    Parameters m_weights;
+    Evaluator m_evaluator;
+};
+
+} // namespace strata

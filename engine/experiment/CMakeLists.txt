@@ -1,0 +1,1 @@
+strata_library(experiment PUBLIC strata::graph)

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "experiment/Feature.h"
+#include "settings/Settings.h"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace strata {
+
+/// What a source takes beside `path`: the options of every format, of which each format reads its own.
+const Schema& sourceSchema();
+/// The keys of sourceSchema() that a format reads, for a form. `format` is a choice of "format", or "synthetic".
+std::vector<std::string> sourceKeys(std::string_view format);
+/// fit, white, orientation, direction, group and balance.
+const Schema& dataSchema();
+/// auto, unit, standardize, per_image, none, mean_std and window.
+const std::vector<Schema>& scaleCatalogue();
+/// auto, standardize, none and mean_std.
+const std::vector<Schema>& targetScaleCatalogue();
+/// shift, flip, quarter_turn, rotate, resized_crop, brightness, contrast, saturation and hue.
+const std::vector<Schema>& augmentationCatalogue();
+/// count, index and column.
+const Schema& foldsSchema();
+/// name, split and where.
+const Schema& watchSchema();
+
+/// Where one split's samples come from.
+struct Source {
+    /// Read one after the other, with the same options. Synthetic data has none.
+    std::vector<std::string> paths;
+    Settings options{sourceSchema()};
+
+    bool isSynthetic() const { return options.has("synthetic"); }
+    bool isGiven() const { return !paths.empty() || isSynthetic(); }
+
+    bool operator==(const Source&) const = default;
+};
+
+/// The `data` section of an experiment. The default is no data.
+struct Data {
+    Source train;
+    Source validation;
+    Source test;
+    /// The share of `train` that validates, in place of a source. With neither, the validation split is the
+    /// training source's own, or else defaultValidationShare.
+    std::optional<double> validationShare;
+
+    Settings settings{dataSchema()};
+    Settings scale{scaleCatalogue().front()};
+    /// Counts only under mse.
+    Settings targetScale{targetScaleCatalogue().front()};
+    /// The `white` of the run that the starting weights come from, for the choice of this one's. It is not saved.
+    std::optional<double> startingWhite;
+    std::vector<Settings> augment;
+    std::optional<Settings> folds;
+    /// Named parts of a split, which a run scores beside validation.
+    std::vector<Settings> watch;
+
+    /// The label order. Empty leaves it to the data.
+    std::vector<std::string> classes;
+    /// For ctc, in UTF-8: class 0 is the blank, and these code points follow. Empty leaves it to the data.
+    std::string alphabet;
+    /// Whether a line that is wider than the input is squeezed even to be read, as the model takes no other width.
+    bool squeezesLines = false;
+    /// How a table's columns are encoded. Empty leaves it to the training split.
+    std::vector<Feature> features;
+
+    /// Whether files are read, and splits dealt, as they were for the runs of format 1. See experiment/Migration.h.
+    bool hasFormat1Conventions = false;
+
+    bool operator==(const Data&) const = default;
+};
+
+constexpr double defaultValidationShare = 0.1;
+
+/// The values of `group` that name no column. A file has false for the first.
+constexpr const char* noGroups = "false";
+constexpr const char* groupBySubfolders = "subfolders";
+
+/// Visits every path, so that it can be rewritten.
+void forEachPath(Data& data, const std::function<void(std::string&)>& visit);
+
+/// Settings that are each in range, but cannot work as they stand.
+struct DataProblem {
+    /// The place within `data`: "augment[2].range", "folds.index".
+    std::string setting;
+    std::string message;
+};
+
+std::vector<DataProblem> dataProblems(const Data& data);
+
+} // namespace strata

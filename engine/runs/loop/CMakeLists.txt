@@ -1,0 +1,1 @@
+strata_library(run-loop PUBLIC strata::diagnostics strata::run-start PRIVATE strata::tensorboard)

@@ -1,0 +1,37 @@
+#include "runs/loop/Run.h"
+
+#include "runs/store/FalseStart.h"
+#include "runs/loop/TrainingLoop.h"
+
+#include <fmt/core.h>
+
+namespace strata {
+
+std::optional<RunRecord> train(const RunRequest& request, RunObserver& observer, const RunControl& control)
+{
+    Pacer pacer(observer, control);
+    pacer.enter(RunPhase::Preparing);
+    std::optional<RunLock> lock;
+    if (request.origin && request.origin->way == Origin::Way::Resume)
+        lock.emplace(takeOverRun(request.folder));
+    else
+        requireFreeFolder(request.folder);
+
+    const auto showTask = [&](std::string_view task, std::int64_t done, std::int64_t total) {
+        pacer.progress().task = total > 0 ? fmt::format("{}: {}%", task, 100 * done / total) : std::string(task);
+        pacer.publish();
+        pacer.poll();
+    };
+    try {
+        Preparation preparation(request, showTask);
+        Departure departure = depart(request, preparation);
+        showTask({}, 0, 0);
+        TrainingLoop loop(request, preparation, departure, std::move(lock), pacer, observer);
+        departure = {}; // A history and a set of tensors are too large to keep for the whole run.
+        return loop.run();
+    } catch (const StopRequested&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace strata

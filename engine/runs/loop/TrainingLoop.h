@@ -1,0 +1,83 @@
+#pragma once
+
+#include "data/Loader.h"
+#include "diagnostics/Recalibration.h"
+#include "diagnostics/Watcher.h"
+#include "parallel/Replicas.h"
+#include "runs/store/Orders.h"
+#include "runs/start/Preparation.h"
+#include "runs/loop/Speedometer.h"
+#include "runs/loop/Validation.h"
+
+namespace strata {
+
+/// Steps, obeys orders, validates and saves until the run ends.
+/// What is due after a step follows from the position alone, so a run goes on alike from any checkpoint.
+class TrainingLoop {
+public:
+    /// Writes the run's folder, once all else has been allocated. `lock` is that of a resumed run.
+    TrainingLoop(const RunRequest& request, Preparation& preparation, const Departure& departure,
+                 std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer);
+
+    /// Never throws: however it ends, the record says so.
+    RunRecord run();
+
+private:
+    /// What was asked for at this step, beside what is due.
+    struct Wishes {
+        bool recalibration = false;
+        bool validation = false;
+        bool checkpoint = false;
+        bool stop = false;
+    };
+
+    const Training& training() const { return m_preparation.experiment().training; }
+    Trainer& trainer() { return m_preparation.trainer(); }
+    bool isEvery(const char* setting) const;
+
+    void trainToTheEnd();
+    void step(Loader& loader);
+    const Batch& nextBatch(Loader& loader);
+    void showStatistics();
+    void report(const std::vector<Diagnosis>& diagnoses);
+    [[noreturn]] void diverge(const std::string& symptom, const Batch* batch = nullptr);
+
+    Wishes obeyOrders();
+    void setRate(double rate);
+    void followRateChanges();
+
+    /// All that follows a step. True once the run is over.
+    bool settle(const Wishes& wishes);
+    void resetMovingAverages();
+    void recalibrate();
+    /// False if there is nothing to validate, or that has been done at this step.
+    bool validate(bool isRegular);
+    void acknowledge(const Wishes& wishes);
+    void closeEpoch();
+    void stopIfBehind();
+    bool checkpointIsScheduled(bool epochEnds) const;
+    bool checkpointIsDue(bool epochEnds) const;
+    void save();
+
+    const RunRequest& m_request;
+    Preparation& m_preparation;
+    Pacer& m_pacer;
+    RunObserver& m_observer;
+    RunPosition m_position;
+    /// Of a validation at this step, if there was one.
+    Scores m_scores;
+    /// As the last checkpoint has them.
+    std::optional<std::pair<RunPosition, Scores>> m_saved;
+
+    const ScoringHooks m_hooks;
+    Replicas m_replicas;
+    Recalibration m_recalibration;
+    Validation m_validation;
+    Watcher m_watcher;
+    RunWriter m_writer;
+    Journal m_journal;
+    Speedometer m_speedometer;
+    double m_statisticsDue = 0;
+};
+
+} // namespace strata

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "compute/Backend.h"
+#include "data/Dataset.h"
+#include "parallel/Lineup.h"
+#include "runs/start/RunRequest.h"
+#include "training/Trainer.h"
+#include "runs/store/RunMessage.h"
+
+namespace strata {
+
+/// All that a run trains with, made before anything is written. It belongs to the thread that made it.
+class Preparation {
+public:
+    /// Throws InputError for whatever would keep the run from starting. `progress` may throw, to cancel.
+    explicit Preparation(const RunRequest& request, const Progress& progress = {});
+
+    /// With absolute paths, and with the classes, alphabet and scaling that the data gave.
+    const Experiment& experiment() const { return m_experiment; }
+    const Dataset& dataset() const { return m_dataset; }
+    const RunLength& length() const { return m_length; }
+    const Lineup& lineup() const { return m_lineup; }
+    /// On the first device of the lineup.
+    Trainer& trainer() { return m_trainer; }
+
+    /// The record of a run that starts now.
+    const RunRecord& record() const { return m_record; }
+    /// What the user should hear first.
+    const std::vector<RunMessage>& messages() const { return m_messages; }
+
+    /// Loads `training.init`, if there is one. The constructor does this unless the run goes on from another.
+    void applyStartingWeights();
+
+private:
+    Plan m_plan;
+    Lineup m_lineup;
+    std::unique_ptr<Backend> m_backend;
+    Dataset m_dataset;
+    Experiment m_experiment;
+    RunLength m_length;
+    Trainer m_trainer;
+    RunRecord m_record;
+    std::vector<RunMessage> m_messages;
+};
+
+/// "a, b, c", and of a long list only the start.
+std::string listOfNames(const std::vector<std::string>& names);
+
+} // namespace strata

@@ -1,0 +1,58 @@
+#include "runs/store/RunRecord.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace strata {
+namespace {
+
+constexpr const char* validationLoss = "validation/loss";
+constexpr const char* validationAccuracy = "validation/accuracy";
+constexpr const char* validationErrorRate = "validation/cer";
+
+/// Lower is better, and infinite is unusable.
+std::pair<double, double> cost(const Scores& scores)
+{
+    const std::string metric = scores.decidingMetric();
+    const double value = scores.find(metric).value_or(NAN);
+    const double loss = scores.find(validationLoss).value_or(NAN);
+    if (!std::isfinite(value) || std::isnan(loss))
+        return {INFINITY, INFINITY};
+    return {metric == validationAccuracy ? -value : value, loss};
+}
+
+} // namespace
+
+std::string_view stateName(RunState state)
+{
+    switch (state) {
+    case RunState::Running: return "running";
+    case RunState::Finished: return "finished";
+    case RunState::Stopped: return "stopped";
+    case RunState::Diverged: return "diverged";
+    case RunState::Failed: break;
+    }
+    return "failed";
+}
+
+std::optional<double> Scores::find(const std::string& metric) const
+{
+    const auto found = values.find(metric);
+    return found == values.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string Scores::decidingMetric() const
+{
+    for (const char* metric : {validationErrorRate, validationAccuracy, validationLoss}) {
+        if (values.contains(metric))
+            return metric;
+    }
+    return {};
+}
+
+bool Scores::beats(const Scores& other) const
+{
+    return cost(*this) < cost(other);
+}
+
+} // namespace strata

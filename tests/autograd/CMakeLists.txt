@@ -1,1 +1,0 @@
-strata_test(OperationsTest LINKS strata::autograd)

@@ -1,1 +1,0 @@
-strata_test(ChartTest LINKS strata::charts)

@@ -1,1 +1,0 @@
-strata_test(CoreTest LINKS strata::core)

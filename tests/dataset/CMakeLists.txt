@@ -1,1 +1,0 @@
-strata_test(DataPageTest LINKS Qt6::Network strata::dataset)

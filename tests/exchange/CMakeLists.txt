@@ -1,1 +1,0 @@
-strata_test(ExchangeTest LINKS strata::exchange)

@@ -1,3 +1,0 @@
-strata_test(InsightTest LINKS strata::runs)
-strata_test(DiagnosisTest LINKS strata::runs)
-strata_test(InsideViewTest LINKS strata::inside)

@@ -1,1 +1,0 @@
-strata_test(ReportTest LINKS strata::report)

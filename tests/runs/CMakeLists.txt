@@ -1,8 +1,0 @@
-strata_test(LostWorkTest LINKS strata::exchange strata::runs)
-strata_test(RecalibrationTest LINKS strata::exchange strata::runs)
-strata_test(ResumeTest LINKS strata::exchange strata::runs)
-strata_test(RunFolderTest LINKS strata::runs)
-strata_test(RunTest LINKS strata::exchange strata::runs)
-strata_test(TargetScaleTest LINKS strata::exchange strata::onnx strata::runs)
-strata_test(TextLinesTest LINKS strata-data-fixtures strata::runs)
-strata_test(TemplatesTest LINKS strata::runs)

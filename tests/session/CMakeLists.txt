@@ -1,2 +1,0 @@
-strata_test(HandOverTest LINKS strata::runner)
-strata_test(RunFollowerTest LINKS strata::runs)

@@ -1,0 +1,1 @@
+strata_library(queue PUBLIC strata::sweeps PRIVATE strata::session)

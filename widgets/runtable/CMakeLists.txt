@@ -1,0 +1,1 @@
+strata_library(runtable PUBLIC strata::charts strata::session PRIVATE strata::tensorboard)

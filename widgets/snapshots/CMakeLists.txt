@@ -1,0 +1,1 @@
+strata_library(snapshots PUBLIC strata::charts strata::diagnostics PRIVATE strata::common)

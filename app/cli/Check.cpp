@@ -13,7 +13,7 @@
 namespace strata::cli {
 namespace {
 
-void printJson(const CheckReport& report)
+void printFindingsAsJson(const CheckReport& report)
 {
     Json findings = Json::array();
     for (const Finding& finding : report.findings)
@@ -35,7 +35,7 @@ int check(const Arguments& arguments)
 {
     const CheckReport report = reportOn(arguments);
     if (arguments.has("--json")) {
-        printJson(report);
+        printFindingsAsJson(report);
     } else {
         for (const Finding& finding : report.findings)
             fmt::print("{}: {}\n", severityName(finding.severity), finding.message);

@@ -50,20 +50,20 @@ Diff compare(const Arguments& arguments)
     return diff(a, naming(b, [&] { return readListing(text); }));
 }
 
-Json jsonOf(const DiffRow& row)
+Json jsonOfRow(const DiffRow& row)
 {
     const auto pathOrNull = [](const DiffRow::Side& side) { return side.path.empty() ? Json() : Json(side.path); };
     return {{"a", pathOrNull(row.a)}, {"b", pathOrNull(row.b)},         {"change", nameOf(row.change)},
             {"copies", row.copies},   {"difference", row.difference()}, {"reason", row.reason}};
 }
 
-void printJson(const Diff& diff)
+void printDiffAsJson(const Diff& diff)
 {
     Json rows = Json::array();
     Json others = Json::array();
     for (const DiffRow& row : diff.rows) {
         if (row.change != DiffRow::Change::Same)
-            (row.difference() != 0 ? rows : others).push_back(jsonOf(row));
+            (row.difference() != 0 ? rows : others).push_back(jsonOfRow(row));
     }
     const Json all{{"total_a", diff.totalA},  {"total_b", diff.totalB}, {"difference", diff.difference()},
                    {"summary", diff.summary}, {"rows", rows},           {"other_changes", others}};
@@ -83,7 +83,7 @@ int printDiff(const Arguments& arguments)
 {
     const Diff diff = compare(arguments);
     if (arguments.has("--json")) {
-        printJson(diff);
+        printDiffAsJson(diff);
         return Done;
     }
     Table totals({{}, {.align = Table::Right}, {}});

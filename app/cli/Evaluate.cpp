@@ -22,7 +22,7 @@ struct Scored {
     std::int64_t step = 0;
 };
 
-Json jsonOf(const Scored& scored)
+Json jsonOfScores(const Scored& scored)
 {
     Json json = scored.evaluation.score.metrics;
     json["split"] = splitName(scored.evaluation.split);
@@ -32,7 +32,7 @@ Json jsonOf(const Scored& scored)
     return json;
 }
 
-void printTable(const Scored& scored)
+void printScores(const Scored& scored)
 {
     Table table({{}, {.align = Table::Right}});
     table.add({"split", std::string(splitName(scored.evaluation.split))});
@@ -59,7 +59,7 @@ void printAllAsJson(const std::vector<Scored>& all, const RunRecord& record)
 {
     Json list = Json::array();
     for (const Scored& scored : all) {
-        list.push_back(jsonOf(scored));
+        list.push_back(jsonOfScores(scored));
         list.back()["epoch"] = epochOf(scored, record);
         list.back()["best"] = isBest(scored, record);
     }
@@ -167,9 +167,9 @@ int evaluate(const Arguments& arguments)
         return evaluateAll(arguments);
     const Scored scored = Scorer(arguments).score(openTrainedModel(arguments));
     if (arguments.has("--json"))
-        fmt::print("{}\n", jsonOf(scored).dump());
+        fmt::print("{}\n", jsonOfScores(scored).dump());
     else
-        printTable(scored);
+        printScores(scored);
     return Done;
 }
 

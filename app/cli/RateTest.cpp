@@ -14,7 +14,7 @@
 namespace strata::cli {
 namespace {
 
-void printJson(const RateCurve& curve)
+void printCurveAsJson(const RateCurve& curve)
 {
     std::vector<std::string> points(curve.points.size());
     std::ranges::transform(curve.points, points.begin(), [](const RatePoint& point) {
@@ -25,7 +25,7 @@ void printJson(const RateCurve& curve)
 }
 
 /// The curve lies on its side, with a bar for the loss.
-void printTable(const RateCurve& curve)
+void printCurve(const RateCurve& curve)
 {
     constexpr std::size_t mostRows = 25;
     constexpr double longestBar = 48;
@@ -50,7 +50,7 @@ int runRateTest(const Arguments& arguments)
     const RateCurve curve = testRates(requestFrom(arguments), range, TaskProgress());
     if (curve.points.empty())
         throw std::runtime_error("The loss is not finite even before the first update, so no rate can be tried.");
-    (arguments.has("--json") ? printJson : printTable)(curve);
+    (arguments.has("--json") ? printCurveAsJson : printCurve)(curve);
     if (!curve.suggestion)
         tell(RunMessage::Level::Warning,
              "The loss fell clearly at no rate, so none is suggested. Try more --steps, and "

@@ -13,7 +13,7 @@
 namespace strata::cli {
 namespace {
 
-void printJson(const Plan& plan, const Counts& counts)
+void printSummaryAsJson(const Plan& plan, const Counts& counts)
 {
     Json tensors = Json::array();
     for (const PlannedTensor& tensor : plan.tensors)
@@ -59,7 +59,7 @@ int summarise(const Arguments& arguments)
     const Convention convention = conventionOf(arguments);
     const Counts counts = countParameters(plan, convention);
     if (arguments.has("--json")) {
-        printJson(plan, counts);
+        printSummaryAsJson(plan, counts);
         return Done;
     }
     if (!experiment.name.empty())

@@ -117,7 +117,7 @@ private:
     const RunControl& m_control;
 };
 
-void printTable(const Sweep& sweep)
+void printResults(const Sweep& sweep)
 {
     const ResultsTable results = tabulate(sweep);
     std::vector<Table::Column> columns;
@@ -138,7 +138,7 @@ void print(const Sweep& sweep, const Arguments& arguments)
     if (arguments.has("--json"))
         fmt::print("{}", formatResults(sweep));
     else
-        printTable(sweep);
+        printResults(sweep);
 }
 
 int exitStatusOf(const Sweep& sweep)

@@ -4,7 +4,7 @@
 #include "cli/TrainingReport.h"
 #include "core/Error.h"
 #include "core/Parsing.h"
-#include "parallel/Lineup.h"
+#include "parallel/ReplicaLayout.h"
 #include "runs/store/RunFolder.h"
 
 #include <cmath>
@@ -28,7 +28,7 @@ std::filesystem::path newFolder(const Arguments& arguments, std::string_view tit
 RunRequest adjusted(RunRequest request, const Arguments& arguments)
 {
     if (arguments.has("--device")) {
-        if (Lineup(arguments.text("--device"), {}).replicas != Lineup(request.device, {}).replicas)
+        if (ReplicaLayout(arguments.text("--device"), {}).replicas != ReplicaLayout(request.device, {}).replicas)
             request.threads = 0; // The cores are shared out afresh.
         request.device = arguments.text("--device");
     }

@@ -140,7 +140,7 @@ void MainWindow::connectPages()
     connect(m_runList, &RunList::experimentRequested, m_files, &FileCommands::openExperimentOf);
     connect(m_runList, &RunList::weightsRequested, this, &MainWindow::startFromWeights);
     connect(m_session, &RunSession::failed, this, [this] { showPage(m_trainPage); });
-    connect(m_session->runner(), &Runner::inspected, m_modelPage, &ModelPage::setStatistics);
+    connect(m_session->runner(), &Runner::sawStatistics, m_modelPage, &ModelPage::setStatistics);
     const auto rememberRuns = [this] { preferences::setOutsideRuns(m_session->list()->outsiders()); };
     connect(m_session->list(), &RunListModel::rowsInserted, this, rememberRuns);
     connect(m_session->list(), &RunListModel::modelReset, this, rememberRuns);

@@ -17,9 +17,9 @@ std::string digest(std::string_view bytes)
 }
 
 /// Empty for a user with no home. The XDG specification has a relative path count as none.
-fs::path fileFor(std::string_view shelf, std::string_view key)
+fs::path fileFor(std::string_view category, std::string_view key)
 {
-    const fs::path within = fs::path("strata") / shelf / digest(key);
+    const fs::path within = fs::path("strata") / category / digest(key);
     if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && fs::path(cache).is_absolute())
         return cache / within;
     if (const char* home = std::getenv("HOME"); home != nullptr && fs::path(home).is_absolute())
@@ -29,10 +29,10 @@ fs::path fileFor(std::string_view shelf, std::string_view key)
 
 } // namespace
 
-std::optional<std::string> recallCached(std::string_view shelf, std::string_view key)
+std::optional<std::string> recallCached(std::string_view category, std::string_view key)
 {
     try {
-        const std::string stored = readFile(fileFor(shelf, key));
+        const std::string stored = readFile(fileFor(category, key));
         const std::size_t lineEnd = stored.find('\n');
         std::string bytes = stored.substr(lineEnd + 1);
         if (stored.substr(0, lineEnd) == digest(bytes))
@@ -43,9 +43,9 @@ std::optional<std::string> recallCached(std::string_view shelf, std::string_view
     }
 }
 
-void keepCached(std::string_view shelf, std::string_view key, std::string_view bytes)
+void keepCached(std::string_view category, std::string_view key, std::string_view bytes)
 {
-    const fs::path file = fileFor(shelf, key);
+    const fs::path file = fileFor(category, key);
     try {
         fs::create_directories(file.parent_path());
         writeFileAtomically(file, fmt::format("{}\n{}", digest(bytes), bytes));

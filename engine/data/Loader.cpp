@@ -2,7 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Machine.h"
-#include "data/Itinerary.h"
+#include "data/Sampler.h"
 #include "data/formats/Unicode.h"
 
 #include <algorithm>
@@ -18,11 +18,11 @@ class Loader::Workers {
 public:
     struct Job {
         std::shared_ptr<const data::Corpus> corpus;
-        std::unique_ptr<data::Itinerary> itinerary;
+        std::unique_ptr<data::Sampler> sampler;
         bool isTraining = false;
         std::uint64_t seed = 0;
         std::int64_t firstStep = 0;
-        Portion portion;
+        Shard shard;
         WideLines wideLines = WideLines::Squeezed;
     };
 
@@ -47,7 +47,7 @@ public:
 
     const Batch* next()
     {
-        while (m_piecesLeft.empty() && m_nextToHand < m_job.itinerary->end()) {
+        while (m_piecesLeft.empty() && m_nextToHand < m_job.sampler->end()) {
             const Slot& slot = take();
             if (slot.failure)
                 std::rethrow_exception(slot.failure);
@@ -113,7 +113,7 @@ private:
         const auto hasRoom = [&] { return m_nextToMake < m_nextToHand - 1 + std::ssize(m_slots); };
         std::unique_lock lock(m_mutex);
         while (m_slotFreed.wait(lock, stop, hasRoom) && !stop.stop_requested() &&
-               m_nextToMake < m_job.itinerary->end()) {
+               m_nextToMake < m_job.sampler->end()) {
             const std::int64_t step = m_nextToMake++;
             Slot& slot = slotOf(step);
             lock.unlock();
@@ -131,12 +131,12 @@ private:
     void make(std::int64_t step, Slot& slot, const std::stop_token& stop) const
     {
         const data::Corpus& corpus = *m_job.corpus;
-        const std::vector<std::uint32_t> rows = m_job.itinerary->rowsOf(step);
-        const auto startOf = [&](int portion) {
-            return ceilDivide<std::int64_t>(std::ssize(rows) * portion, m_job.portion.count);
+        const std::vector<std::uint32_t> rows = m_job.sampler->rowsOf(step);
+        const auto startOf = [&](int shard) {
+            return ceilDivide<std::int64_t>(std::ssize(rows) * shard, m_job.shard.count);
         };
-        const std::int64_t first = startOf(m_job.portion.index);
-        const std::int64_t end = startOf(m_job.portion.index + 1);
+        const std::int64_t first = startOf(m_job.shard.index);
+        const std::int64_t end = startOf(m_job.shard.index + 1);
         slot.faults.clear();
         slot.pieces.resize(1);
         std::vector<float> inputs = std::move(slot.pieces.front().batch.inputs);
@@ -148,7 +148,7 @@ private:
         StageClock* clock = step % timedEvery == 0 ? &stopwatch : nullptr;
         for (std::int64_t index = first; index < end && !stop.stop_requested(); ++index)
             add(slot, rows[index], Random(m_job.seed, Purpose::Augmentation, step, index), clock);
-        if (!m_job.isTraining || m_job.portion.index > 0)
+        if (!m_job.isTraining || m_job.shard.index > 0)
             return;
 
         // A step needs something to learn from, so a batch that lost every sample borrows one.
@@ -197,14 +197,14 @@ private:
     std::vector<std::jthread> m_threads;
 };
 
-Loader::Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone, int threads, Portion portion)
+Loader::Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone, int threads, Shard shard)
     : m_workers(std::make_unique<Workers>(
           Workers::Job{.corpus = dataset.m_corpus,
-                       .itinerary = std::make_unique<data::Itinerary>(*dataset.m_corpus, training),
+                       .sampler = std::make_unique<data::Sampler>(*dataset.m_corpus, training),
                        .isTraining = true,
                        .seed = training.seed(),
                        .firstStep = stepsDone,
-                       .portion = portion},
+                       .shard = shard},
           threads))
 {
 }
@@ -212,7 +212,7 @@ Loader::Loader(const Dataset& dataset, const Training& training, std::int64_t st
 Loader::Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads, WideLines wideLines)
     : m_workers(
           std::make_unique<Workers>(Workers::Job{.corpus = dataset.m_corpus,
-                                                 .itinerary = std::make_unique<data::Itinerary>(subset.rows, batchSize),
+                                                 .sampler = std::make_unique<data::Sampler>(subset.rows, batchSize),
                                                  .wideLines = wideLines},
                                     threads))
 {

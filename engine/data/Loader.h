@@ -7,7 +7,7 @@
 namespace strata {
 
 /// One of `count` nearly equal runs of each batch. The first is never the smaller.
-struct Portion {
+struct Shard {
     int index = 0;
     int count = 1;
 };
@@ -20,7 +20,7 @@ enum class WideLines {
 };
 
 /// Prepares batches ahead on threads of its own. One thread at a time may call it.
-/// A sample that cannot be used is left out of its batch, with a warning. No batch is empty, but for a portion
+/// A sample that cannot be used is left out of its batch, with a warning. No batch is empty, but for a shard
 /// other than the first.
 class Loader {
 public:
@@ -28,7 +28,7 @@ public:
     /// A batch depends only on the data, `training` and its step. The first is the one that follows `stepsDone`.
     /// With `threads` 0, it picks a number that suits the data.
     Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone = 0, int threads = 0,
-           Portion portion = {});
+           Shard shard = {});
     /// One pass over a subset, in order and unaugmented.
     Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads = 0,
            WideLines wideLines = WideLines::Squeezed);

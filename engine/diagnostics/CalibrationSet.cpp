@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t mostCalibrationSamples = 2048;
 /// 64 MiB of inputs.
 constexpr std::int64_t mostKeptValues = 16 << 20;
-/// Beside the streams of the epochs' orders and of the specimens.
+/// Beside the streams of the epochs' orders and of the probe batches.
 constexpr std::uint64_t calibrationStream = 3;
 
 /// Systematic sampling: the samples of each class are spread evenly over the order, from a random start.

@@ -1,7 +1,7 @@
 #include "diagnostics/Divergence.h"
 
 #include "core/Text.h"
-#include "diagnostics/Specimens.h"
+#include "diagnostics/ProbeBatches.h"
 #include "training/Probe.h"
 
 #include <fmt/core.h>
@@ -18,8 +18,8 @@ std::vector<LayerSummary> replay(const Batch* batch, Trainer& trainer, const Exp
     const Probe probe(trainer.weights(), experiment.model, experiment.training);
     if (batch != nullptr)
         return probe.summarise(*batch, Mode::training(trainer.stepsDone()));
-    Specimens specimens(dataset, experiment.training, 1, [](const std::string&) {});
-    batch = specimens.next();
+    ProbeBatches probeBatches(dataset, experiment.training, 1, [](const std::string&) {});
+    batch = probeBatches.next();
     return batch != nullptr ? probe.summarise(*batch) : std::vector<LayerSummary>();
 }
 

@@ -15,7 +15,7 @@ constexpr std::int64_t briefBatches = 4;
 /// Whatever it costs, each channel gets so many values, within the bounds on samples that follow.
 constexpr std::int64_t fewestValues = 512;
 constexpr std::int64_t fewestSamples = 4;
-constexpr std::int64_t enoughSamples = 64;
+constexpr std::int64_t enoughToCalibrate = 64;
 /// So many operations take far less time than writing a checkpoint, so a small model gets more than its share.
 constexpr std::int64_t negligibleWork = 4'000'000;
 constexpr std::int64_t mostNegligibleSamples = 512;
@@ -84,7 +84,7 @@ std::int64_t Recalibration::samplesFor(Effort effort) const
         work += layer.tensors.empty() ? 0 : elementCount(layer.input);
     const std::int64_t negligible = std::min(negligibleWork / work, mostNegligibleSamples);
     const std::int64_t needed =
-        std::clamp(fewestValues / m_sets.front().statistics.fewestPositions(), fewestSamples, enoughSamples);
+        std::clamp(fewestValues / m_sets.front().statistics.fewestPositions(), fewestSamples, enoughToCalibrate);
     return std::min(std::max({samples, negligible, needed}), all);
 }
 

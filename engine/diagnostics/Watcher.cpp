@@ -3,7 +3,7 @@
 #include "diagnostics/ChanceLoss.h"
 #include "diagnostics/CurveSigns.h"
 #include "diagnostics/Divergence.h"
-#include "diagnostics/Examiner.h"
+#include "diagnostics/ModelChecks.h"
 #include "diagnostics/InputGauge.h"
 #include "diagnostics/LayerSigns.h"
 #include "diagnostics/SnapshotTaking.h"
@@ -76,7 +76,7 @@ struct Watcher::Parts {
             snapshot.layers, [](const LayerSnapshot& layer) { return layer.deadShare >= float{deadlyShare}; });
         if (looksDead && wants(Topic::DeadUnits) && unitExaminations.allows(snapshot.step)) {
             unitExaminations.spend(snapshot.step);
-            raise(examiner.deadUnits(), raised);
+            raise(checks.deadUnits(), raised);
         }
         // No gradient passes dead units, and that needs no finding of its own.
         const std::optional<Diagnosis> vanishing = looksDead ? std::nullopt : vanishingGradients(snapshot, plan);
@@ -98,7 +98,7 @@ struct Watcher::Parts {
     {
         std::optional<Diagnosis> diagnosis;
         recalibration.measure(Recalibration::Effort::Brief, poll);
-        recalibration.apply([&] { diagnosis = examiner.singleClass(poll); });
+        recalibration.apply([&] { diagnosis = checks.singleClass(poll); });
         return diagnosis;
     }
 
@@ -108,12 +108,12 @@ struct Watcher::Parts {
     Recalibration& recalibration;
     RunLength length;
     std::function<void()> poll;
-    Specimens::Warn warn;
+    ProbeBatches::Warn warn;
 
     bool isOn = experiment.training.settings.flag("monitoring");
     const Plan& plan = trainer.plan();
     std::optional<double> oneAnswerAccuracy = accuracyOfOneAnswer(dataset, experiment.training, plan);
-    Examiner examiner{experiment, dataset, trainer.weights(), warn};
+    ModelChecks checks{experiment, dataset, trainer.weights(), warn};
     ChanceLoss chance{experiment.training, plan.output};
 
     std::set<Topic> told;
@@ -209,7 +209,7 @@ std::vector<Diagnosis> Watcher::afterValidation(const std::map<std::string, doub
 
     // Statistics that do not fit would look like either of the others, unless the scores did not use them.
     const bool scoresMayLag = parts.recalibration.isPossible() && !parts.recalibration.isOn();
-    const auto gap = lags || scoresMayLag ? parts.examiner.batchNormGap(chance, parts.poll) : std::nullopt;
+    const auto gap = lags || scoresMayLag ? parts.checks.batchNormGap(chance, parts.poll) : std::nullopt;
     std::vector<Diagnosis> raised;
     if (hasSettled)
         parts.raise(gap, raised);

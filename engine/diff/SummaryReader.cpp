@@ -10,7 +10,7 @@ namespace {
 using Cells = std::vector<std::string>;
 
 /// A row of a summary's table.
-struct Row {
+struct SummaryRow {
     std::string name;
     std::string type;
     std::string shape;
@@ -47,14 +47,14 @@ void requireBuilt(const Line& line)
 }
 
 /// Keras 3 draws a box around each cell, and wraps what does not fit.
-std::vector<Row> boxedRows(const Line& heading, std::span<const Line> lines)
+std::vector<SummaryRow> boxedRows(const Line& heading, std::span<const Line> lines)
 {
     static const Pattern nameAndType(R"(^(?:└ ?)?(.*?)(?: ?\(([^()]*)\)?)?$)");
     const bool ascii = heading.text.starts_with('|');
     const Cells headings = split(heading.text, ascii ? "|" : "┃");
     const int shapeColumn = columnOf(headings, "Output");
     const int countColumn = columnOf(headings, "Param");
-    std::vector<Row> rows;
+    std::vector<SummaryRow> rows;
     for (const Line& line : lines) {
         const Cells cells = split(line.text, ascii ? "|" : "│");
         if (cells.size() != headings.size() || has(cells[1], "---"))
@@ -70,7 +70,7 @@ std::vector<Row> boxedRows(const Line& heading, std::span<const Line> lines)
         rows.back().name += trimmed(cells[1]);
         rows.back().shape += shapeColumn < 0 ? "" : trimmed(cells[shapeColumn]);
     }
-    for (Row& row : rows) {
+    for (SummaryRow& row : rows) {
         if (const auto found = nameAndType.find(row.name)) {
             row.name = found->at(0);
             row.type = found->at(1);
@@ -80,11 +80,11 @@ std::vector<Row> boxedRows(const Line& heading, std::span<const Line> lines)
 }
 
 /// Keras 2 cuts or wraps a cell that does not fit, and may leave one space between columns. A count is never cut.
-std::vector<Row> plainRows(std::span<const Line> lines)
+std::vector<SummaryRow> plainRows(std::span<const Line> lines)
 {
     static const Pattern row(
         R"(^([| ]*)([^ (]+) ?(?:\(([^ )]*)\)?)? +([\[(].*?|multiple) +(\d+)(?! +\d+\b)(?:[ |]|$))");
-    std::vector<Row> rows;
+    std::vector<SummaryRow> rows;
     for (const Line& line : lines) {
         requireBuilt(line);
         if (const auto found = row.find(line.text))
@@ -95,7 +95,7 @@ std::vector<Row> plainRows(std::span<const Line> lines)
 }
 
 /// torchinfo and torchsummary leave at least two spaces between columns. A tree of any width comes before them.
-std::vector<Row> spacedRows(const Line& heading, std::span<const Line> lines)
+std::vector<SummaryRow> spacedRows(const Line& heading, std::span<const Line> lines)
 {
     static const Pattern name(R"(([A-Za-z_]\w*)(?: \((.*)\))?(?:: |-)?([\d-]*)$)");
     static const Pattern tensorRow(R"((├─|└─)\d)");
@@ -111,7 +111,7 @@ std::vector<Row> spacedRows(const Line& heading, std::span<const Line> lines)
     const int countColumn = columnOf(headings, "Param #");
     if (countColumn < 1)
         heading.reject("Its columns have run together. Paste the summary with its spaces.");
-    std::vector<Row> rows;
+    std::vector<SummaryRow> rows;
     for (const Line& line : lines) {
         const Cells all = cellsOf(line.text);
         if (all.size() < headings.size() || tensorRow.isIn(line.text))
@@ -130,7 +130,7 @@ std::vector<Row> spacedRows(const Line& heading, std::span<const Line> lines)
     return rows;
 }
 
-std::optional<LayerFamily> familyOf(const Row& row)
+std::optional<LayerFamily> familyOfRow(const SummaryRow& row)
 {
     // A type may be cut short, and then the name that Keras gave says as much.
     const std::string words = lowerCase(row.type.size() < 4 || row.type == "Batch" ? row.name + row.type : row.type);
@@ -150,7 +150,7 @@ std::optional<LayerFamily> familyOf(const Row& row)
     return namesake && choosesItsChannels(namesake->family) ? std::optional(namesake->family) : std::nullopt;
 }
 
-int outputsOf(const Row& row, bool channelsFirst)
+int outputsOf(const SummaryRow& row, bool channelsFirst)
 {
     static const Pattern last(R"(^\[?\([^()]*, ?(\d{1,9})\)\]?$|^\[[^\[\]]*, (\d{1,9})\]$)");
     static const Pattern second(R"(^\[-?\d+, (\d{1,9})())");
@@ -158,13 +158,13 @@ int outputsOf(const Row& row, bool channelsFirst)
     return found ? std::stoi(found->at(0) + found->at(1)) : 0;
 }
 
-void addLayers(Listing& listing, const std::vector<Row>& rows)
+void addLayers(Listing& listing, const std::vector<SummaryRow>& rows)
 {
     for (auto row = rows.begin(); row != rows.end(); ++row) {
         const bool isExpanded = row + 1 != rows.end() && row[1].depth > row->depth;
         if (row->parameters == 0 || isExpanded)
             continue;
-        const std::optional<LayerFamily> family = familyOf(*row);
+        const std::optional<LayerFamily> family = familyOfRow(*row);
         const bool channelsFirst = listing.convention == Convention::PyTorch && family != LayerFamily::Dense &&
                                    family != LayerFamily::Recurrent && row->type != "LayerNorm";
         listing.layers.push_back({row->name, row->type, family, row->parameters, outputsOf(*row, channelsFirst)});

@@ -75,11 +75,11 @@ std::vector<Reading> Confusion::commonestMistakes(int most) const
     return mistakes;
 }
 
-Confusion confusionOf(const Question& question, const std::vector<Verdict>& verdicts)
+Confusion confusionOf(const Question& question, const std::vector<ScoredSample>& scoredSamples)
 {
     std::map<Reading, Confusion::Cell> byName;
-    for (int sample = 0; sample < std::ssize(verdicts); ++sample) {
-        for (const Reading reading : readingsOf(question.kind, verdicts[sample]))
+    for (int sample = 0; sample < std::ssize(scoredSamples); ++sample) {
+        for (const Reading reading : readingsOf(question.kind, scoredSamples[sample]))
             add(byName, reading, sample);
     }
     std::map<int, int> places;
@@ -103,10 +103,10 @@ Confusion confusionOf(const Question& question, const std::vector<Verdict>& verd
     return confusion;
 }
 
-Confusion binnedConfusion(const std::vector<Verdict>& verdicts, int output)
+Confusion binnedConfusion(const std::vector<ScoredSample>& scoredSamples, int output)
 {
     const auto [lowest, highest] =
-        std::ranges::minmax_element(verdicts, {}, [&](const Verdict& verdict) { return verdict.targets[output]; });
+        std::ranges::minmax_element(scoredSamples, {}, [&](const ScoredSample& scoredSample) { return scoredSample.targets[output]; });
     const std::vector<double> edges = edgesBetween(lowest->targets[output], highest->targets[output]);
 
     Confusion confusion{.labels = {fmt::format("< {:.9g}", edges.front())}};
@@ -120,8 +120,8 @@ Confusion binnedConfusion(const std::vector<Verdict>& verdicts, int output)
         const auto above = std::ranges::upper_bound(edges, value, {}, [](double edge) { return float(edge); });
         return std::isfinite(value) ? static_cast<int>(above - edges.begin()) : nothing;
     };
-    for (int sample = 0; sample < std::ssize(verdicts); ++sample) {
-        const Reading cell{rangeOf(verdicts[sample].targets[output]), rangeOf(verdicts[sample].outputs[output])};
+    for (int sample = 0; sample < std::ssize(scoredSamples); ++sample) {
+        const Reading cell{rangeOf(scoredSamples[sample].targets[output]), rangeOf(scoredSamples[sample].outputs[output])};
         add(confusion.cells, cell, sample);
         if (std::max(cell.truth, cell.predicted) == confusion.size())
             confusion.labels.emplace_back();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluation/Verdict.h"
+#include "evaluation/ScoredSample.h"
 
 #include <map>
 
@@ -10,7 +10,7 @@ namespace strata {
 struct Confusion {
     struct Cell {
         std::int64_t count = 0;
-        /// Indexes into the verdicts, rising and each once.
+        /// Indexes into the predictions, rising and each once.
         std::vector<int> samples;
     };
 
@@ -30,10 +30,10 @@ struct Confusion {
 };
 
 /// Leaves out whatever is neither true of any sample nor predicted for any.
-Confusion confusionOf(const Question& question, const std::vector<Verdict>& verdicts);
+Confusion confusionOf(const Question& question, const std::vector<ScoredSample>& scoredSamples);
 
 /// For numbers: of one output, cut into about ten ranges. A prediction that is not finite counts as nothing.
-Confusion binnedConfusion(const std::vector<Verdict>& verdicts, int output);
+Confusion binnedConfusion(const std::vector<ScoredSample>& scoredSamples, int output);
 
 /// How well one class, output or character is told from all the rest.
 struct ClassScore {

@@ -19,11 +19,11 @@ Tensor withoutBatchAxis(Tensor tensor)
     return tensor;
 }
 
-std::optional<int> usualSubject(Question::Kind kind, const Verdict& verdict)
+std::optional<int> usualSubject(Question::Kind kind, const ScoredSample& scoredSample)
 {
     if (kind != Question::Kind::Text)
-        return static_cast<int>(std::ranges::max_element(verdict.outputs) - verdict.outputs.begin());
-    return verdict.predicted.empty() ? std::nullopt : std::optional(verdict.predicted.front());
+        return static_cast<int>(std::ranges::max_element(scoredSample.outputs) - scoredSample.outputs.begin());
+    return scoredSample.predicted.empty() ? std::nullopt : std::optional(scoredSample.predicted.front());
 }
 
 /// How much each of the model's raw scores counts towards a class or an output.
@@ -117,8 +117,8 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
         return withoutBatchAxis(probe.outputs(batch, {path}).at(path));
     };
 
-    Explanation result{.verdict = verdictOf(question, batch, 0, inference.evaluator().predict(batch).front())};
-    result.subject = request.subject ? request.subject : usualSubject(question.kind, result.verdict);
+    Explanation result{.scoredSample = scoredSampleOf(question, batch, 0, inference.evaluator().predict(batch).front())};
+    result.subject = request.subject ? request.subject : usualSubject(question.kind, result.scoredSample);
     if (!request.featureLayer.empty())
         result.features = outputOf(request.featureLayer);
     if (request.gradCamLayer.empty() || !result.subject)

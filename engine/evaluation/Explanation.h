@@ -3,7 +3,7 @@
 #include "core/Tensors.h"
 #include "core/Progress.h"
 #include "graph/Plan.h"
-#include "evaluation/Verdict.h"
+#include "evaluation/ScoredSample.h"
 
 /// What goes on inside a model for one sample.
 namespace strata {
@@ -28,7 +28,7 @@ struct ExplanationRequest {
 };
 
 struct Explanation {
-    Verdict verdict;
+    ScoredSample scoredSample;
     /// The feature layer's output.
     Tensor features;
     /// None for a line in which nothing was read.

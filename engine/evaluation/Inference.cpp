@@ -12,7 +12,7 @@
 namespace strata {
 namespace {
 
-std::string outputsThatAreOn(const Data& data, const Prediction& prediction)
+std::string namesOfOutputsOn(const Data& data, const Prediction& prediction)
 {
     if (prediction.outputs.size() == 1) // It decides between two classes.
         return className(data, prediction.labels.empty() ? 0 : 1);
@@ -29,7 +29,7 @@ Answer interpret(const Experiment& experiment, const std::string& input, const P
     Answer answer{.input = input, .confidence = prediction.confidence};
     switch (experiment.training.loss()) {
     case Loss::CrossEntropy: answer.label = className(experiment.data, prediction.labels.front()); break;
-    case Loss::BinaryCrossEntropy: answer.label = outputsThatAreOn(experiment.data, prediction); break;
+    case Loss::BinaryCrossEntropy: answer.label = namesOfOutputsOn(experiment.data, prediction); break;
     case Loss::MeanSquaredError:
         if (experiment.data.classes.empty())
             answer.numbers = prediction.outputs;

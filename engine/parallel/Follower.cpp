@@ -12,13 +12,13 @@ namespace strata {
 namespace {
 
 /// What a follower trains with.
-struct Kit {
-    Kit(const std::string& device, const Lineup& lineup, const Experiment& experiment, Dataset data)
+struct FollowerState {
+    FollowerState(const std::string& device, const ReplicaLayout& layout, const Experiment& experiment, Dataset data)
         : training(experiment.training),
           dataset(std::move(data)),
-          backend(openBackend(device, lineup.options)),
+          backend(openBackend(device, layout.options)),
           trainer(*backend, analyse(experiment.model), training,
-                  runLength(training, dataset.split(Split::Train).size()), lineup.replicas)
+                  runLength(training, dataset.split(Split::Train).size()), layout.replicas)
     {
     }
 
@@ -28,31 +28,31 @@ struct Kit {
     Trainer trainer;
 };
 
-void obey(Team& team, const std::string& device, Kit& kit)
+void obey(Team& team, const std::string& device, FollowerState& state)
 {
-    Replica replica(team, device, kit.trainer);
+    Replica replica(team, device, state.trainer);
     std::optional<Loader> loader;
     StepOrder order;
     for (order.broadcast(team); order.kind != StepOrder::Kind::Quit; order.broadcast(team)) {
         if (order.kind == StepOrder::Kind::CopyStateAndStep)
-            loader.emplace(kit.dataset, kit.training, order.stepsDone, 0, Portion{team.rank(), team.size()});
+            loader.emplace(state.dataset, state.training, order.stepsDone, 0, Shard{team.rank(), team.size()});
         const Batch& batch = *loader->next();
         replica.step(order, batch, loader->takeWarnings());
     }
 }
 
-void follow(Team& team, const std::string& device, const std::function<std::unique_ptr<Kit>()>& prepare)
+void follow(Team& team, const std::string& device, const std::function<std::unique_ptr<FollowerState>()>& prepare)
 {
-    std::unique_ptr<Kit> kit;
+    std::unique_ptr<FollowerState> state;
     std::string problem;
     try {
-        kit = prepare();
+        state = prepare();
     } catch (const std::exception& error) {
         problem = blame(team, device, error.what());
     }
     try {
         if (callTheRoll(team, problem).empty())
-            obey(team, device, *kit);
+            obey(team, device, *state);
     } catch (const std::exception& error) {
         team.abandon(blame(team, device, error.what()));
     }
@@ -60,18 +60,18 @@ void follow(Team& team, const std::string& device, const std::function<std::uniq
 
 } // namespace
 
-void followAsThread(Team& team, const std::string& device, const Lineup& lineup, const Experiment& experiment,
+void followAsThread(Team& team, const std::string& device, const ReplicaLayout& layout, const Experiment& experiment,
                     const Dataset& dataset)
 {
-    follow(team, device, [&] { return std::make_unique<Kit>(device, lineup, experiment, dataset); });
+    follow(team, device, [&] { return std::make_unique<FollowerState>(device, layout, experiment, dataset); });
 }
 
-std::string briefingFor(const Lineup& lineup, const Experiment& experiment, const Dataset& dataset)
+std::string briefingFor(const ReplicaLayout& layout, const Experiment& experiment, const Dataset& dataset)
 {
     const nlohmann::json briefing = {
-        {"version", STRATA_VERSION},           {"devices", lineup.givenDevices},
-        {"threads", lineup.givenThreads},      {"precision", lineup.options.precision},
-        {"kernels", lineup.options.kernels},   {"experiment", formatExperiment(experiment, Defaults::SpelledOut)},
+        {"version", STRATA_VERSION},           {"devices", layout.givenDevices},
+        {"threads", layout.givenThreads},      {"precision", layout.options.precision},
+        {"kernels", layout.options.kernels},   {"experiment", formatExperiment(experiment, Defaults::SpelledOut)},
         {"fingerprint", dataset.fingerprint()}};
     return briefing.dump() + '\n' + formatSplitRecord(dataset.record());
 }
@@ -80,10 +80,10 @@ void followAsProcess(Team& team, const std::string& briefing)
 {
     std::string_view record = briefing;
     const nlohmann::json told = nlohmann::json::parse(takeUntil(record, '\n'));
-    const Lineup lineup(told.at("devices").get<std::string>(), {.threads = told.at("threads").get<int>(),
+    const ReplicaLayout layout(told.at("devices").get<std::string>(), {.threads = told.at("threads").get<int>(),
                                                                 .precision = told.at("precision").get<Precision>(),
                                                                 .kernels = told.at("kernels").get<std::string>()});
-    follow(team, lineup.devices.front(), [&] {
+    follow(team, layout.devices.front(), [&] {
         if (const auto version = told.at("version").get<std::string>(); version != STRATA_VERSION)
             throw InputError("It runs Strata {}, but the first process runs {}.", STRATA_VERSION, version);
         const Experiment experiment = parseExperiment(told.at("experiment").get<std::string>(), "/experiment.json");
@@ -91,7 +91,7 @@ void followAsProcess(Team& team, const std::string& briefing)
         if (dataset.fingerprint() != told.at("fingerprint").get<std::string>())
             throw InputError("Its data differs from the first process's. Every machine needs the same files under the "
                              "same paths.");
-        return std::make_unique<Kit>(lineup.devices.front(), lineup, experiment, dataset);
+        return std::make_unique<FollowerState>(layout.devices.front(), layout, experiment, dataset);
     });
 }
 

@@ -28,7 +28,7 @@ public:
     /// Links the devices, after a roll call without problems.
     Replica(Team& team, const std::string& device, Trainer& trainer);
 
-    /// `batch` is this member's portion, and `warnings` are for the leader to tell. If it throws, it has abandoned
+    /// `batch` is this member's shard, and `warnings` are for the leader to tell. If it throws, it has abandoned
     /// the team.
     StepResult step(const StepOrder& order, const Batch& batch, const std::vector<std::string>& warnings);
     /// The leader's: those of all members since the last call. None comes twice.

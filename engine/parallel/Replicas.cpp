@@ -7,18 +7,18 @@
 
 namespace strata {
 
-Replicas::Replicas(const Lineup& lineup, const Experiment& experiment, const Dataset& dataset, Trainer& leader)
+Replicas::Replicas(const ReplicaLayout& layout, const Experiment& experiment, const Dataset& dataset, Trainer& leader)
     : m_dataset(dataset), m_training(experiment.training), m_leader(&leader), m_team(MpiJob::processes())
 {
-    if (lineup.replicas == 1)
+    if (layout.replicas == 1)
         return;
     if (m_team)
-        m_team->gather(briefingFor(lineup, experiment, dataset));
+        m_team->gather(briefingFor(layout, experiment, dataset));
     else
-        startThreads(lineup, experiment);
+        startThreads(layout, experiment);
     if (const std::string problem = callTheRoll(*m_team, {}); !problem.empty())
         throw InputError("{}", problem);
-    m_replica.emplace(*m_team, lineup.devices.front(), leader);
+    m_replica.emplace(*m_team, layout.devices.front(), leader);
 }
 
 Replicas::~Replicas()
@@ -29,14 +29,14 @@ Replicas::~Replicas()
         StepOrder{.kind = StepOrder::Kind::Quit}.broadcast(*m_team);
 }
 
-void Replicas::startThreads(const Lineup& lineup, const Experiment& experiment)
+void Replicas::startThreads(const ReplicaLayout& layout, const Experiment& experiment)
 {
-    std::vector<std::unique_ptr<Team>> members = makeThreadTeam(lineup.replicas);
+    std::vector<std::unique_ptr<Team>> members = makeThreadTeam(layout.replicas);
     m_threadTeam = std::move(members.front());
     m_team = m_threadTeam.get();
-    for (int rank = 1; rank < lineup.replicas; ++rank) {
-        m_threads.emplace_back([team = std::move(members[rank]), lineup, experiment, dataset = m_dataset] {
-            followAsThread(*team, lineup.devices[team->rank()], lineup, experiment, dataset);
+    for (int rank = 1; rank < layout.replicas; ++rank) {
+        m_threads.emplace_back([team = std::move(members[rank]), layout, experiment, dataset = m_dataset] {
+            followAsThread(*team, layout.devices[team->rank()], layout, experiment, dataset);
         });
     }
 }

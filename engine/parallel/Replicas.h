@@ -1,24 +1,24 @@
 #pragma once
 
 #include "data/Loader.h"
-#include "parallel/Lineup.h"
+#include "parallel/ReplicaLayout.h"
 #include "parallel/Replica.h"
 
 #include <thread>
 
 namespace strata {
 
-/// Makes one Trainer the leader of a lineup's replicas, which follow it on threads or in MPI's other processes.
+/// Makes one Trainer the leader of a layout's replicas, which follow it on threads or in MPI's other processes.
 /// They only take steps, so validation, checkpoints and all else are done with the leader as if it were alone.
 /// With one replica, it is.
 class Replicas {
 public:
-    /// `leader` is on the lineup's first device, and from now on steps only through this. The experiment's paths are
+    /// `leader` is on the layout's first device, and from now on steps only through this. The experiment's paths are
     /// absolute. Throws InputError if another replica cannot start.
-    Replicas(const Lineup& lineup, const Experiment& experiment, const Dataset& dataset, Trainer& leader);
+    Replicas(const ReplicaLayout& layout, const Experiment& experiment, const Dataset& dataset, Trainer& leader);
     ~Replicas();
 
-    /// For the leader's portion of the batches that follow its steps so far.
+    /// For the leader's shard of the batches that follow its steps so far.
     Loader loader() const;
     /// As Trainer::step(), with the next batch of loader(). Several replicas call `poll` only before they begin.
     /// The others copy the leader's state first, unless it is where their last step left it.
@@ -27,7 +27,7 @@ public:
     std::vector<std::string> takeWarnings();
 
 private:
-    void startThreads(const Lineup& lineup, const Experiment& experiment);
+    void startThreads(const ReplicaLayout& layout, const Experiment& experiment);
 
     Dataset m_dataset;
     Training m_training;

@@ -75,7 +75,7 @@ private:
     void said(const RunMessage& message) override { keepEvery(&JobUpdate::messages, message); }
     void progressed(const RunProgress& progress) override { keepLatest(&JobUpdate::progress, progress); }
     bool wantsStatistics() const override { return true; }
-    void inspected(const std::vector<TensorStatistics>& all) override { keepLatest(&JobUpdate::statistics, all); }
+    void sawStatistics(const std::vector<TensorStatistics>& all) override { keepLatest(&JobUpdate::statistics, all); }
 
     /// Until the history has been handed over.
     std::optional<RunFollower> m_past;

@@ -53,7 +53,7 @@ void requireNoFileOfARun(const fs::path& file)
 {
     const std::array<fs::path, 8> ownFiles{
         RunFolder::recordFile, RunFolder::experimentFile, RunFolder::metricsFile, RunFolder::messagesFile,
-        RunFolder::insideFile, RunFolder::samplesFile,    runLabelFile,           RunLock::fileName};
+        RunFolder::snapshotsFile, RunFolder::samplesFile,    runLabelFile,           RunLock::fileName};
     const fs::path target = targetOf(file);
     const fs::path folder = target.parent_path();
     const bool isCheckpoint = folder.filename() == RunFolder::checkpointsFolder;

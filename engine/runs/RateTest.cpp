@@ -30,7 +30,7 @@ void requireSound(const RateRange& range)
 RunRequest testRequest(const RunRequest& request, int steps)
 {
     RunRequest test{.experiment = request.experiment,
-                    .device = Lineup(request.device, {}).devices.front(),
+                    .device = ReplicaLayout(request.device, {}).devices.front(),
                     .threads = request.threads};
     Training& training = test.experiment.training;
     training.settings.set("epochs", {}).set("steps", std::int64_t{steps});

@@ -91,9 +91,9 @@ std::optional<RunLog> RunFollower::read(Places& places) const
     const Places before = places;
     const fs::path metricsFile = m_folder / RunFolder::metricsFile;
     const fs::path messagesFile = m_folder / RunFolder::messagesFile;
-    const fs::path insideFile = m_folder / RunFolder::insideFile;
+    const fs::path snapshotsFile = m_folder / RunFolder::snapshotsFile;
     const std::optional<std::string> messages = places.messages.advance(messagesFile);
-    const std::optional<std::string> snapshots = places.snapshots.advance(insideFile);
+    const std::optional<std::string> snapshots = places.snapshots.advance(snapshotsFile);
     const std::optional<std::string> metrics = places.metrics.advance(metricsFile);
     if (!messages || !snapshots || !metrics)
         return std::nullopt;
@@ -106,7 +106,7 @@ std::optional<RunLog> RunFollower::read(Places& places) const
                [&](std::string_view line, const std::string& source) {
                    history.messages.push_back(parseMessage(line, source));
                });
-    parseLines(*snapshots, insideFile, before.snapshots.lines + 1, history,
+    parseLines(*snapshots, snapshotsFile, before.snapshots.lines + 1, history,
                [&](std::string_view line, const std::string& source) {
                    history.snapshots.push_back(std::make_shared<Snapshot>(parseSnapshot(line, source)));
                });

@@ -20,9 +20,9 @@ namespace {
 }
 
 /// A first pass that refuses what the parser would take silently, or what would exhaust the stack.
-class Inspector final : public nlohmann::json_sax<Json> {
+class LayerForm final : public nlohmann::json_sax<Json> {
 public:
-    explicit Inspector(std::string source) : m_source(std::move(source)) {}
+    explicit LayerForm(std::string source) : m_source(std::move(source)) {}
 
     bool null() override { return beginValue(); }
     bool boolean(bool) override { return beginValue(); }
@@ -114,8 +114,8 @@ Json parseJson(std::string_view text, const std::string& source)
     const std::string decoded = decodeBytes(text, "UTF-8", source);
     if (decoded.find_first_not_of(" \t\r\n") == std::string::npos)
         failAt(source, {}, "It is empty.");
-    Inspector inspector(source);
-    Json::sax_parse(decoded, &inspector);
+    LayerForm layerForm(source);
+    Json::sax_parse(decoded, &layerForm);
     return Json::parse(decoded);
 }
 

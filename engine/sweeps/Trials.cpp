@@ -1,7 +1,7 @@
 #include "sweeps/Trials.h"
 
 #include "core/Shape.h"
-#include "parallel/Lineup.h"
+#include "parallel/ReplicaLayout.h"
 #include "runs/start/Continuation.h"
 #include "runs/store/Failure.h"
 #include "evaluation/Inference.h"
@@ -39,7 +39,7 @@ std::vector<double> courseOf(const RunFolder& run)
     return course;
 }
 
-TrialState stateOf(const RunRecord& record, const Hurdles& hurdles)
+TrialState stateOf(const RunRecord& record, const PruningThresholds& pruningThresholds)
 {
     switch (record.state) {
     case RunState::Finished: return TrialState::Finished;
@@ -48,13 +48,13 @@ TrialState stateOf(const RunRecord& record, const Hurdles& hurdles)
     case RunState::Running:
     case RunState::Stopped: break;
     }
-    return missedHurdle(hurdles, record) ? TrialState::StoppedEarly : TrialState::Waiting;
+    return isPruned(pruningThresholds, record) ? TrialState::StoppedEarly : TrialState::Waiting;
 }
 
 void scoreTestFold(const RunFolder& run, Trial& trial)
 {
     const TrainedModel model = loadTrainedModel(run, "best", WeightKind::Raw);
-    const std::string device = Lineup(run.record().device, {}).devices.front();
+    const std::string device = ReplicaLayout(run.record().device, {}).devices.front();
     const Evaluation evaluation =
         Inference(model, device, run.record().threads).evaluate(Split::Test, [](const std::string&) {});
     if (evaluation.split != Split::Test)
@@ -65,7 +65,7 @@ void scoreTestFold(const RunFolder& run, Trial& trial)
 
 } // namespace
 
-Hurdles hurdlesFor(const Sweep& sweep, const Trial& trial)
+PruningThresholds pruningThresholdsFor(const Sweep& sweep, const Trial& trial)
 {
     std::map<std::int64_t, std::vector<double>> reached;
     std::string metric;
@@ -77,15 +77,15 @@ Hurdles hurdlesFor(const Sweep& sweep, const Trial& trial)
             reached[epoch].push_back(rival.course[epoch - 1]);
     }
 
-    Hurdles hurdles;
+    PruningThresholds pruningThresholds;
     for (auto& [epoch, values] : reached) {
         if (values.size() < fewestRivals || epoch < ceilDivide(reached.rbegin()->first, graceDivisor))
             continue;
         std::ranges::sort(values);
         const double median = (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-        hurdles[epoch] = {.metric = metric, .value = median};
+        pruningThresholds[epoch] = {.metric = metric, .value = median};
     }
-    return hurdles;
+    return pruningThresholds;
 }
 
 RunRequest beginTrial(Sweep& sweep, std::size_t trial, const std::filesystem::path& parent, const std::string& device,
@@ -98,7 +98,7 @@ RunRequest beginTrial(Sweep& sweep, std::size_t trial, const std::filesystem::pa
                        : RunRequest{.experiment = sweep.experimentOf(begun), .folder = newRunPath(parent, sweep.title)};
     request.device = device;
     request.threads = threads;
-    request.hurdles = hurdlesFor(sweep, begun);
+    request.pruningThresholds = pruningThresholdsFor(sweep, begun);
     begun.state = TrialState::Running;
     begun.run = request.folder.filename().string();
     return request;
@@ -112,7 +112,7 @@ Trial concludeTrial(const Sweep& sweep, std::size_t trial, const std::filesystem
     try {
         const RunFolder run(parent / ended.run);
         const RunRecord& record = run.record();
-        ended.state = stateOf(record, hurdlesFor(sweep, ended));
+        ended.state = stateOf(record, pruningThresholdsFor(sweep, ended));
         if (ended.state == TrialState::Waiting)
             return ended; // It keeps its run, to resume that.
         ended.failure = record.failure;

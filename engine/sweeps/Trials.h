@@ -8,7 +8,7 @@ namespace strata {
 
 /// What a trial must reach to go on: from a quarter of the way through, the median of the trials of its fold that got
 /// as far, once there are three. Empty unless the sweep stops poor trials.
-Hurdles hurdlesFor(const Sweep& sweep, const Trial& trial);
+PruningThresholds pruningThresholdsFor(const Sweep& sweep, const Trial& trial);
 
 /// Marks a trial as running, names its run, and returns what to train. An interrupted one resumes its run.
 /// Throws InputError, and then nothing has changed.

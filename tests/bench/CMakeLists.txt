@@ -11,6 +11,6 @@ strata_benchmark(EditorBench LINKS strata::editor)
 strata_benchmark(CompareBench LINKS strata::desktop strata::models strata::runtable)
 set_target_properties(CompareBench PROPERTIES AUTOMOC ON)
 
-strata_benchmark(InsideBench LINKS strata::runs)
+strata_benchmark(MonitoringBench LINKS strata::runs)
 
 strata_benchmark(ScalingBench LINKS strata::runs)

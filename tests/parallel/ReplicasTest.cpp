@@ -32,7 +32,7 @@ Experiment blobs(int count)
 }
 
 struct Rig {
-    Rig(Experiment given, const std::string& devices) : experiment(std::move(given)), lineup(devices, {.threads = 1}) {}
+    Rig(Experiment given, const std::string& devices) : experiment(std::move(given)), layout(devices, {.threads = 1}) {}
 
     /// Adds what each step gives to `history`.
     void train(int steps)
@@ -53,13 +53,13 @@ struct Rig {
     }
 
     Experiment experiment;
-    Lineup lineup;
+    ReplicaLayout layout;
     Plan plan = analyse(experiment.model);
     Dataset dataset{experiment, plan};
-    std::unique_ptr<Backend> backend = openBackend(lineup.devices.front(), lineup.options);
+    std::unique_ptr<Backend> backend = openBackend(layout.devices.front(), layout.options);
     Trainer trainer{*backend, plan, experiment.training,
                     runLength(experiment.training, dataset.split(Split::Train).size())};
-    Replicas replicas{lineup, experiment, dataset, trainer};
+    Replicas replicas{layout, experiment, dataset, trainer};
     std::vector<float> history;
 };
 
@@ -157,7 +157,7 @@ private slots:
         const std::string message = inputErrorOf([] { Rig(blobs(16), "cpu,abacus,cpu"); });
         VERIFY_CONTAINS(message, "Replica 2 of 3 (abacus on ");
         for (const char* devices : {"", "cpu,", ",cpu", "cpu,,cpu"})
-            VERIFY_CONTAINS(inputErrorOf([&] { Lineup(devices, {}); }), "A device is missing");
+            VERIFY_CONTAINS(inputErrorOf([&] { ReplicaLayout(devices, {}); }), "A device is missing");
     }
 
     void aFailureReachesThoseWhoWait()

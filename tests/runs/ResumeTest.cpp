@@ -167,7 +167,7 @@ private slots:
         for (const std::string& tail : {std::string("8,1.6,0.5,train/lo"), std::string("8,1.6,0.5,train/loss,1\n9,1"),
                                         std::string(40, '\0') + "\n"}) {
             const RunFolder stopped = stoppedAt(bench.request(fmt::format("run-{}", ++number)), 7);
-            for (const char* log : {RunFolder::metricsFile, RunFolder::messagesFile, RunFolder::insideFile})
+            for (const char* log : {RunFolder::metricsFile, RunFolder::messagesFile, RunFolder::snapshotsFile})
                 append(stopped.path() / log, tail);
             const RunFolder resumed = bench.run(resumeRequest(stopped));
             QCOMPARE(differenceBetween(unbroken, resumed), "");

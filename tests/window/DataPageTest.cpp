@@ -31,9 +31,9 @@ using namespace strata;
 
 namespace {
 
-/// A shown page. Its shelf is empty unless a test gives one, so that nothing can be fetched from outside.
+/// A shown page. Its catalogue is empty unless a test gives one, so that nothing can be fetched from outside.
 struct Browser {
-    explicit Browser(DataShelf shelf = {}) : page(&document, std::move(shelf))
+    explicit Browser(DownloadCatalogue catalogue = {}) : page(&document, std::move(catalogue))
     {
         document.reset(
             parseExperiment(R"({"format": 1, "training": {"epochs": 1}, "model": {"input": [8, 8, 1], "layers": [
@@ -99,7 +99,7 @@ public:
         });
     }
 
-    DataShelf shelf(const QStringList& paths, const std::filesystem::path& folder) const
+    DownloadCatalogue catalogue(const QStringList& paths, const std::filesystem::path& folder) const
     {
         RemoteFile file{.name = "table.csv",
                         .bytes = table.size(),
@@ -315,7 +315,7 @@ private slots:
     {
         Server server;
         const test::Scratch store;
-        Browser browser(server.shelf({"missing", "wrong", "long", "good"}, store.path()));
+        Browser browser(server.catalogue({"missing", "wrong", "long", "good"}, store.path()));
         browser.click("tiny");
         QTRY_VERIFY(browser.document.isModified());
         QCOMPARE(browser.document.experiment().data.train.paths.front(), (store / "tiny").string());
@@ -329,7 +329,7 @@ private slots:
     {
         Server server;
         const test::Scratch store;
-        Browser browser(server.shelf({"missing", "wrong", "long"}, store.path()));
+        Browser browser(server.catalogue({"missing", "wrong", "long"}, store.path()));
         browser.click("tiny");
         const auto* panel = browser.page.findChild<GetDataPanel*>();
         QTRY_VERIFY(!browser.noticesIn(panel).isEmpty());
@@ -343,7 +343,7 @@ private slots:
     {
         Server server;
         const test::Scratch store;
-        Browser browser(server.shelf({"slow", "good"}, store.path()));
+        Browser browser(server.catalogue({"slow", "good"}, store.path()));
         browser.click("tiny");
         const auto* progress = browser.page.findChild<GetDataPanel*>()->findChild<ProgressRow*>();
         QTRY_VERIFY(progress->findChild<QLabel*>()->text().startsWith("Tiny: 5 "));

@@ -3,10 +3,10 @@
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "inspect/ConfusionView.h"
-#include "inspect/Examiner.h"
+#include "inspect/CheckpointScorer.h"
 #include "inspect/MapPictures.h"
 #include "inspect/SampleView.h"
-#include "inspect/VerdictText.h"
+#include "inspect/PredictionText.h"
 #include "runs/Points.h"
 #include "samples/SampleGrid.h"
 #include "session/RunSession.h"
@@ -118,12 +118,12 @@ private slots:
         Stage stage;
         const RunFolder run = trained(writePointsExperiment(stage.scratch));
         stage.session.show(run.path());
-        const auto& examiner = stage.find<Examiner>();
-        QTRY_VERIFY(examiner.scored());
-        QCOMPARE(examiner.step(), run.record().best.step);
+        const auto& scorer = stage.find<CheckpointScorer>();
+        QTRY_VERIFY(scorer.scored());
+        QCOMPARE(scorer.step(), run.record().best.step);
         stage.pick("checkpoint", stage.find<QComboBox>("checkpoint").findData(15));
-        QTRY_VERIFY(examiner.scored());
-        VERIFY_NEAR(examiner.scored()->inspection.metrics.at("loss"),
+        QTRY_VERIFY(scorer.scored());
+        VERIFY_NEAR(scorer.scored()->analysis.metrics.at("loss"),
                     *run.checkpoint("15").scores.find("validation/loss"), 1e-6);
         QCOMPARE(stage.find<QTreeView>("scores").model()->index(1, 4).data().toString(), "100.0%");
         QCOMPARE(stage.find<LineChart>("curves").chart().lines[0].style.label, "right, AUC 1.000");
@@ -132,8 +132,8 @@ private slots:
     void goesOnAfterCancel()
     {
         Stage stage;
-        auto& examiner = stage.find<Examiner>();
-        connect(examiner.task(), &ProgressTask::runningChanged, examiner.task(), &ProgressTask::cancel,
+        auto& scorer = stage.find<CheckpointScorer>();
+        connect(scorer.task(), &ProgressTask::runningChanged, scorer.task(), &ProgressTask::cancel,
                 Qt::SingleShotConnection);
         stage.session.show(trained(writePointsExperiment(stage.scratch)).path());
         QTRY_VERIFY(stage.text().contains("Scoring was cancelled"));
@@ -183,14 +183,14 @@ private slots:
     void reachesOneCellAmongAMillion()
     {
         Question question;
-        std::vector<Verdict> verdicts{{.predicted = {120}, .truth = {700}}};
+        std::vector<ScoredSample> scoredSamples{{.predicted = {120}, .truth = {700}}};
         for (int label = 0; label < 1000; ++label) {
             question.names.push_back(std::to_string(label));
-            verdicts.push_back({.predicted = {label}, .truth = {label}});
+            scoredSamples.push_back({.predicted = {label}, .truth = {label}});
         }
         ConfusionView view;
         view.resize(500, 450);
-        view.setConfusion(std::make_shared<Confusion>(confusionOf(question, verdicts)));
+        view.setConfusion(std::make_shared<Confusion>(confusionOf(question, scoredSamples)));
         clickCell(view, {700, 120}, {2, 2});
         QCOMPARE(view.chosen(), (Reading{700, 120}));
         for (int press = 0; press < 12; ++press)
@@ -203,7 +203,7 @@ private slots:
 
     void marksWhereTextsDiffer()
     {
-        const VerdictText text({Kind::Text, {"", "a", "b", "c", "𝔡"}},
+        const PredictionText text({Kind::Text, {"", "a", "b", "c", "𝔡"}},
                                {.predicted = {4, 1, 3, 3, 1}, .truth = {4, 1, 2, 3}});
         QCOMPARE(text.truth.text, "𝔡abc");
         QCOMPARE(text.prediction.text, "𝔡acca");

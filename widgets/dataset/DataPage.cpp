@@ -79,7 +79,7 @@ QString describeNeeds(const Experiment& fitted)
 
 } // namespace
 
-DataPage::DataPage(Document* document, DataShelf shelf, QWidget* parent)
+DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* parent)
     : QWidget(parent),
       m_document(document),
       m_settings(new DataSettings(document)),
@@ -95,7 +95,7 @@ DataPage::DataPage(Document* document, DataShelf shelf, QWidget* parent)
       m_classes(new ClassTable),
       m_check(new CheckPanel(document))
 {
-    auto* getData = new GetDataPanel(std::move(shelf));
+    auto* getData = new GetDataPanel(std::move(catalogue));
     m_tabs->setAccessibleName(tr("View of the data"));
     m_tabs->addTab(createSamplesTab(), tr("Samples"));
     m_tabs->addTab(m_classes, tr("Classes"));

@@ -28,7 +28,7 @@ class DataPage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit DataPage(Document* document, DataShelf shelf = publicShelf(), QWidget* parent = nullptr);
+    explicit DataPage(Document* document, DownloadCatalogue catalogue = publicCatalogue(), QWidget* parent = nullptr);
 
     /// Trains on these folders or files from now on, and checks them.
     void useData(const QStringList& paths);

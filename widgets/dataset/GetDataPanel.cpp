@@ -13,21 +13,21 @@
 
 namespace strata {
 
-DataShelf publicShelf()
+DownloadCatalogue publicCatalogue()
 {
     const QString folder = QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation);
     return {.datasets = publicDatasets(), .folder = std::filesystem::path(folder.toStdString()) / "datasets"};
 }
 
-GetDataPanel::GetDataPanel(DataShelf shelf, QWidget* parent)
+GetDataPanel::GetDataPanel(DownloadCatalogue catalogue, QWidget* parent)
     : QWidget(parent),
-      m_shelf(std::move(shelf)),
+      m_catalogue(std::move(catalogue)),
       m_downloader(new Downloader(this)),
       m_progress(new ProgressRow),
       m_notice(new Notice)
 {
     auto* place = new PlainLabel(tr("Downloads come from their makers or a mirror, are verified, and are kept in %1.")
-                                     .arg(QString::fromStdString(m_shelf.folder.string())),
+                                     .arg(QString::fromStdString(m_catalogue.folder.string())),
                                  PlainLabel::Role::Muted);
     place->setWordWrap(true);
     place->setMinimumWidth(1);
@@ -35,7 +35,7 @@ GetDataPanel::GetDataPanel(DataShelf shelf, QWidget* parent)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(spacing::wide, spacing::wide, spacing::wide, spacing::wide);
     layout->setSpacing(spacing::normal);
-    for (std::size_t index = 0; index < m_shelf.datasets.size(); ++index)
+    for (std::size_t index = 0; index < m_catalogue.datasets.size(); ++index)
         layout->addWidget(createCard(index));
     layout->addWidget(m_progress);
     layout->addWidget(m_notice);
@@ -60,7 +60,7 @@ GetDataPanel::GetDataPanel(DataShelf shelf, QWidget* parent)
 
 QWidget* GetDataPanel::createCard(std::size_t index)
 {
-    const PublicDataset& dataset = m_shelf.datasets[index];
+    const PublicDataset& dataset = m_catalogue.datasets[index];
     auto* description = new PlainLabel(QString::fromStdString(dataset.description), PlainLabel::Role::Muted);
     description->setWordWrap(true);
     auto* button = new QPushButton;
@@ -85,13 +85,13 @@ QWidget* GetDataPanel::createCard(std::size_t index)
 void GetDataPanel::get(std::size_t index)
 {
     m_notice->clear();
-    if (isInstalled(m_shelf.datasets[index], folderOf(index))) {
+    if (isInstalled(m_catalogue.datasets[index], folderOf(index))) {
         emit chosen(QString::fromStdString(folderOf(index).string()));
         return;
     }
     m_current = index;
     setBusy(true);
-    m_downloader->start(m_shelf.datasets[index], folderOf(index));
+    m_downloader->start(m_catalogue.datasets[index], folderOf(index));
 }
 
 void GetDataPanel::setBusy(bool busy)
@@ -99,9 +99,9 @@ void GetDataPanel::setBusy(bool busy)
     m_progress->setVisible(busy);
     for (std::size_t index = 0; index < m_buttons.size(); ++index) {
         std::int64_t bytes = 0;
-        for (const RemoteFile& file : m_shelf.datasets[index].files)
+        for (const RemoteFile& file : m_catalogue.datasets[index].files)
             bytes += file.bytes;
-        const bool here = isInstalled(m_shelf.datasets[index], folderOf(index));
+        const bool here = isInstalled(m_catalogue.datasets[index], folderOf(index));
         m_buttons[index]->setText(here ? tr("Use") : tr("Get, %1").arg(QString::fromStdString(formatBytes(bytes))));
         m_buttons[index]->setIcon(icon(here ? "check" : "download"));
         m_buttons[index]->setEnabled(here || !busy);

@@ -13,32 +13,32 @@ class Notice;
 class ProgressRow;
 
 /// What "Get data" offers, and where it puts it.
-struct DataShelf {
+struct DownloadCatalogue {
     std::vector<PublicDataset> datasets;
     /// Each data set gets a folder in here.
     std::filesystem::path folder;
 };
 
 /// The public data sets, kept in the user's own data folder.
-DataShelf publicShelf();
+DownloadCatalogue publicCatalogue();
 
 /// A card for each data set, with a button that downloads it or, once it is there, uses it.
 class GetDataPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit GetDataPanel(DataShelf shelf, QWidget* parent = nullptr);
+    explicit GetDataPanel(DownloadCatalogue catalogue, QWidget* parent = nullptr);
 
 signals:
     void chosen(const QString& folder);
 
 private:
     QWidget* createCard(std::size_t index);
-    std::filesystem::path folderOf(std::size_t index) const { return m_shelf.folder / m_shelf.datasets[index].key; }
+    std::filesystem::path folderOf(std::size_t index) const { return m_catalogue.folder / m_catalogue.datasets[index].key; }
     void get(std::size_t index);
     void setBusy(bool busy);
 
-    DataShelf m_shelf;
+    DownloadCatalogue m_catalogue;
     std::vector<QPushButton*> m_buttons;
     Downloader* m_downloader;
     ProgressRow* m_progress;

@@ -4,7 +4,7 @@
 #include "common/Icons.h"
 #include "core/Files.h"
 #include "editor/DiagramPainter.h"
-#include "editor/Inspector.h"
+#include "editor/LayerForm.h"
 #include "editor/LayerActions.h"
 #include "editor/LayerPalette.h"
 #include "editor/ParameterTable.h"
@@ -77,15 +77,15 @@ ModelPage::ModelPage(Document* document, QWidget* parent)
 {
     m_exportAction->setToolTip(tr("Export the diagram"));
     auto* layerPalette = new LayerPalette;
-    auto* inspector = new Inspector(document, m_stack, m_actions);
+    auto* layerForm = new LayerForm(document, m_stack, m_actions);
     layerPalette->setMinimumWidth(150);
-    inspector->setMinimumWidth(260);
+    layerForm->setMinimumWidth(260);
 
     auto* splitter = new QSplitter;
     splitter->setChildrenCollapsible(false);
     splitter->addWidget(layerPalette);
     splitter->addWidget(createCentre());
-    splitter->addWidget(inspector);
+    splitter->addWidget(layerForm);
     splitter->setStretchFactor(1, 1);
     splitter->setSizes({212, 400, 280});
     auto* layout = new QVBoxLayout(this);
@@ -96,7 +96,7 @@ ModelPage::ModelPage(Document* document, QWidget* parent)
     // The table needs the room, and neither side panel acts on it.
     connect(m_tabs, &QTabBar::currentChanged, this, [=](int tab) {
         layerPalette->setVisible(tab == LayersTab);
-        inspector->setVisible(tab == LayersTab);
+        layerForm->setVisible(tab == LayersTab);
     });
     connect(layerPalette, &LayerPalette::chosen, this,
             [this](const QString& entry) { m_actions->insert(entry, m_stack->insertionPosition()); });

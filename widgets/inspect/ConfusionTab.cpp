@@ -6,7 +6,7 @@
 #include "core/Error.h"
 #include "inspect/ConfusionView.h"
 #include "inspect/Stepper.h"
-#include "inspect/VerdictText.h"
+#include "inspect/PredictionText.h"
 #include "results/ResultText.h"
 #include "samples/SampleGrid.h"
 #include "session/RunText.h"
@@ -25,12 +25,12 @@ constexpr int samplesPerPage = 48;
 constexpr int mistakesOffered = 30;
 constexpr int mostLabelsWithoutZoom = 16;
 
-Tile judgedTile(const ScoredSplit& scored, const Verdict& verdict)
+Tile judgedTile(const ScoredSplit& scored, const ScoredSample& scoredSample)
 {
-    const VerdictText text(scored.inspection.question, verdict);
+    const PredictionText text(scored.analysis.question, scoredSample);
     Tile tile;
     try {
-        tile = tileOf(scored.dataset.preview({.rows = {verdict.row}}, 0), scored.dataset.resolved());
+        tile = tileOf(scored.dataset.preview({.rows = {scoredSample.row}}, 0), scored.dataset.resolved());
     } catch (const InputError& error) {
         tile = {.text = QString::fromUtf8(error.what()), .unreadable = true};
     }
@@ -142,19 +142,19 @@ void ConfusionTab::setScored(std::shared_ptr<const ScoredSplit> scored)
         m_matrix->setConfusion(std::make_shared<Confusion>());
         return;
     }
-    const Inspection& inspection = m_scored->inspection;
+    const ErrorAnalysis& analysis = m_scored->analysis;
     m_output->clear();
-    for (std::size_t output = 0; output < inspection.outputs.size(); ++output)
-        m_output->addItem(ResultText::label(inspection.question.names[output]));
+    for (std::size_t output = 0; output < analysis.outputs.size(); ++output)
+        m_output->addItem(ResultText::label(analysis.question.names[output]));
     m_output->setVisible(m_output->count() > 1);
     // Lines of text need the width more than their matrix does.
-    static_cast<QHBoxLayout*>(layout())->setStretch(0, inspection.question.kind == Question::Kind::Text ? 2 : 3);
+    static_cast<QHBoxLayout*>(layout())->setStretch(0, analysis.question.kind == Question::Kind::Text ? 2 : 3);
     showOutput(0);
 }
 
 void ConfusionTab::showRow(int row)
 {
-    if (m_scored->inspection.question.kind == Question::Kind::Numbers) {
+    if (m_scored->analysis.question.kind == Question::Kind::Numbers) {
         showOutput(row);
         return;
     }
@@ -172,7 +172,7 @@ void ConfusionTab::showRow(int row)
 
 void ConfusionTab::showOutput(int output)
 {
-    const Confusion& confusion = m_scored->inspection.confusions[output];
+    const Confusion& confusion = m_scored->analysis.confusions[output];
     m_output->setCurrentIndex(output);
     m_matrix->setConfusion({m_scored, &confusion});
     m_zoom->setVisible(confusion.size() > mostLabelsWithoutZoom);
@@ -197,7 +197,7 @@ void ConfusionTab::followCell()
 {
     const std::optional<Reading> cell = m_matrix->chosen();
     if (!cell) {
-        std::vector<int> all(m_scored->inspection.verdicts.size());
+        std::vector<int> all(m_scored->analysis.scoredSamples.size());
         std::iota(all.begin(), all.end(), 0);
         offerLists();
         list(std::move(all));
@@ -227,7 +227,7 @@ void ConfusionTab::readPage()
         [scored = m_scored, page](const std::stop_token& stop) {
             std::vector<Tile> tiles;
             for (std::size_t at = 0; at < page.size() && !stop.stop_requested(); ++at)
-                tiles.push_back(judgedTile(*scored, scored->inspection.verdicts[page[at]]));
+                tiles.push_back(judgedTile(*scored, scored->analysis.scoredSamples[page[at]]));
             return tiles;
         },
         [this](std::vector<Tile> tiles) {
@@ -244,7 +244,7 @@ void ConfusionTab::chooseSample(int tile)
 {
     std::vector<std::uint32_t> rows(m_listed.size());
     std::ranges::transform(m_listed, rows.begin(),
-                           [&](int sample) { return m_scored->inspection.verdicts[sample].row; });
+                           [&](int sample) { return m_scored->analysis.scoredSamples[sample].row; });
     emit sampleChosen(rows, m_pages->first() + tile);
 }
 

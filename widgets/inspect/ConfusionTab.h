@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/Examiner.h"
+#include "inspect/CheckpointScorer.h"
 
 #include <QWidget>
 
@@ -41,7 +41,7 @@ private:
 
     std::shared_ptr<const ScoredSplit> m_scored;
     std::vector<Reading> m_commonest;
-    /// Indexes into the verdicts.
+    /// Indexes into the predictions.
     std::vector<int> m_listed;
 
     ConfusionView* m_matrix;

@@ -2,7 +2,7 @@
 
 #include "common/Choice.h"
 #include "common/Controls.h"
-#include "inspect/Examiner.h"
+#include "inspect/CheckpointScorer.h"
 #include "results/ResultText.h"
 #include "session/ProgressRow.h"
 #include "session/RunText.h"
@@ -20,9 +20,9 @@ constexpr int cardHeight = 54;
 
 } // namespace
 
-InspectHeader::InspectHeader(Examiner* examiner, QWidget* parent)
+InspectHeader::InspectHeader(CheckpointScorer* scorer, QWidget* parent)
     : QFrame(parent),
-      m_examiner(examiner),
+      m_scorer(scorer),
       m_name(new PlainLabel({}, PlainLabel::Role::Title)),
       m_checkpoint(makeChoice("checkpoint", tr("Checkpoint"))),
       m_weights(makeChoice("weights", tr("Weights"))),
@@ -39,7 +39,7 @@ InspectHeader::InspectHeader(Examiner* examiner, QWidget* parent)
     figures->setHorizontalSpacing(spacing::section);
     figures->setVerticalSpacing(0);
     auto* progress = new ProgressRow;
-    progress->follow(examiner->task());
+    progress->follow(scorer->task());
 
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(spacing::wide, spacing::normal, spacing::wide, spacing::normal);
@@ -53,12 +53,12 @@ InspectHeader::InspectHeader(Examiner* examiner, QWidget* parent)
     layout->addWidget(m_figures);
 
     connect(m_checkpoint, &QComboBox::activated, this,
-            [this] { m_examiner->chooseStep(m_checkpoint->currentData().toLongLong()); });
+            [this] { m_scorer->chooseStep(m_checkpoint->currentData().toLongLong()); });
     connect(m_weights, &QComboBox::activated, this,
-            [this](int index) { m_examiner->chooseWeights(index == 0 ? WeightKind::Raw : WeightKind::Average); });
+            [this](int index) { m_scorer->chooseWeights(index == 0 ? WeightKind::Raw : WeightKind::Average); });
     connect(m_split, &QComboBox::activated, this,
-            [this] { m_examiner->chooseSplit(static_cast<Split>(m_split->currentData().toInt())); });
-    connect(examiner, &Examiner::changed, this, [this] {
+            [this] { m_scorer->chooseSplit(static_cast<Split>(m_split->currentData().toInt())); });
+    connect(scorer, &CheckpointScorer::changed, this, [this] {
         showCheckpoints();
         showSplits();
         showFigures();
@@ -74,28 +74,28 @@ void InspectHeader::setRunName(const QString& name)
 
 void InspectHeader::showCheckpoints()
 {
-    const Examiner::Shelf shelf = m_examiner->shelf().value_or(Examiner::Shelf());
+    const CheckpointScorer::CheckpointList checkpoints = m_scorer->checkpoints().value_or(CheckpointScorer::CheckpointList());
     // A run that is training may have dropped the checkpoint on show.
-    std::set<std::int64_t, std::greater<>> steps(shelf.steps.begin(), shelf.steps.end());
-    if (m_examiner->step())
-        steps.insert(*m_examiner->step());
+    std::set<std::int64_t, std::greater<>> steps(checkpoints.steps.begin(), checkpoints.steps.end());
+    if (m_scorer->step())
+        steps.insert(*m_scorer->step());
 
     m_checkpoint->clear();
     for (const std::int64_t step : steps) {
-        const QString text = step == shelf.best       ? tr("Best, step %1")
+        const QString text = step == checkpoints.best       ? tr("Best, step %1")
                              : step == *steps.begin() ? tr("Last, step %1")
                                                       : tr("Step %1");
         m_checkpoint->addItem(text.arg(RunText::count(step)), qlonglong{step});
-        if (step == m_examiner->step())
+        if (step == m_scorer->step())
             m_checkpoint->setCurrentIndex(m_checkpoint->count() - 1);
     }
-    m_weights->setCurrentIndex(m_examiner->weights() == WeightKind::Raw ? 0 : 1);
-    m_weights->setVisible(shelf.hasAverage);
+    m_weights->setCurrentIndex(m_scorer->weights() == WeightKind::Raw ? 0 : 1);
+    m_weights->setVisible(checkpoints.hasAverage);
 }
 
 void InspectHeader::showSplits()
 {
-    const std::optional<Dataset>& dataset = m_examiner->dataset();
+    const std::optional<Dataset>& dataset = m_scorer->dataset();
     m_split->clear();
     m_split->setVisible(dataset.has_value());
     for (const Split split : allSplits) {
@@ -103,18 +103,18 @@ void InspectHeader::showSplits()
             m_split->addItem(tr("%1, %2").arg(ResultText::split(split), RunText::count(dataset->split(split).size())),
                              static_cast<int>(split));
     }
-    m_split->setCurrentIndex(m_split->findData(static_cast<int>(m_examiner->split())));
+    m_split->setCurrentIndex(m_split->findData(static_cast<int>(m_scorer->split())));
 }
 
 void InspectHeader::showFigures()
 {
     qDeleteAll(m_figures->findChildren<QLabel*>());
-    m_figures->setVisible(m_examiner->scored() != nullptr);
-    if (!m_examiner->scored())
+    m_figures->setVisible(m_scorer->scored() != nullptr);
+    if (!m_scorer->scored())
         return;
     auto* grid = static_cast<QGridLayout*>(m_figures->layout());
     int column = 0;
-    for (const auto& [name, value] : ResultText::figures(m_examiner->scored()->inspection.metrics)) {
+    for (const auto& [name, value] : ResultText::figures(m_scorer->scored()->analysis.metrics)) {
         grid->addWidget(new PlainLabel(name, PlainLabel::Role::Muted), 0, column);
         grid->addWidget(new PlainLabel(value, PlainLabel::Role::Heading), 1, column++);
     }

@@ -6,7 +6,7 @@ class QComboBox;
 
 namespace strata {
 
-class Examiner;
+class CheckpointScorer;
 class PlainLabel;
 
 /// Chooses the checkpoint and the split, and shows their scores, or else how far the scoring is.
@@ -14,7 +14,7 @@ class InspectHeader : public QFrame {
     Q_OBJECT
 
 public:
-    explicit InspectHeader(Examiner* examiner, QWidget* parent = nullptr);
+    explicit InspectHeader(CheckpointScorer* scorer, QWidget* parent = nullptr);
 
     void setRunName(const QString& name);
 
@@ -23,7 +23,7 @@ private:
     void showSplits();
     void showFigures();
 
-    Examiner* m_examiner;
+    CheckpointScorer* m_scorer;
     PlainLabel* m_name;
     QComboBox* m_checkpoint;
     QComboBox* m_weights;

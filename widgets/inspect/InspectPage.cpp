@@ -40,11 +40,11 @@ QString linesOf(const std::vector<std::string>& texts)
 InspectPage::InspectPage(RunSession* session, QWidget* parent)
     : QWidget(parent),
       m_session(session),
-      m_examiner(new Examiner(this)),
+      m_scorer(new CheckpointScorer(this)),
       m_stack(new QStackedWidget),
       m_empty(new EmptyState("search", {}, {})),
       m_train(m_empty->addButton(tr("Train"))),
-      m_header(new InspectHeader(m_examiner)),
+      m_header(new InspectHeader(m_scorer)),
       m_notice(new Notice),
       m_tabs(new QTabWidget),
       m_confusion(new ConfusionTab),
@@ -60,8 +60,8 @@ InspectPage::InspectPage(RunSession* session, QWidget* parent)
     // A run's record is written with each checkpoint.
     connect(session->list(), &RunListModel::dataChanged, this,
             [this] { followRun(m_session->shown() && m_session->shown()->record.state != RunState::Running); });
-    connect(m_examiner, &Examiner::changed, this, &InspectPage::followExaminer);
-    connect(m_examiner->task(), &ProgressTask::runningChanged, this, &InspectPage::showPlaceholders);
+    connect(m_scorer, &CheckpointScorer::changed, this, &InspectPage::followScorer);
+    connect(m_scorer->task(), &ProgressTask::runningChanged, this, &InspectPage::showPlaceholders);
     connect(m_confusion, &ConfusionTab::sampleChosen, this, [this](const std::vector<std::uint32_t>& rows, int index) {
         showSamples(rows, index);
         m_tabs->setCurrentIndex(SampleIndex);
@@ -115,7 +115,7 @@ void InspectPage::addTab(QWidget* content, const QString& title)
     auto* placeholder = new EmptyState("search", {}, {});
     QPushButton* retry = placeholder->addButton(tr("Try Again"));
     retry->setObjectName("retry");
-    connect(retry, &QPushButton::clicked, m_examiner, &Examiner::retry);
+    connect(retry, &QPushButton::clicked, m_scorer, &CheckpointScorer::retry);
     QPushButton* predict = placeholder->addButton(tr("Predict a File…"));
     predict->setObjectName("predict");
     connect(predict, &QPushButton::clicked, this, &InspectPage::chooseFiles);
@@ -136,24 +136,24 @@ void InspectPage::showEvent(QShowEvent* event)
 void InspectPage::followRun(bool movesOn)
 {
     const std::filesystem::path run = m_session->shown() ? m_session->shown()->folder : std::filesystem::path();
-    if (run != m_examiner->run()) {
+    if (run != m_scorer->run()) {
         m_reading->cancel();
         m_files.clear();
         m_showsFiles = false;
         m_sample->setSamples({}, 0);
-        m_examiner->open(isVisible() ? run : std::filesystem::path());
+        m_scorer->open(isVisible() ? run : std::filesystem::path());
     } else if (isVisible()) {
-        m_examiner->refresh(movesOn);
+        m_scorer->refresh(movesOn);
     }
     const QModelIndex listed = m_session->list()->find(run);
     m_header->setRunName(listed.isValid() ? listed.data().toString() : QString::fromStdString(run.filename().string()));
 }
 
-void InspectPage::followExaminer()
+void InspectPage::followScorer()
 {
-    if (std::exchange(m_model, m_examiner->model()) != m_examiner->model())
+    if (std::exchange(m_model, m_scorer->model()) != m_scorer->model())
         showModel();
-    if (std::exchange(m_scored, m_examiner->scored()) != m_examiner->scored())
+    if (std::exchange(m_scored, m_scorer->scored()) != m_scorer->scored())
         showScored();
     showPlaceholders();
 }
@@ -190,32 +190,32 @@ void InspectPage::showScored()
         m_notice->clear();
     if (!m_scored)
         return;
-    const Inspection& inspection = m_scored->inspection;
-    if (!inspection.warnings.empty() && m_notice->text().isEmpty())
-        m_notice->showMessage(Notice::Kind::Warning, linesOf(inspection.warnings));
+    const ErrorAnalysis& analysis = m_scored->analysis;
+    if (!analysis.warnings.empty() && m_notice->text().isEmpty())
+        m_notice->showMessage(Notice::Kind::Warning, linesOf(analysis.warnings));
     if (m_sample->hasSamples())
         return;
-    std::vector<std::uint32_t> rows(inspection.verdicts.size());
-    std::ranges::transform(inspection.verdicts, rows.begin(), &Verdict::row);
+    std::vector<std::uint32_t> rows(analysis.scoredSamples.size());
+    std::ranges::transform(analysis.scoredSamples, rows.begin(), &ScoredSample::row);
     showSamples(rows, 0);
 }
 
 void InspectPage::showPlaceholders()
 {
-    const QString& problem = m_examiner->problem();
-    const bool hasRun = !m_examiner->run().empty();
-    m_stack->setCurrentIndex(m_examiner->step() ? 1 : 0);
+    const QString& problem = m_scorer->problem();
+    const bool hasRun = !m_scorer->run().empty();
+    m_stack->setCurrentIndex(m_scorer->step() ? 1 : 0);
     m_train->setVisible(!hasRun);
     if (!hasRun)
         m_empty->setText(tr("No run to inspect"),
                          tr("Train a model, or choose a run in the list, to see what it gets right and wrong."));
-    else if (m_examiner->shelf() || !problem.isEmpty())
+    else if (m_scorer->checkpoints() || !problem.isEmpty())
         m_empty->setText(tr("No checkpoint yet"),
                          problem.isEmpty() ? tr("The run can be inspected as soon as it has saved one.") : problem);
     else
         m_empty->setText(tr("Opening the run…"), {});
 
-    const bool isWorking = m_examiner->task()->isRunning();
+    const bool isWorking = m_scorer->task()->isRunning();
     const std::array isReady{m_scored != nullptr, m_scored != nullptr, m_model && m_sample->hasSamples(),
                              m_model != nullptr};
     for (int tab = 0; tab < m_tabs->count(); ++tab) {
@@ -237,7 +237,7 @@ void InspectPage::showPlaceholders()
 void InspectPage::showSamples(const std::vector<std::uint32_t>& rows, int index)
 {
     m_showsFiles = false;
-    const auto read = [dataset = m_scored->dataset, rows](int at) { return readSpecimen(dataset, rows[at]); };
+    const auto read = [dataset = m_scored->dataset, rows](int at) { return readExample(dataset, rows[at]); };
     m_sample->setSamples({static_cast<int>(rows.size()), read}, index);
 }
 
@@ -264,7 +264,7 @@ void InspectPage::readFiles()
         return;
     m_reading->start([this, model = m_model, files = std::exchange(m_files, {})](const Progress& progress) {
         const auto read =
-            std::make_shared<const FileSpecimens>(readSpecimens(*model, files, mostFileSamples, progress));
+            std::make_shared<const FileExamples>(readExamples(*model, files, mostFileSamples, progress));
         return [this, read] {
             m_notice->clear();
             if (!read->problems.empty())
@@ -273,13 +273,13 @@ void InspectPage::readFiles()
                 m_notice->showMessage(
                     Notice::Kind::Note,
                     tr("These are the first %1 samples. “strata-cli predict” takes any number.").arg(mostFileSamples));
-            else if (read->specimens.empty())
+            else if (read->examples.empty())
                 m_notice->showMessage(Notice::Kind::Error, tr("There are no samples in that."));
-            if (read->specimens.empty())
+            if (read->examples.empty())
                 return;
             m_showsFiles = true;
             m_sample->setSamples(
-                {static_cast<int>(read->specimens.size()), [read](int at) { return read->specimens[at]; }}, 0);
+                {static_cast<int>(read->examples.size()), [read](int at) { return read->examples[at]; }}, 0);
             m_tabs->setCurrentIndex(SampleIndex);
             showPlaceholders();
         };

@@ -14,7 +14,7 @@ namespace strata {
 class BackgroundTask;
 class ConfusionTab;
 class EmptyState;
-class Examiner;
+class CheckpointScorer;
 class InspectHeader;
 class MapCard;
 class Notice;
@@ -45,7 +45,7 @@ private:
     void layOut();
     void addTab(QWidget* content, const QString& title);
     void followRun(bool movesOn);
-    void followExaminer();
+    void followScorer();
     void showModel();
     void showScored();
     void showPlaceholders();
@@ -54,7 +54,7 @@ private:
     void readFiles();
 
     RunSession* m_session;
-    Examiner* m_examiner;
+    CheckpointScorer* m_scorer;
     /// What the tabs have been given.
     std::shared_ptr<const TrainedModel> m_model;
     std::shared_ptr<const ScoredSplit> m_scored;

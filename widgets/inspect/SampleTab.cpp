@@ -8,7 +8,7 @@
 #include "inspect/MapPictures.h"
 #include "inspect/SampleView.h"
 #include "inspect/Stepper.h"
-#include "inspect/VerdictText.h"
+#include "inspect/PredictionText.h"
 #include "results/ResultText.h"
 #include "runs/store/TrainedModel.h"
 #include "session/ProgressRow.h"
@@ -48,17 +48,17 @@ QComboBox* makeLayerChoice(const char* name, const QString& accessibleName)
 }
 
 /// The characters that were read, or else all outputs, for classes and labels the likeliest first.
-std::vector<int> subjectsOf(Kind kind, const Verdict& verdict)
+std::vector<int> subjectsOf(Kind kind, const ScoredSample& scoredSample)
 {
-    std::vector<int> subjects(verdict.outputs.size());
+    std::vector<int> subjects(scoredSample.outputs.size());
     std::iota(subjects.begin(), subjects.end(), 0);
     if (kind == Kind::Text) {
-        for (const int character : verdict.predicted) {
+        for (const int character : scoredSample.predicted) {
             if (std::ranges::count(subjects, character) == 0)
                 subjects.push_back(character);
         }
     } else if (kind != Kind::Numbers) {
-        std::ranges::stable_sort(subjects, std::greater(), [&](int output) { return verdict.outputs[output]; });
+        std::ranges::stable_sort(subjects, std::greater(), [&](int output) { return scoredSample.outputs[output]; });
     }
     subjects.resize(std::min(subjects.size(), mostSubjects));
     return subjects;
@@ -84,11 +84,11 @@ std::optional<std::int64_t> hottestSlice(const std::vector<float>& heat, int sli
 
 /// All that is slow to work out for one sample.
 struct SampleTab::Shown {
-    Shown(const TrainedModel& model, const Specimen& specimen, const ExplanationRequest& request,
+    Shown(const TrainedModel& model, const Example& example, const ExplanationRequest& request,
           const Progress& progress)
         : question(questionOf(model)),
-          explanation(explain(model, specimen.batch, request, progress)),
-          tile(tileOf({.name = specimen.name, .plain = specimen.shown}, model.experiment.data)),
+          explanation(explain(model, example.batch, request, progress)),
+          tile(tileOf({.name = example.name, .plain = example.shown}, model.experiment.data)),
           features(featureTiles(explanation.features))
     {
         explanation.features.values = {};
@@ -264,15 +264,15 @@ void SampleTab::explainSample()
 
 void SampleTab::display(const Shown& shown)
 {
-    const Verdict& verdict = shown.explanation.verdict;
-    VerdictText text(shown.question, verdict);
+    const ScoredSample& scoredSample = shown.explanation.scoredSample;
+    PredictionText text(shown.question, scoredSample);
     std::vector<SampleView::Line> lines;
-    if (verdict.hasTruth)
+    if (scoredSample.hasTruth)
         lines.push_back({tr("Truth"), text.truth});
     lines.push_back({tr("Prediction"), text.prediction});
     lines.back().caption.value.clear();
-    if (verdict.confidence)
-        lines.push_back({tr("Confidence"), {confidenceText(shown.question.kind, *verdict.confidence)}});
+    if (scoredSample.confidence)
+        lines.push_back({tr("Confidence"), {confidenceText(shown.question.kind, *scoredSample.confidence)}});
     if (const auto slice = hottestSlice(shown.explanation.heat.values, shown.tile.slices))
         lines.push_back({tr("Grad-CAM"), {tr("Peaks in slice %1").arg(*slice)}});
 
@@ -293,17 +293,17 @@ void SampleTab::display(const Shown& shown)
 void SampleTab::listSubjects(const Shown& shown)
 {
     const QSignalBlocker quiet(m_subjectTable->selectionModel());
-    const Verdict& verdict = shown.explanation.verdict;
+    const ScoredSample& scoredSample = shown.explanation.scoredSample;
     m_subjects->setRowCount(0);
-    for (const int subject : subjectsOf(shown.question.kind, verdict)) {
+    for (const int subject : subjectsOf(shown.question.kind, scoredSample)) {
         auto* name = new QStandardItem(ResultText::label(shown.question.names[subject]));
         name->setData(subject, subjectRole);
         auto* value = new QStandardItem;
         if (shown.question.kind == Kind::Text)
-            value->setText(tr("%1×").arg(std::ranges::count(verdict.predicted, subject)));
+            value->setText(tr("%1×").arg(std::ranges::count(scoredSample.predicted, subject)));
         else
-            value->setText(verdict.confidence ? formatPercent(verdict.outputs[subject])
-                                              : formatMeasure(verdict.outputs[subject]));
+            value->setText(scoredSample.confidence ? formatPercent(scoredSample.outputs[subject])
+                                              : formatMeasure(scoredSample.outputs[subject]));
         value->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
         value->setFont(Theme::numberFont());
         m_subjects->appendRow({name, value});

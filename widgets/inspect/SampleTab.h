@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evaluation/Explanation.h"
-#include "evaluation/Specimen.h"
+#include "evaluation/Example.h"
 #include "session/ProgressTask.h"
 
 #include <QWidget>
@@ -21,7 +21,7 @@ class Stepper;
 /// Samples to step through. `read` is slow, and any thread may call it.
 struct SampleSource {
     int count = 0;
-    std::function<Specimen(int index)> read;
+    std::function<Example(int index)> read;
 };
 
 /// One sample at a time: what the model makes of it, where it looks, and what its layers put out.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/Examiner.h"
+#include "inspect/CheckpointScorer.h"
 
 #include <QWidget>
 

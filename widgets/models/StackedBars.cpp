@@ -11,7 +11,7 @@ namespace strata {
 namespace {
 
 constexpr int barHeight = 20;
-constexpr int rowHeight = 42;
+constexpr int barPitch = 42;
 /// The ticks' labels and the axis's title.
 constexpr int axisHeight = 38;
 constexpr int mostTicks = 5;
@@ -77,7 +77,7 @@ double StackedBars::xOf(std::int64_t amount, const QRectF& area) const
 QRectF StackedBars::barOf(std::size_t model, const QRectF& area) const
 {
     const double row = (area.height() - axisHeight) / static_cast<double>(m_models.size());
-    const double height = std::clamp(row - (rowHeight - barHeight), 1.0, 2.0 * barHeight);
+    const double height = std::clamp(row - (barPitch - barHeight), 1.0, 2.0 * barHeight);
     return {area.left(), std::round(area.top() + row * static_cast<double>(model)) + lineHeight,
             xOf(m_models[model].whole.amount, area) - area.left(), height};
 }
@@ -168,7 +168,7 @@ QSize StackedBars::minimumSizeHint() const
 {
     constexpr int narrowest = 320;
     return {narrowest,
-            static_cast<int>(m_models.size()) * rowHeight + axisHeight + legendHeight(narrowest) + spacing::normal};
+            static_cast<int>(m_models.size()) * barPitch + axisHeight + legendHeight(narrowest) + spacing::normal};
 }
 
 } // namespace strata

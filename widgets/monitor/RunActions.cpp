@@ -4,7 +4,7 @@
 #include "runs/store/Orders.h"
 #include "session/RunSession.h"
 #include "runner/Runner.h"
-#include "session/Sequel.h"
+#include "session/Continuation.h"
 
 #include <QAction>
 

@@ -1,14 +1,14 @@
 #include "monitor/RunMonitor.h"
 
 #include "common/Controls.h"
-#include "snapshots/InsideView.h"
+#include "snapshots/SnapshotView.h"
 #include "diagnostics/Diagnosis.h"
 #include "monitor/FindingCard.h"
 #include "monitor/RateForm.h"
 #include "monitor/RunActions.h"
 #include "monitor/RunCurves.h"
 #include "monitor/RunHeader.h"
-#include "monitor/SequelForm.h"
+#include "monitor/ContinuationForm.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
@@ -48,7 +48,7 @@ RunMonitor::RunMonitor(const Document* document, RunSession* session, QWidget* p
       m_finding(new FindingCard(this)),
       m_tabs(new QTabBar(this)),
       m_curves(new RunCurves),
-      m_inside(new InsideView)
+      m_inside(new SnapshotView)
 {
     m_trouble->setObjectName("runFailure");
     auto* layout = new QVBoxLayout(this);
@@ -103,8 +103,8 @@ void RunMonitor::addForms(const Document* document, QLayout* layout)
         });
     };
     add(new RateForm(m_session), &RunActions::rateRequested);
-    add(new SequelForm(Origin::Way::Resume, document, m_session), &RunActions::extensionRequested);
-    add(new SequelForm(Origin::Way::Fork, document, m_session), &RunActions::forkRequested);
+    add(new ContinuationForm(Origin::Way::Resume, document, m_session), &RunActions::extensionRequested);
+    add(new ContinuationForm(Origin::Way::Fork, document, m_session), &RunActions::forkRequested);
 }
 
 void RunMonitor::closeForms()

@@ -10,7 +10,7 @@ namespace strata {
 class Document;
 class FindingCard;
 class InlineForm;
-class InsideView;
+class SnapshotView;
 class Notice;
 class RunActions;
 class RunCurves;
@@ -48,7 +48,7 @@ private:
     FindingCard* m_finding;
     QTabBar* m_tabs;
     RunCurves* m_curves;
-    InsideView* m_inside;
+    SnapshotView* m_inside;
     QList<InlineForm*> m_forms;
     std::size_t m_messagesSeen = 0;
     bool m_wasTraining = false;

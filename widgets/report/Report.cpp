@@ -58,17 +58,17 @@ Report::Report(std::shared_ptr<const ReportFacts> facts) : m_facts(std::move(fac
     const int half = Pages::width() / 2;
     for (const TitledChart& chart : m_facts->curves)
         m_curves.push_back(figureOf(chart, {half, half * 3 / 5}));
-    if (const std::shared_ptr<const Inspection>& inspection = m_facts->inspection) {
-        const ConfusionPicture matrix({inspection, &inspection->confusions.front()});
-        const QString title = inspection->outputs.size() > 1
-                                  ? tr("Confusion matrix of %1").arg(text(inspection->question.names.front()))
+    if (const std::shared_ptr<const ErrorAnalysis>& analysis = m_facts->analysis) {
+        const ConfusionPicture matrix({analysis, &analysis->confusions.front()});
+        const QString title = analysis->outputs.size() > 1
+                                  ? tr("Confusion matrix of %1").arg(text(analysis->question.names.front()))
                                   : tr("Confusion matrix");
         const QSize size(half, half * 9 / 10);
         m_results.push_back(figureOf(title, size, [&](QPaintDevice& device, QSize room) {
             QPainter painter(&device);
             matrix.paint(painter, room);
         }));
-        m_results.push_back(figureOf(ResultText::curves(*inspection), size));
+        m_results.push_back(figureOf(ResultText::curves(*analysis), size));
     }
 }
 
@@ -115,14 +115,14 @@ void Report::addOpening(Pages& pages) const
 void Report::addResults(Pages& pages) const
 {
     pages.addHeading(tr("Results"));
-    if (const std::shared_ptr<const Inspection>& inspection = m_facts->inspection) {
+    if (const std::shared_ptr<const ErrorAnalysis>& analysis = m_facts->analysis) {
         pages.addText(tr("The checkpoint of step %1, on the %2 of the %3 split")
                           .arg(RunText::count(m_facts->inspectedStep),
-                               text(counted(std::ssize(inspection->verdicts), "sample")),
-                               ResultText::split(inspection->split).toLower()),
+                               text(counted(std::ssize(analysis->scoredSamples), "sample")),
+                               ResultText::split(analysis->split).toLower()),
                       strong);
-        pages.addHighlights(ResultText::figures(inspection->metrics));
-        for (const std::string& warning : inspection->warnings)
+        pages.addHighlights(ResultText::figures(analysis->metrics));
+        for (const std::string& warning : analysis->warnings)
             pages.addText(text(warning), {.colour = &Colours::warning});
         pages.addFigures(m_results);
     } else {
@@ -136,7 +136,7 @@ void Report::addResults(Pages& pages) const
         if (const MetricName name(metric); name.source == "validation")
             validated[name.measure] = value;
     }
-    if (validated.empty() || (m_facts->inspection && m_facts->inspection->split == Split::Validation))
+    if (validated.empty() || (m_facts->analysis && m_facts->analysis->split == Split::Validation))
         return;
     pages.addSpace(spacing::normal);
     pages.addText(tr("The best validation during training, at step %1").arg(RunText::count(best.step)), strong);
@@ -182,9 +182,9 @@ void Report::addCurves(Pages& pages) const
 
 void Report::addScores(Pages& pages) const
 {
-    if (!m_facts->inspection)
+    if (!m_facts->analysis)
         return;
-    const ScoreTable table = ResultText::table(*m_facts->inspection);
+    const ScoreTable table = ResultText::table(*m_facts->analysis);
     std::vector<Pages::Column> columns;
     for (const QString& title : table.header)
         columns.push_back(columns.empty() ? Pages::Column{title, 2} : Pages::Column{title, 1, Qt::AlignRight});

@@ -108,8 +108,8 @@ ReportFacts gatherReportFacts(const std::filesystem::path& run, const Progress& 
     try {
         const TrainedModel model = loadTrainedModel(folder, "best", WeightKind::Raw);
         const Dataset dataset = openScoringData(model, Split::Test, progress);
-        facts.inspection =
-            std::make_shared<Inspection>(inspect(model, dataset, splitToScore(dataset, Split::Test), progress));
+        facts.analysis =
+            std::make_shared<ErrorAnalysis>(analyseErrors(model, dataset, splitToScore(dataset, Split::Test), progress));
         facts.inspectedStep = model.step;
     } catch (const InputError& error) {
         facts.whyNotInspected = QString::fromUtf8(error.what());

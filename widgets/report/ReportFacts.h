@@ -20,7 +20,7 @@ struct ReportFacts {
     std::vector<TitledChart> curves;
 
     /// The best checkpoint on the test split, or else on validation. Null if that could not be had.
-    std::shared_ptr<const Inspection> inspection;
+    std::shared_ptr<const ErrorAnalysis> analysis;
     std::int64_t inspectedStep = 0;
     QString whyNotInspected;
 };

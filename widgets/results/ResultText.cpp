@@ -87,14 +87,14 @@ std::vector<std::pair<QString, QString>> ResultText::figures(const Metrics& metr
     return figures;
 }
 
-ScoreTable ResultText::table(const Inspection& inspection)
+ScoreTable ResultText::table(const ErrorAnalysis& analysis)
 {
-    return inspection.question.kind == Kind::Numbers ? outputTable(inspection) : classTable(inspection);
+    return analysis.question.kind == Kind::Numbers ? outputTable(analysis) : classTable(analysis);
 }
 
-ScoreTable ResultText::classTable(const Inspection& inspection)
+ScoreTable ResultText::classTable(const ErrorAnalysis& analysis)
 {
-    const Kind kind = inspection.question.kind;
+    const Kind kind = analysis.question.kind;
     const bool isText = kind == Kind::Text;
     ScoreTable table{.title = isText                 ? tr("By character")
                               : kind == Kind::Labels ? tr("By label")
@@ -105,14 +105,14 @@ ScoreTable ResultText::classTable(const Inspection& inspection)
                                 isText ? tr("Count") : tr("Samples"), tr("Precision"), tr("Recall"), tr("F1")}};
     if (!isText)
         table.header << tr("AUC");
-    for (std::size_t row = 0; row < inspection.classes.size(); ++row) {
-        const ClassScore& score = inspection.classes[row];
-        table.rows.push_back({{label(inspection.confusions.front().labels[row])},
+    for (std::size_t row = 0; row < analysis.classes.size(); ++row) {
+        const ClassScore& score = analysis.classes[row];
+        table.rows.push_back({{label(analysis.confusions.front().labels[row])},
                               count(score.actual),
                               percent(score.precision()),
                               percent(score.recall()),
                               percent(score.f1())});
-        if (const std::optional<Roc>& roc = inspection.rocs[row]; !isText)
+        if (const std::optional<Roc>& roc = analysis.rocs[row]; !isText)
             table.rows.back().push_back(fixed(roc ? std::optional(roc->area) : std::nullopt));
     }
     if (!table.rows.empty())
@@ -121,12 +121,12 @@ ScoreTable ResultText::classTable(const Inspection& inspection)
     return table;
 }
 
-ScoreTable ResultText::outputTable(const Inspection& inspection)
+ScoreTable ResultText::outputTable(const ErrorAnalysis& analysis)
 {
     ScoreTable table{.title = tr("By output"),
                      .header = {tr("Output"), tr("Mean absolute error"), tr("RMS error"), tr("Bias"), tr("R²")}};
-    for (const OutputScore& score : inspection.outputs) {
-        table.rows.push_back({{label(inspection.question.names[table.rows.size()])},
+    for (const OutputScore& score : analysis.outputs) {
+        table.rows.push_back({{label(analysis.question.names[table.rows.size()])},
                               measure(score.meanAbsoluteError),
                               measure(score.rootMeanSquareError),
                               measure(score.bias),
@@ -135,42 +135,42 @@ ScoreTable ResultText::outputTable(const Inspection& inspection)
     return table;
 }
 
-TitledChart ResultText::curves(const Inspection& inspection, std::vector<int> rows)
+TitledChart ResultText::curves(const ErrorAnalysis& analysis, std::vector<int> rows)
 {
     constexpr auto share = ChartAxis::Format::Percent;
-    if (inspection.question.kind == Kind::Text) {
+    if (analysis.question.kind == Kind::Text) {
         return {tr("Errors by line"),
                 {.xAxis = {tr("Character error rate"), share},
                  .yAxis = {tr("Lines with at most that"), share},
-                 .lines = {spreadOf(inspection.errors(), {.label = tr("Lines")})}}};
+                 .lines = {spreadOf(analysis.errors(), {.label = tr("Lines")})}}};
     }
-    if (inspection.question.kind != Kind::Numbers)
-        return rocChart(inspection, std::move(rows));
+    if (analysis.question.kind != Kind::Numbers)
+        return rocChart(analysis, std::move(rows));
 
     if (rows.empty()) {
-        rows.resize(inspection.outputs.size());
+        rows.resize(analysis.outputs.size());
         std::iota(rows.begin(), rows.end(), 0);
     }
     rows.resize(std::min(rows.size(), mostCurves));
     Chart chart{.xAxis = {tr("Absolute error")}, .yAxis = {tr("Samples with at most that"), share}};
     for (const int row : rows) {
-        const LineStyle style{label(inspection.question.names[row]), static_cast<int>(chart.lines.size())};
-        chart.lines.push_back(spreadOf(inspection.errors(row), style));
+        const LineStyle style{label(analysis.question.names[row]), static_cast<int>(chart.lines.size())};
+        chart.lines.push_back(spreadOf(analysis.errors(row), style));
     }
     return {tr("Errors by sample"), std::move(chart)};
 }
 
-TitledChart ResultText::rocChart(const Inspection& inspection, std::vector<int> rows)
+TitledChart ResultText::rocChart(const ErrorAnalysis& analysis, std::vector<int> rows)
 {
     QString title = tr("ROC");
     const bool picks = rows.empty();
     // The curves of two classes mirror each other.
-    const bool isBinary = inspection.question.kind == Kind::Class && inspection.rocs.size() == 2;
-    for (int row = isBinary ? 1 : 0; picks && row < std::ssize(inspection.rocs); ++row)
+    const bool isBinary = analysis.question.kind == Kind::Class && analysis.rocs.size() == 2;
+    for (int row = isBinary ? 1 : 0; picks && row < std::ssize(analysis.rocs); ++row)
         rows.push_back(row);
-    std::erase_if(rows, [&](int row) { return !inspection.rocs[row]; });
+    std::erase_if(rows, [&](int row) { return !analysis.rocs[row]; });
     if (rows.size() > mostCurves) {
-        std::ranges::stable_sort(rows, {}, [&](int row) { return inspection.rocs[row]->area; });
+        std::ranges::stable_sort(rows, {}, [&](int row) { return analysis.rocs[row]->area; });
         rows.resize(mostCurves);
         title = tr("ROC, the %1 with the lowest AUC").arg(mostCurves);
     }
@@ -178,8 +178,8 @@ TitledChart ResultText::rocChart(const Inspection& inspection, std::vector<int> 
     Chart chart{.xAxis = {tr("False positive rate"), ChartAxis::Format::Percent},
                 .yAxis = {tr("True positive rate"), ChartAxis::Format::Percent}};
     for (const int row : rows) {
-        const Roc& roc = *inspection.rocs[row];
-        const QString name = label(inspection.confusions.front().labels[row]);
+        const Roc& roc = *analysis.rocs[row];
+        const QString name = label(analysis.confusions.front().labels[row]);
         ChartLine line{.style = {tr("%1, AUC %2").arg(name, QString::number(roc.area, 'f', 3)),
                                  static_cast<int>(chart.lines.size())}};
         for (const auto [falseAlarms, found] : roc.points)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "charts/Chart.h"
-#include "evaluation/Inspection.h"
+#include "evaluation/ErrorAnalysis.h"
 
 #include <QCoreApplication>
 
@@ -27,7 +27,7 @@ struct TitledChart {
     Chart chart;
 };
 
-/// An Inspection in words, tables and curves, the same on the screen and in a report.
+/// An ErrorAnalysis in words, tables and curves, the same on the screen and in a report.
 class ResultText {
     Q_DECLARE_TR_FUNCTIONS(ResultText)
 
@@ -38,14 +38,14 @@ public:
     /// Names and values, the one that matters most first.
     static std::vector<std::pair<QString, QString>> figures(const Metrics& metrics);
 
-    static ScoreTable table(const Inspection& inspection);
+    static ScoreTable table(const ErrorAnalysis& analysis);
     /// ROC, or for texts and numbers how the errors are spread. `rows` are those of table(); with none, it picks.
-    static TitledChart curves(const Inspection& inspection, std::vector<int> rows = {});
+    static TitledChart curves(const ErrorAnalysis& analysis, std::vector<int> rows = {});
 
 private:
-    static ScoreTable classTable(const Inspection& inspection);
-    static ScoreTable outputTable(const Inspection& inspection);
-    static TitledChart rocChart(const Inspection& inspection, std::vector<int> rows);
+    static ScoreTable classTable(const ErrorAnalysis& analysis);
+    static ScoreTable outputTable(const ErrorAnalysis& analysis);
+    static TitledChart rocChart(const ErrorAnalysis& analysis, std::vector<int> rows);
 };
 
 } // namespace strata

@@ -107,7 +107,7 @@ void Runner::announce()
     work.start();
     m_hasNews = false;
     if (m_statistics)
-        emit inspected(*std::exchange(m_statistics, std::nullopt));
+        emit sawStatistics(*std::exchange(m_statistics, std::nullopt));
     emit advanced();
     QCoreApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
     m_rest.setRemainingTime(

@@ -42,7 +42,7 @@ signals:
     /// The run's folder exists, and its record is new.
     void recorded();
     /// Comes with advanced().
-    void inspected(const std::vector<strata::TensorStatistics>& statistics);
+    void sawStatistics(const std::vector<strata::TensorStatistics>& statistics);
     /// The run ended before anything was written: for `reason`, or with none because it was stopped.
     void abandoned(const QString& reason);
 

@@ -7,7 +7,7 @@
 #include "session/RunQueue.h"
 #include "session/RunWatcher.h"
 #include "runner/Runner.h"
-#include "session/Sequel.h"
+#include "session/Continuation.h"
 
 #include <QTimer>
 
@@ -78,11 +78,11 @@ void RunSession::train(const Experiment& experiment, const QString& title)
            .threads = threads});
 }
 
-void RunSession::goOn(const Sequel& sequel)
+void RunSession::goOn(const Continuation& continuation)
 {
     try {
-        RunRequest request = requestFor(sequel, m_list->folder());
-        if (sequel.origin.way == Origin::Way::Fork) {
+        RunRequest request = requestFor(continuation, m_list->folder());
+        if (continuation.origin.way == Origin::Way::Fork) {
             request.device = placement().device;
             request.threads = placement().threads;
         }

@@ -14,7 +14,7 @@ class RunQueue;
 class RunWatcher;
 class Runner;
 struct Order;
-struct Sequel;
+struct Continuation;
 
 /// Where a run trains.
 struct Placement {
@@ -43,7 +43,7 @@ public:
 
     /// These two start a run and show it, unless one is under way. `title` names its folder.
     void train(const Experiment& experiment, const QString& title);
-    void goOn(const Sequel& sequel);
+    void goOn(const Continuation& continuation);
     /// Steers the run on show, whichever process trains it.
     void steer(const Order& order);
     /// Loads a run from anywhere in the background, lists it, shows it and follows it.

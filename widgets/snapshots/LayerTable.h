@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshots/InsideView.h"
+#include "snapshots/SnapshotView.h"
 #include "diagnostics/Snapshot.h"
 
 #include <QAbstractTableModel>

@@ -16,7 +16,7 @@
 namespace strata::gpu::cuda {
 namespace {
 
-void require(nvrtcResult status)
+void requireCompiled(nvrtcResult status)
 {
     if (status != NVRTC_SUCCESS)
         throw std::runtime_error(fmt::format("NVRTC failed: {}.", nvrtcGetErrorString(status)));
@@ -30,16 +30,16 @@ void destroy(nvrtcProgram program)
 std::string bytesFrom(nvrtcProgram program, auto getSize, auto get)
 {
     std::size_t size = 0;
-    require(getSize(program, &size));
+    requireCompiled(getSize(program, &size));
     std::string bytes(size, '\0');
-    require(get(program, bytes.data()));
+    requireCompiled(get(program, bytes.data()));
     return bytes;
 }
 
 std::string compile(int architecture)
 {
     nvrtcProgram program = nullptr;
-    require(nvrtcCreateProgram(&program, kernelSource().c_str(), "kernels.cu", 0, nullptr, nullptr));
+    requireCompiled(nvrtcCreateProgram(&program, kernelSource().c_str(), "kernels.cu", 0, nullptr, nullptr));
     const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, decltype(&destroy)> owner(program, destroy);
     const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
     const std::array options = {target.c_str(), "--ftz=true"};
@@ -55,16 +55,16 @@ std::string compilerVersion()
 {
     int major = 0;
     int minor = 0;
-    require(nvrtcVersion(&major, &minor));
+    requireCompiled(nvrtcVersion(&major, &minor));
     return fmt::format("NVRTC {}.{}", major, minor);
 }
 
 bool canCompileFor(int architecture)
 {
     int count = 0;
-    require(nvrtcGetNumSupportedArchs(&count));
+    requireCompiled(nvrtcGetNumSupportedArchs(&count));
     std::vector<int> known(count);
-    require(nvrtcGetSupportedArchs(known.data()));
+    requireCompiled(nvrtcGetSupportedArchs(known.data()));
     return std::ranges::find(known, architecture) != known.end();
 }
 

@@ -24,10 +24,10 @@ std::optional<RunRecord> train(const RunRequest& request, RunObserver& observer,
     };
     try {
         Preparation preparation(request, showTask);
-        Departure departure = depart(request, preparation);
+        StartState start = restoreStart(request, preparation);
         showTask({}, 0, 0);
-        TrainingLoop loop(request, preparation, departure, std::move(lock), pacer, observer);
-        departure = {}; // A history and a set of tensors are too large to keep for the whole run.
+        TrainingLoop loop(request, preparation, start, std::move(lock), pacer, observer);
+        start = {}; // A history and a set of tensors are too large to keep for the whole run.
         return loop.run();
     } catch (const StopRequested&) {
         return std::nullopt;

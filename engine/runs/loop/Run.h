@@ -61,7 +61,7 @@ public:
 
     /// Statistics cost a pass over the weights. Those who want them get them about twice a second.
     virtual bool wantsStatistics() const { return false; }
-    virtual void inspected(const std::vector<TensorStatistics>&) {}
+    virtual void sawStatistics(const std::vector<TensorStatistics>&) {}
 };
 
 /// Trains on the calling thread and returns the run's last record, which is Finished, Stopped, Diverged or Failed.

@@ -50,29 +50,29 @@ try {
     throw InputError("{}", describeFailure(error));
 }
 
-RunWriter::RunWriter(const fs::path& folder, const Experiment& experiment, const Departure& departure,
+RunWriter::RunWriter(const fs::path& folder, const Experiment& experiment, const StartState& start,
                      std::optional<RunLock> lock)
 try
     : m_resumes(lock.has_value()),
       m_keepsAll(experiment.training.settings.text("keep_checkpoints") == "all"),
       m_folder(fs::absolute(folder)),
       m_lock(m_resumes ? std::move(*lock) : claimFolder(folder)),
-      m_metrics(m_folder / RunFolder::metricsFile, departure.history.metricsText),
-      m_messages(m_folder / RunFolder::messagesFile, departure.history.messagesText),
-      m_snapshots(m_folder / RunFolder::insideFile, departure.history.snapshotsText),
+      m_metrics(m_folder / RunFolder::metricsFile, start.history.metricsText),
+      m_messages(m_folder / RunFolder::messagesFile, start.history.messagesText),
+      m_snapshots(m_folder / RunFolder::snapshotsFile, start.history.snapshotsText),
       m_events(tensorboard::newEventFile(m_folder)) {
-    tensorboard::appendStart(m_events.pending(), m_resumes && departure.isSaved ? departure.position.step + 1 : 0);
-    tidyUp(departure);
+    tensorboard::appendStart(m_events.pending(), m_resumes && start.isSaved ? start.position.step + 1 : 0);
+    tidyUp(start);
     if (!m_resumes)
-        copyToEvents(departure.history.metricsText);
+        copyToEvents(start.history.metricsText);
     flush();
-    writeFileAtomically(m_folder / RunFolder::samplesFile, formatSplitRecord(departure.splits));
+    writeFileAtomically(m_folder / RunFolder::samplesFile, formatSplitRecord(start.splits));
     writeFileAtomically(m_folder / RunFolder::experimentFile, formatExperiment(experiment, Defaults::SpelledOut));
     // The record comes last, since it makes the folder count as a run.
-    if (departure.stateToSave.empty())
-        write(departure.record);
+    if (start.stateToSave.empty())
+        write(start.record);
     else
-        save(departure.position, departure.scores, departure.stateToSave, departure.record);
+        save(start.position, start.scores, start.stateToSave, start.record);
     completeStart(m_folder);
 } catch (const std::system_error& error) {
     if (isLackOfSpace(error))
@@ -80,10 +80,10 @@ try
     throw InputError("{}", describeFailure(error));
 }
 
-void RunWriter::tidyUp(const Departure& departure)
+void RunWriter::tidyUp(const StartState& start)
 {
     fs::create_directory(checkpoints()); // Copying a run may drop an empty folder.
-    for (const Recovery::Damage& damage : departure.damaged)
+    for (const Recovery::Damage& damage : start.damaged)
         fs::rename(damage.file, fs::path(damage.file) += ".damaged");
     for (const fs::path& folder : {m_folder, checkpoints(), m_folder / ordersFolder})
         removeAbandonedDrafts(folder);

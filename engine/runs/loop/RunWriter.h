@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runs/start/Departure.h"
+#include "runs/start/StartState.h"
 #include "runs/store/LogFile.h"
 #include "runs/store/RunLock.h"
 
@@ -15,9 +15,9 @@ RunLock takeOverRun(const std::filesystem::path& folder);
 /// the call can then be made again.
 class RunWriter {
 public:
-    /// Makes the folder, or with the `lock` of a stored run, cuts that back to the departure.
+    /// Makes the folder, or with the `lock` of a stored run, cuts that back to the start state.
     /// Throws InputError if the path is taken or cannot be written, for any cause but a full disk.
-    RunWriter(const std::filesystem::path& folder, const Experiment& experiment, const Departure& departure,
+    RunWriter(const std::filesystem::path& folder, const Experiment& experiment, const StartState& start,
               std::optional<RunLock> lock = std::nullopt);
 
     const std::filesystem::path& folder() const { return m_folder; }
@@ -37,7 +37,7 @@ public:
 
 private:
     std::filesystem::path checkpoints() const { return m_folder / RunFolder::checkpointsFolder; }
-    void tidyUp(const Departure& departure);
+    void tidyUp(const StartState& start);
     void copyToEvents(std::string_view metrics);
 
     bool m_resumes;

@@ -1,7 +1,7 @@
 #include "runs/loop/TrainingLoop.h"
 
 #include "core/Text.h"
-#include "runs/start/EarlyEnd.h"
+#include "runs/start/EarlyStopping.h"
 #include "runs/store/Failure.h"
 #include "runs/store/RateChanges.h"
 #include "runs/store/Weights.h"
@@ -43,33 +43,33 @@ std::int64_t stepsOf(const Training& training, const char* setting)
 
 } // namespace
 
-TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, const Departure& departure,
+TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, const StartState& start,
                            std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer)
     : m_request(request),
       m_preparation(preparation),
       m_pacer(pacer),
       m_observer(observer),
-      m_position(departure.position),
-      m_scores(departure.scores),
+      m_position(start.position),
+      m_scores(start.scores),
       m_hooks{.poll = [&pacer] { pacer.poll(); }, .warn = [this](const std::string& text) { m_journal.warn(text); }},
-      m_replicas(preparation.lineup(), preparation.experiment(), preparation.dataset(), trainer()),
+      m_replicas(preparation.layout(), preparation.experiment(), preparation.dataset(), trainer()),
       m_recalibration(preparation.experiment(), preparation.dataset(), trainer(), m_hooks.warn),
-      m_validation(preparation.experiment(), preparation.dataset(), trainer(), preparation.lineup().replicas),
+      m_validation(preparation.experiment(), preparation.dataset(), trainer(), preparation.layout().replicas),
       m_watcher(preparation.experiment(), preparation.dataset(), trainer(), m_recalibration, preparation.length(),
                 m_hooks.poll, m_hooks.warn),
-      m_writer(request.folder, preparation.experiment(), departure, std::move(lock)),
-      m_journal(m_writer, pacer, observer, m_position, departure.record, request.waitsForSpace),
+      m_writer(request.folder, preparation.experiment(), start, std::move(lock)),
+      m_journal(m_writer, pacer, observer, m_position, start.record, request.waitsForSpace),
       m_speedometer(pacer, m_journal, stepsOf(training(), "validate_every"))
 {
-    if (departure.isSaved)
+    if (start.isSaved)
         m_saved = {m_position, m_scores};
-    for (const auto& [metric, curve] : departure.history.curves) {
+    for (const auto& [metric, curve] : start.history.curves) {
         for (const MetricPoint& point : curve)
             m_watcher.recall(metric, point.step, point.value);
     }
-    for (const RunMessage& message : departure.history.messages)
+    for (const RunMessage& message : start.history.messages)
         m_watcher.recallTopic(message.topic);
-    for (const RunMessage& message : departure.messages)
+    for (const RunMessage& message : start.messages)
         m_journal.say(message);
 }
 
@@ -114,13 +114,13 @@ void TrainingLoop::trainToTheEnd()
     Loader loader = m_replicas.loader();
     // A fork's settings may score otherwise than its parent's did.
     const bool isUnscoredFork = m_saved && !m_journal.record().parent.empty() && m_journal.record().best.values.empty();
-    Wishes wishes{.recalibration = m_request.origin && m_request.origin->recalibrate,
+    OrderedActions ordered{.recalibration = m_request.origin && m_request.origin->recalibrate,
                   .validation = isUnscoredFork && !m_validation.empty()};
-    while (!settle(wishes)) {
+    while (!settle(ordered)) {
         if (m_pacer.progress().phase != RunPhase::Training)
             m_pacer.enter(RunPhase::Training);
         step(loader);
-        wishes = obeyOrders();
+        ordered = obeyOrders();
     }
 }
 
@@ -188,7 +188,7 @@ void TrainingLoop::showStatistics()
     if (!m_observer.wantsStatistics() || m_position.seconds < m_statisticsDue)
         return;
     const double began = m_pacer.seconds();
-    m_observer.inspected(trainer().statistics());
+    m_observer.sawStatistics(trainer().statistics());
     m_statisticsDue = began + std::max(statisticsInterval, (m_pacer.seconds() - began) / statisticsShare);
 }
 
@@ -208,22 +208,22 @@ void TrainingLoop::diverge(const std::string& symptom, const Batch* batch)
     throw Diverged{messageOf(diagnosis, Level::Error)};
 }
 
-TrainingLoop::Wishes TrainingLoop::obeyOrders()
+TrainingLoop::OrderedActions TrainingLoop::obeyOrders()
 {
     const TakenOrders taken = takeOrders(m_writer.folder());
     for (const std::string& fault : taken.faults)
         m_journal.warn(fault);
-    Wishes wishes;
+    OrderedActions ordered;
     for (const Order& order : taken.orders) {
         switch (order.kind) {
         case Order::Kind::SetRate: setRate(order.rate); break;
-        case Order::Kind::Save: wishes.checkpoint = true; break;
-        case Order::Kind::Validate: wishes.validation = true; break;
-        case Order::Kind::Recalibrate: wishes.recalibration = true; break;
-        case Order::Kind::Stop: wishes.stop = true; break;
+        case Order::Kind::Save: ordered.checkpoint = true; break;
+        case Order::Kind::Validate: ordered.validation = true; break;
+        case Order::Kind::Recalibrate: ordered.recalibration = true; break;
+        case Order::Kind::Stop: ordered.stop = true; break;
         }
     }
-    return wishes;
+    return ordered;
 }
 
 void TrainingLoop::setRate(double rate)
@@ -247,16 +247,16 @@ void TrainingLoop::followRateChanges()
     }
 }
 
-bool TrainingLoop::settle(const Wishes& wishes)
+bool TrainingLoop::settle(const OrderedActions& ordered)
 {
     const RunLength& length = m_preparation.length();
     const bool isLast = m_position.step >= length.steps;
     const bool epochEnds = m_position.step / length.stepsPerEpoch > m_position.epochsClosed;
     const bool isRegular = epochEnds || isEvery("validate_every");
 
-    if (wishes.recalibration)
+    if (ordered.recalibration)
         resetMovingAverages();
-    const bool validated = (isRegular || isLast || wishes.validation || wishes.recalibration) && validate(isRegular);
+    const bool validated = (isRegular || isLast || ordered.validation || ordered.recalibration) && validate(isRegular);
     if (m_scores.values.empty() && (isLast || checkpointIsScheduled(epochEnds)))
         recalibrate(); // Before the epoch is closed, so that a run which is stopped here comes to this again.
     if (epochEnds)
@@ -264,19 +264,19 @@ bool TrainingLoop::settle(const Wishes& wishes)
     if (validated || epochEnds) // It may score samples, and so be stopped. By now the position is whole.
         report(m_watcher.afterValidation(m_scores.values));
 
-    const auto reason = isLast ? std::nullopt : reasonToEndEarly(training(), m_position, m_scores);
+    const auto reason = isLast ? std::nullopt : reasonToStopEarly(training(), m_position, m_scores);
     if (reason)
         m_journal.note(*reason);
     const bool isOver = isLast || reason;
-    if (isOver || wishes.checkpoint || wishes.recalibration || m_scores.beats(m_journal.record().best) ||
+    if (isOver || ordered.checkpoint || ordered.recalibration || m_scores.beats(m_journal.record().best) ||
         checkpointIsDue(epochEnds))
         save();
-    acknowledge(wishes);
+    acknowledge(ordered);
     m_journal.flush();
     if (isOver)
         return true;
     stopIfBehind();
-    if (wishes.stop)
+    if (ordered.stop)
         throw StopRequested();
     return false;
 }
@@ -335,13 +335,13 @@ bool TrainingLoop::validate(bool isRegular)
     return true;
 }
 
-void TrainingLoop::acknowledge(const Wishes& wishes)
+void TrainingLoop::acknowledge(const OrderedActions& ordered)
 {
-    if (wishes.validation && m_validation.empty())
+    if (ordered.validation && m_validation.empty())
         m_journal.warn("There is nothing to validate on: the experiment has no validation split.");
-    else if (wishes.validation)
+    else if (ordered.validation)
         m_journal.note(fmt::format("Validated at step {}.", formatCount(m_position.step)));
-    if (wishes.checkpoint)
+    if (ordered.checkpoint)
         m_journal.note(fmt::format("Saved a checkpoint at step {}.", formatCount(m_position.step)));
 }
 
@@ -358,12 +358,12 @@ void TrainingLoop::closeEpoch()
 void TrainingLoop::stopIfBehind()
 {
     const RunRecord& record = m_journal.record();
-    if (!missedHurdle(m_request.hurdles, record))
+    if (!isPruned(m_request.pruningThresholds, record))
         return;
-    const Hurdle& hurdle = m_request.hurdles.at(m_position.epochsClosed);
+    const PruningThreshold& threshold = m_request.pruningThresholds.at(m_position.epochsClosed);
     m_journal.note(fmt::format("Stopped early: after {} the best {} is {:.4g}, and going on needed {:.4g}.",
-                               counted(m_position.epochsClosed, "epoch"), hurdle.metric,
-                               *record.best.find(hurdle.metric), hurdle.value));
+                               counted(m_position.epochsClosed, "epoch"), threshold.metric,
+                               *record.best.find(threshold.metric), threshold.value));
     throw StopRequested();
 }
 

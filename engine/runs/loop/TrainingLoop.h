@@ -16,7 +16,7 @@ namespace strata {
 class TrainingLoop {
 public:
     /// Writes the run's folder, once all else has been allocated. `lock` is that of a resumed run.
-    TrainingLoop(const RunRequest& request, Preparation& preparation, const Departure& departure,
+    TrainingLoop(const RunRequest& request, Preparation& preparation, const StartState& start,
                  std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer);
 
     /// Never throws: however it ends, the record says so.
@@ -24,7 +24,7 @@ public:
 
 private:
     /// What was asked for at this step, beside what is due.
-    struct Wishes {
+    struct OrderedActions {
         bool recalibration = false;
         bool validation = false;
         bool checkpoint = false;
@@ -42,17 +42,17 @@ private:
     void report(const std::vector<Diagnosis>& diagnoses);
     [[noreturn]] void diverge(const std::string& symptom, const Batch* batch = nullptr);
 
-    Wishes obeyOrders();
+    OrderedActions obeyOrders();
     void setRate(double rate);
     void followRateChanges();
 
     /// All that follows a step. True once the run is over.
-    bool settle(const Wishes& wishes);
+    bool settle(const OrderedActions& ordered);
     void resetMovingAverages();
     void recalibrate();
     /// False if there is nothing to validate, or that has been done at this step.
     bool validate(bool isRegular);
-    void acknowledge(const Wishes& wishes);
+    void acknowledge(const OrderedActions& ordered);
     void closeEpoch();
     void stopIfBehind();
     bool checkpointIsScheduled(bool epochEnds) const;

@@ -2,8 +2,8 @@
 
 #include "core/Error.h"
 #include "core/Machine.h"
-#include "parallel/Lineup.h"
-#include "runs/start/EarlyEnd.h"
+#include "parallel/ReplicaLayout.h"
+#include "runs/start/EarlyStopping.h"
 
 namespace strata {
 namespace {
@@ -13,7 +13,7 @@ RunRequest requestLike(const RunFolder& run, const std::vector<std::string>& ove
     const RunRecord& record = run.record();
     // Another processor rounds otherwise anyway, and may have far fewer cores.
     const bool sameProcessor = record.deviceDescription.find(processorName()) != std::string::npos;
-    const bool sameReplicas = Lineup(record.device, {}).replicas == record.replicas;
+    const bool sameReplicas = ReplicaLayout(record.device, {}).replicas == record.replicas;
     return {.experiment = run.experiment(overrides),
             .device = record.device,
             .threads = sameProcessor && sameReplicas ? record.threads : 0};
@@ -38,7 +38,7 @@ bool hasStepsLeft(const RunFolder& run, const Experiment& experiment)
         return false;
     try {
         const Checkpoint last = run.checkpoint("last");
-        return !reasonToEndEarly(experiment.training, last.position, last.scores);
+        return !reasonToStopEarly(experiment.training, last.position, last.scores);
     } catch (const InputError&) {
         return true; // Resuming deals with the damage, and tells of it.
     }

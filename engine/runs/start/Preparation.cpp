@@ -82,12 +82,12 @@ std::string listOfNames(const std::vector<std::string>& names)
 
 Preparation::Preparation(const RunRequest& request, const Progress& progress)
     : m_plan(soundPlan(request.experiment)),
-      m_lineup(request.device, optionsFor(request)),
-      m_backend(openBackend(m_lineup.devices.front(), m_lineup.options)),
+      m_layout(request.device, optionsFor(request)),
+      m_backend(openBackend(m_layout.devices.front(), m_layout.options)),
       m_dataset(openTrainingData(request, m_plan, progress)),
       m_experiment(asItRuns(request.experiment, m_dataset)),
       m_length(runLength(m_experiment.training, m_dataset.split(Split::Train).size())),
-      m_trainer(*m_backend, m_plan, m_experiment.training, m_length, m_lineup.replicas)
+      m_trainer(*m_backend, m_plan, m_experiment.training, m_length, m_layout.replicas)
 {
     if (m_dataset.isSynthetic())
         m_messages.push_back({.text = syntheticDataNote});
@@ -116,9 +116,9 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
                 .device = request.device,
                 .deviceDescription =
                     m_backend->description() +
-                    (m_lineup.replicas > 1 ? fmt::format(", the first of {} replicas", m_lineup.replicas) : ""),
-                .threads = m_lineup.options.threads,
-                .replicas = m_lineup.replicas,
+                    (m_layout.replicas > 1 ? fmt::format(", the first of {} replicas", m_layout.replicas) : ""),
+                .threads = m_layout.options.threads,
+                .replicas = m_layout.replicas,
                 .kernels = m_backend->kernels(),
                 .dataFingerprint = m_dataset.fingerprint(),
                 .syntheticData = m_dataset.isSynthetic(),

@@ -2,7 +2,7 @@
 
 #include "compute/Backend.h"
 #include "data/Dataset.h"
-#include "parallel/Lineup.h"
+#include "parallel/ReplicaLayout.h"
 #include "runs/start/RunRequest.h"
 #include "training/Trainer.h"
 #include "runs/store/RunMessage.h"
@@ -19,8 +19,8 @@ public:
     const Experiment& experiment() const { return m_experiment; }
     const Dataset& dataset() const { return m_dataset; }
     const RunLength& length() const { return m_length; }
-    const Lineup& lineup() const { return m_lineup; }
-    /// On the first device of the lineup.
+    const ReplicaLayout& layout() const { return m_layout; }
+    /// On the first device of the layout.
     Trainer& trainer() { return m_trainer; }
 
     /// The record of a run that starts now.
@@ -33,7 +33,7 @@ public:
 
 private:
     Plan m_plan;
-    Lineup m_lineup;
+    ReplicaLayout m_layout;
     std::unique_ptr<Backend> m_backend;
     Dataset m_dataset;
     Experiment m_experiment;

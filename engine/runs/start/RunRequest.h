@@ -1,7 +1,7 @@
 #pragma once
 
 #include "experiment/Experiment.h"
-#include "runs/start/Hurdles.h"
+#include "runs/start/Pruning.h"
 
 #include <filesystem>
 #include <optional>
@@ -26,12 +26,12 @@ struct RunRequest {
     Experiment experiment;
     /// Must be absent or empty, unless the run is resumed. See newRunPath().
     std::filesystem::path folder;
-    /// One, or several with commas. See Lineup.
+    /// One, or several with commas. See ReplicaLayout.
     std::string device = "cpu";
     /// For each replica. 0 takes every core.
     int threads = 0;
     /// At the first that it misses, the run stops and says why.
-    Hurdles hurdles;
+    PruningThresholds pruningThresholds;
     std::optional<Origin> origin;
     /// On a full disk, rest until there is room again, rather than fail.
     bool waitsForSpace = false;

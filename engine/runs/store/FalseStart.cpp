@@ -32,7 +32,7 @@ bool isWrittenAtTheStart(const fs::path& entry)
     if (name == RunFolder::checkpointsFolder)
         return holdsOnlyDrafts(entry);
     return name == RunLock::fileName || name == RunFolder::experimentFile || name == RunFolder::metricsFile ||
-           name == RunFolder::messagesFile || name == RunFolder::insideFile || name == RunFolder::samplesFile ||
+           name == RunFolder::messagesFile || name == RunFolder::snapshotsFile || name == RunFolder::samplesFile ||
            isEventFile(entry) || isDraft(entry);
 }
 

@@ -74,7 +74,7 @@ History historyUpTo(const RunFolder& run, std::int64_t step, bool validated)
 
     history.messagesText = earlierJsonLines(messages, step, parseMessage);
     history.messages = parseMessages(history.messagesText, messages.string());
-    history.snapshotsText = earlierJsonLines(run.path() / RunFolder::insideFile, step, parseSnapshot);
+    history.snapshotsText = earlierJsonLines(run.path() / RunFolder::snapshotsFile, step, parseSnapshot);
     return history;
 }
 

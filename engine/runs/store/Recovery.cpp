@@ -18,7 +18,7 @@ auto filesOf(const RunFolder& run)
     return checkpointFiles(run.path() / RunFolder::checkpointsFolder);
 }
 
-Tensors readState(const Checkpoint& checkpoint)
+Tensors readTrainerState(const Checkpoint& checkpoint)
 {
     const SafetensorsReader reader(checkpoint.file);
     reader.verifyChecksum();
@@ -55,7 +55,7 @@ Recovery recoverNewest(const RunFolder& run, std::int64_t latestStep)
             continue;
         try {
             const Checkpoint checkpoint = readCheckpoint(file);
-            recovery.state = readState(checkpoint);
+            recovery.state = readTrainerState(checkpoint);
             recovery.checkpoint = checkpoint;
             return recovery;
         } catch (const ReadError& error) {
@@ -83,7 +83,7 @@ Recovery recoverNewest(const RunFolder& run, std::int64_t latestStep)
 Recovery recoverExactly(const RunFolder& run, const std::string& which)
 {
     const Checkpoint checkpoint = run.checkpoint(which);
-    return {.checkpoint = checkpoint, .state = readState(checkpoint)};
+    return {.checkpoint = checkpoint, .state = readTrainerState(checkpoint)};
 }
 
 std::optional<std::int64_t> lastGoodStep(const RunFolder& run)

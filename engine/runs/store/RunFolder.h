@@ -40,7 +40,7 @@ public:
     static constexpr const char* metricsFile = "metrics.csv";
     static constexpr const char* messagesFile = "messages.jsonl";
     /// Absent if the run has recorded no snapshot.
-    static constexpr const char* insideFile = "inside.jsonl";
+    static constexpr const char* snapshotsFile = "inside.jsonl";
     static constexpr const char* checkpointsFolder = "checkpoints";
 
 private:

@@ -1,0 +1,144 @@
+#include "evaluation/ErrorAnalysis.h"
+
+#include "core/Error.h"
+#include "core/Text.h"
+#include "data/Loader.h"
+#include "evaluation/Inference.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace strata {
+namespace {
+
+using Kind = Question::Kind;
+
+/// 256 MiB of scores, which is 1,000 classes for 67,000 samples.
+constexpr std::int64_t mostKeptScores = 1 << 26;
+constexpr std::int64_t mostKeptNumbers = 100;
+
+std::size_t outputsToKeep(const Question& question, std::int64_t samples)
+{
+    const std::int64_t affordable = std::max<std::int64_t>(mostKeptScores / std::max<std::int64_t>(samples, 1), 2);
+    return question.kind == Kind::Numbers ? std::min(affordable, mostKeptNumbers) : affordable;
+}
+
+void cutTo(std::size_t size, std::vector<float>& values)
+{
+    if (values.size() > size)
+        values = std::vector(values.begin(), values.begin() + size);
+}
+
+std::optional<Roc> rocOfOutput(const std::vector<ScoredSample>& scoredSamples, int output)
+{
+    if (output >= std::ssize(scoredSamples.front().outputs))
+        return std::nullopt;
+    std::vector<Roc::Sample> samples(scoredSamples.size());
+    std::ranges::transform(scoredSamples, samples.begin(), [&](const ScoredSample& scoredSample) {
+        return Roc::Sample{scoredSample.outputs[output], std::ranges::binary_search(scoredSample.truth, output)};
+    });
+    return rocOf(std::move(samples));
+}
+
+OutputScore scoreOutput(const std::vector<ScoredSample>& scoredSamples, int output)
+{
+    const auto mean = [&](const auto& measure) {
+        double sum = 0;
+        for (const ScoredSample& scoredSample : scoredSamples)
+            sum += measure(double{scoredSample.outputs[output]}, double{scoredSample.targets[output]});
+        return sum / static_cast<double>(scoredSamples.size());
+    };
+    const double centre = mean([](double, double truth) { return truth; });
+    const double variance = mean([&](double, double truth) { return std::pow(truth - centre, 2); });
+    const double squared = mean([](double predicted, double truth) { return std::pow(predicted - truth, 2); });
+    return {.meanAbsoluteError = mean([](double predicted, double truth) { return std::abs(predicted - truth); }),
+            .rootMeanSquareError = std::sqrt(squared),
+            .bias = mean([](double predicted, double truth) { return predicted - truth; }),
+            .explained = variance > 0 ? std::optional(1 - squared / variance) : std::nullopt};
+}
+
+} // namespace
+
+std::vector<double> ErrorAnalysis::errors(int output) const
+{
+    std::vector<double> all;
+    for (const ScoredSample& scoredSample : scoredSamples) {
+        const double error = question.kind == Kind::Text
+                                 ? editDistance(scoredSample.truth, scoredSample.predicted) /
+                                       std::max(static_cast<double>(scoredSample.truth.size()), 1.0)
+                                 : std::abs(double{scoredSample.outputs[output]} - scoredSample.targets[output]);
+        if (std::isfinite(error))
+            all.push_back(error);
+    }
+    std::ranges::sort(all);
+    return all;
+}
+
+ErrorAnalysis analyseErrors(Question question, std::vector<ScoredSample> scoredSamples, const Progress& progress)
+{
+    std::ranges::stable_sort(scoredSamples, std::greater(), [](const ScoredSample& scoredSample) {
+        return std::isnan(scoredSample.loss) ? HUGE_VALF : scoredSample.loss;
+    });
+    ErrorAnalysis result{.question = std::move(question), .scoredSamples = std::move(scoredSamples)};
+    if (result.question.kind == Kind::Numbers) {
+        const std::int64_t outputs = std::ssize(result.scoredSamples.front().outputs);
+        for (int output = 0; output < outputs; ++output) {
+            report(progress, "Measuring each output", output, outputs);
+            result.confusions.push_back(binnedConfusion(result.scoredSamples, output));
+            result.outputs.push_back(scoreOutput(result.scoredSamples, output));
+        }
+        return result;
+    }
+    const Confusion& confusion = result.confusions.emplace_back(confusionOf(result.question, result.scoredSamples));
+    result.classes = classScores(confusion);
+    for (const int output : confusion.named) {
+        report(progress, "Measuring each class", std::ssize(result.rocs), std::ssize(confusion.named));
+        result.rocs.push_back(rocOfOutput(result.scoredSamples, output));
+    }
+    return result;
+}
+
+ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, Split split, const Progress& progress)
+{
+    const Subset& subset = dataset.split(split);
+    const Question question = questionOf(model);
+    const std::size_t kept = outputsToKeep(question, subset.size());
+    Inference inference(model);
+    Loader loader(dataset, subset, model.experiment.training.batchSize(), 0, WideLines::AsPredicted);
+
+    std::vector<ScoredSample> scoredSamples;
+    const auto keep = [&](const Batch& batch, const std::vector<Prediction>& predictions,
+                          const std::vector<SampleScore>& scores) {
+        for (int sample = 0; sample < batch.samples; ++sample) {
+            ScoredSample& scoredSample = scoredSamples.emplace_back(scoredSampleOf(question, batch, sample, predictions[sample]));
+            scoredSample.loss = scores[sample].loss;
+            scoredSample.row = loader.rows()[sample];
+            cutTo(kept, scoredSample.outputs);
+            cutTo(kept, scoredSample.targets);
+        }
+    };
+    const auto poll = [&] { report(progress, "Scoring samples", std::ssize(scoredSamples), subset.size()); };
+    const Metrics metrics = inference.evaluator().score([&] { return loader.next(); }, poll, keep);
+    if (scoredSamples.empty())
+        throw InputError("No sample of the {} split can be read.", splitName(split));
+
+    ErrorAnalysis result = analyseErrors(question, std::move(scoredSamples), progress);
+    result.split = split;
+    result.metrics = metrics;
+    result.warnings = dataCaveats(model, dataset);
+    // The data's own faults are among the run's messages already.
+    for (const std::string& told : dataset.warnings())
+        std::erase(result.warnings, told);
+    if (subset.alsoTrainedOn > 0)
+        result.warnings.push_back(describeOverlap(subset));
+    if (dataset.isSynthetic())
+        result.warnings.emplace_back(syntheticDataNote);
+    if (const std::int64_t lost = subset.size() - std::ssize(result.scoredSamples); lost > 0)
+        result.warnings.push_back(
+            fmt::format("{} could not be used. Check the data to see why.", counted(lost, "sample")));
+    if (question.kind != Kind::Text && question.names.size() > kept)
+        result.warnings.push_back(fmt::format("Only the first {} outputs have curves.", formatCount(kept)));
+    return result;
+}
+
+} // namespace strata

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "data/Dataset.h"
+#include "evaluation/Confusion.h"
+#include "evaluation/Roc.h"
+#include "training/Tally.h"
+
+namespace strata {
+
+/// How near one output of a regression comes to its targets.
+struct OutputScore {
+    double meanAbsoluteError = 0;
+    double rootMeanSquareError = 0;
+    /// The mean of the prediction less the truth.
+    double bias = 0;
+    /// R². None if the truth never varies.
+    std::optional<double> explained;
+};
+
+/// All that one pass of a model over a split shows.
+struct ErrorAnalysis {
+    Question question;
+    Split split = Split::Test;
+    /// As `strata-cli evaluate` gives them.
+    Metrics metrics;
+    std::vector<std::string> warnings;
+    /// The highest loss first. Their outputs may stop short of Question::names, with a warning.
+    std::vector<ScoredSample> scoredSamples;
+
+    /// One, or for numbers one for each output.
+    std::vector<Confusion> confusions;
+    /// Both go with Confusion::named.
+    std::vector<ClassScore> classes;
+    std::vector<std::optional<Roc>> rocs;
+    /// For numbers.
+    std::vector<OutputScore> outputs;
+
+    /// Rising: each line's character error rate, or each sample's absolute error in one output. Only finite ones.
+    std::vector<double> errors(int output = 0) const;
+};
+
+/// Works out all but the split, the metrics and the warnings. Needs a prediction.
+ErrorAnalysis analyseErrors(Question question, std::vector<ScoredSample> scoredSamples, const Progress& progress = {});
+
+/// Scores on the CPU. `dataset` is the model's own. Throws InputError if no sample of the split can be read.
+ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, Split split, const Progress& progress = {});
+
+} // namespace strata

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/Batch.h"
+
+#include <optional>
+#include <string>
+
+namespace strata {
+
+struct Prediction;
+struct TrainedModel;
+
+/// What a model is asked about a sample.
+struct Question {
+    enum class Kind {
+        /// Which one class it is.
+        Class,
+        /// Which outputs are on.
+        Labels,
+        Numbers,
+        Text,
+    };
+
+    Kind kind = Kind::Class;
+    /// Of each class, output or character. A text's first stands for unknownCharacter.
+    std::vector<std::string> names;
+};
+
+Question questionOf(const TrainedModel& model);
+
+/// What a model made of one sample, beside the truth.
+struct ScoredSample {
+    /// Indexes into Question::names: one class, the outputs that are on, or the characters. None for numbers.
+    std::vector<int> predicted;
+    std::vector<int> truth;
+    /// For each of Question::names: a probability, or for mse the output itself. None for text.
+    std::vector<float> outputs;
+    /// For numbers.
+    std::vector<float> targets;
+    /// False for a sample that came without a label.
+    bool hasTruth = true;
+    std::optional<double> confidence;
+
+    /// Of a sample that was scored: its loss, and the Dataset's number for it.
+    float loss = 0;
+    std::uint32_t row = 0;
+};
+
+ScoredSample scoredSampleOf(const Question& question, const Batch& batch, int sample, const Prediction& prediction);
+
+/// What was there, and what the model took it for.
+struct Reading {
+    /// In place of either: the model missed something, or made something up.
+    static constexpr int nothing = -1;
+
+    int truth = nothing;
+    int predicted = nothing;
+
+    bool isRight() const { return truth == predicted; }
+
+    auto operator<=>(const Reading&) const = default;
+};
+
+/// Lines two texts up, with as few readings wrong as can be: their edit distance.
+std::vector<Reading> alignTexts(const std::vector<int>& truth, const std::vector<int>& predicted);
+
+/// One for a class, one for each output that is or should be on, or one for each character. None for numbers.
+std::vector<Reading> readingsOf(Question::Kind kind, const ScoredSample& scoredSample);
+
+} // namespace strata

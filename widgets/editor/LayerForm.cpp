@@ -1,0 +1,337 @@
+#include "editor/LayerForm.h"
+
+#include "common/Controls.h"
+#include "common/SettingsForm.h"
+#include "common/Theme.h"
+#include "core/Error.h"
+#include "core/Text.h"
+#include "editor/LayerActions.h"
+#include "editor/StackView.h"
+#include "session/Document.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QGridLayout>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QScopedValueRollback>
+
+#include <algorithm>
+
+namespace strata {
+
+namespace {
+
+using Role = PlainLabel::Role;
+
+const auto text = QString::fromStdString;
+
+/// The parts of an Experiment that have no schema in the engine, so that the same form can edit them.
+const Schema& experimentSchema()
+{
+    const auto setting = [](const char* key, const QString& label, const QString& help, SettingKind kind) {
+        return Setting{.key = key, .label = label.toStdString(), .help = help.toStdString(), .kind = kind};
+    };
+    static const Schema schema = [&] {
+        Setting input =
+            setting("input", LayerForm::tr("Input shape"),
+                    LayerForm::tr("One to four sizes, channels last, such as 28×28×1."), SettingKind::Sizes);
+        input.required = true;
+        input.range.low = 1;
+        input.range.high = std::numeric_limits<int>::max();
+        return Schema{.settings = {input,
+                                   setting("name", LayerForm::tr("Experiment"),
+                                           LayerForm::tr("Its name, which its runs carry too."), SettingKind::Text),
+                                   setting("description", LayerForm::tr("Description"),
+                                           LayerForm::tr("A line on what it is for."), SettingKind::Text)}};
+    }();
+    return schema;
+}
+
+Value textOrNone(const std::string& value)
+{
+    return value.empty() ? Value() : Value(value);
+}
+
+QString fieldName(const LayerAddress& address, const QString& key)
+{
+    return QString("layer %1 %2").arg(text(formatShape(address)), key);
+}
+
+/// The earlier layers that own tensors of the right kind.
+QStringList possibleOwners(const Plan& plan, const LayerAddress& address, const Model& model)
+{
+    const std::string& type = findLayer(model, address)->type();
+    QStringList paths;
+    for (const PlannedTensor& tensor : plan.tensors) {
+        if (tensor.owner < address && findLayer(model, tensor.owner)->type() == type)
+            paths << text(tensor.name).section('.', 0, -2);
+    }
+    paths.removeDuplicates();
+    return paths;
+}
+
+PlainLabel* paragraph(Role role)
+{
+    auto* label = new PlainLabel({}, role);
+    label->setWordWrap(true);
+    label->setMinimumWidth(1);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    return label;
+}
+
+void setOptionalText(QLabel* label, const QString& words)
+{
+    label->setText(words);
+    label->setVisible(!words.isEmpty());
+}
+
+} // namespace
+
+LayerForm::LayerForm(Document* document, StackView* stack, LayerActions* actions, QWidget* parent)
+    : QScrollArea(parent),
+      m_document(document),
+      m_stack(stack),
+      m_actions(actions),
+      m_title(paragraph(Role::Title)),
+      m_help(paragraph(Role::Muted)),
+      m_problem(new Notice),
+      m_fix(new QPushButton),
+      m_identity(new QWidget),
+      m_name(new QLineEdit),
+      m_nameProblem(paragraph(Role::Error)),
+      m_typeLabel(new PlainLabel(tr("Type"))),
+      m_type(new QComboBox),
+      m_form(new SettingsForm),
+      m_card(new QFrame),
+      m_arithmetic(paragraph(Role::Heading)),
+      m_facts(paragraph(Role::Muted))
+{
+    m_name->setObjectName("layerName");
+    m_name->setAccessibleName(tr("Name"));
+    m_type->setObjectName("layerType");
+    m_type->setAccessibleName(tr("Type"));
+    m_type->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_fix->setObjectName("fix");
+    m_arithmetic->setObjectName("arithmetic");
+    m_card->setProperty("role", "card");
+
+    auto* identity = new QGridLayout(m_identity);
+    identity->setContentsMargins({});
+    identity->setHorizontalSpacing(spacing::normal);
+    identity->setVerticalSpacing(spacing::tight);
+    identity->setColumnMinimumWidth(0, SettingsForm::labelWidth);
+    identity->setColumnStretch(1, 1);
+    identity->addWidget(new PlainLabel(tr("Name")), 0, 0);
+    identity->addWidget(m_name, 0, 1);
+    identity->addWidget(m_nameProblem, 1, 0, 1, 2);
+    identity->addWidget(m_typeLabel, 2, 0);
+    identity->addWidget(m_type, 2, 1);
+
+    auto* card = new QVBoxLayout(m_card);
+    card->setContentsMargins(spacing::wide, spacing::normal, spacing::wide, spacing::normal);
+    card->setSpacing(spacing::tight);
+    card->addWidget(m_arithmetic);
+    card->addWidget(m_facts);
+
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins(spacing::wide, spacing::wide, spacing::wide, spacing::wide);
+    layout->setSpacing(spacing::tight);
+    layout->addWidget(m_title);
+    layout->addWidget(m_help);
+    layout->addSpacing(spacing::tight);
+    layout->addWidget(m_identity);
+    layout->addWidget(m_form);
+    layout->addSpacing(spacing::tight);
+    layout->addWidget(m_problem);
+    layout->addWidget(m_fix);
+    layout->addWidget(m_card);
+    layout->addStretch();
+    setWidget(content);
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setFocusPolicy(Qt::NoFocus);
+    setAccessibleName(tr("Layer settings"));
+
+    connect(stack, &StackView::settled, this, &LayerForm::refresh);
+    connect(stack, &StackView::editRequested, this, [this] { focusField(); });
+    connect(actions, &LayerActions::fieldRequested, this, &LayerForm::focusField);
+    connect(m_form, &SettingsForm::edited, this, &LayerForm::applySetting);
+    connect(m_name, &QLineEdit::textEdited, this, &LayerForm::applyName);
+    connect(m_fix, &QPushButton::clicked, this, [this] { m_actions->applyFix(Problem(*problem())); });
+    connect(m_type, &QComboBox::activated, this, [this] {
+        const std::string type = m_type->currentData().toString().toStdString();
+        m_actions->apply(tr("Change Type"), changeType(m_document->experiment().model, m_address, type));
+    });
+    refresh();
+}
+
+void LayerForm::focusField(const QString& key)
+{
+    const auto& settings = m_form->settings().schema().settings;
+    QWidget* field = m_form->field(key.isEmpty() && !settings.empty() ? settings.front().key : key.toStdString());
+    if (!field)
+        field = m_name;
+    field->setFocus(Qt::TabFocusReason);
+    ensureWidgetVisible(field);
+}
+
+void LayerForm::keyPressEvent(QKeyEvent* event)
+{
+    if (event->key() != Qt::Key_Escape && event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) {
+        QScrollArea::keyPressEvent(event);
+        return;
+    }
+    m_stack->setFocus();
+    refresh();
+}
+
+void LayerForm::refresh()
+{
+    const Diagram::Row& row = m_stack->currentRow();
+    m_address = row.isLayer() ? row.address : LayerAddress();
+    // It may be that of a layer inside a folded container.
+    if (row.problem)
+        m_address = row.problem->address;
+    if (row.kind == Diagram::Kind::Empty)
+        m_address.assign(row.address.begin(), row.address.end() - 2);
+
+    const Layer* layer = findLayer(m_document->experiment().model, m_address);
+    m_identity->setVisible(layer != nullptr);
+    if (layer)
+        showLayer(*layer);
+    else
+        showExperiment();
+    showProblem();
+}
+
+void LayerForm::showExperiment()
+{
+    const Experiment& experiment = m_document->experiment();
+    m_title->setText(tr("Input"));
+    m_help->setText(tr("One sample's shape, channels last: features, steps×features, height×width×channels, or "
+                       "depth×height×width×channels."));
+    Settings settings(experimentSchema());
+    settings.set("input", experiment.model.input);
+    settings.set("name", textOrNone(experiment.name)).set("description", textOrNone(experiment.description));
+    // One size reads back from its field as a number.
+    if (experiment.model.input.size() == 1)
+        settings.set("input", std::int64_t{experiment.model.input.front()});
+    m_form->setSettings(settings);
+    setOptionalText(m_arithmetic, text(experiment.name));
+    m_facts->setText(text(experiment.description));
+    m_card->setVisible(!experiment.description.empty());
+}
+
+void LayerForm::showLayer(const Layer& layer)
+{
+    const Schema& schema = layer.settings.schema();
+    m_title->setText(text(schema.title));
+    m_help->setText(text(schema.help));
+    if (!m_renaming) {
+        m_name->setText(text(layer.name));
+        setOptionalText(m_nameProblem, {});
+    }
+    showTypes(layer);
+    m_form->setSettings(layer.settings);
+    m_form->setSuggestions("shares", possibleOwners(m_document->plan(), m_address, m_document->experiment().model));
+    showFacts(usesOf(m_document->plan(), m_address));
+}
+
+void LayerForm::showTypes(const Layer& layer)
+{
+    const LayerFamily family = typeOf(layer.settings).family;
+    m_type->clear();
+    for (const LayerType& type : layerCatalogue()) {
+        if (type.family == family && layer.lists.empty())
+            m_type->addItem(text(type.schema.title), text(type.schema.type));
+    }
+    m_type->setCurrentIndex(m_type->findData(text(layer.type())));
+    m_type->setVisible(m_type->count() > 1);
+    m_typeLabel->setVisible(m_type->count() > 1);
+}
+
+const Problem* LayerForm::problem() const
+{
+    const std::vector<Problem>& problems = m_document->plan().problems;
+    const auto found = std::ranges::find(problems, m_address, &Problem::address);
+    return found == problems.end() ? nullptr : &*found;
+}
+
+void LayerForm::showProblem()
+{
+    const Problem* found = problem();
+    const std::string key = !found ? "" : m_address.empty() ? "input" : found->setting;
+    std::map<std::string, std::string> byField;
+    m_problem->clear();
+    if (m_form->field(key))
+        byField[key] = found->message;
+    else if (found)
+        m_problem->showMessage(Notice::Kind::Error, text(found->message));
+    m_form->setProblems(byField);
+    m_fix->setVisible(found && found->fix);
+    if (found && found->fix)
+        m_fix->setText(plainMenuText(text(found->fix->label)));
+}
+
+void LayerForm::showFacts(const std::vector<const PlannedLayer*>& uses)
+{
+    m_card->setVisible(!uses.empty() && !uses.front()->output.empty());
+    if (m_card->isHidden())
+        return;
+    const PlannedLayer& layer = *uses.front();
+    const auto count = [](std::int64_t value) { return text(formatCount(value)); };
+    QStringList facts{tr("%1 → %2").arg(text(formatShape(layer.input)), text(formatShape(layer.output)))};
+    const std::int64_t own = layer.totals.trainable + layer.totals.frozen;
+    if (layer.totals.statistics > 0)
+        facts << tr("%1 parameters, %2 running statistics").arg(count(own), count(layer.totals.statistics));
+    else if (own > 0 && layer.arithmetic.empty())
+        facts << tr("%1 parameters").arg(count(own));
+    if (layer.totals.macs > 0)
+        facts << tr("%1 MACs").arg(text(formatCompact(layer.totals.macs)));
+    if (uses.size() > 1)
+        facts << tr("This is the first of %1 copies.").arg(uses.size());
+    setOptionalText(m_arithmetic, text(layer.arithmetic));
+    m_facts->setText(facts.join('\n'));
+}
+
+void LayerForm::applySetting(const QString& key)
+{
+    if (m_address.empty()) {
+        applyExperimentSetting(key);
+        return;
+    }
+    const Settings settings = m_form->settings();
+    m_actions->apply(tr("Change %1").arg(text(settings.schema().find(key.toStdString())->label)),
+                     changeSettings(m_document->experiment().model, m_address, settings), fieldName(m_address, key));
+}
+
+void LayerForm::applyExperimentSetting(const QString& key)
+{
+    const Settings& settings = m_form->settings();
+    Experiment experiment = m_document->experiment();
+    experiment.name = settings.has("name") ? settings.text("name") : "";
+    experiment.description = settings.has("description") ? settings.text("description") : "";
+    if (const auto* sizes = std::get_if<std::vector<int>>(&settings.value("input")))
+        experiment.model.input = *sizes;
+    else
+        experiment.model.input = {static_cast<int>(settings.integer("input"))};
+    m_document->edit(tr("Change %1").arg(text(settings.schema().find(key.toStdString())->label)), std::move(experiment),
+                     fieldName({}, key));
+}
+
+void LayerForm::applyName(const QString& name)
+{
+    try {
+        const EditedModel edited = renameLayer(m_document->experiment().model, m_address, name.trimmed().toStdString());
+        const QScopedValueRollback renaming(m_renaming, true);
+        m_actions->apply(tr("Rename"), edited, fieldName(m_address, "name"));
+        setOptionalText(m_nameProblem, {});
+    } catch (const InputError& error) {
+        setOptionalText(m_nameProblem, QString::fromUtf8(error.what()));
+    }
+}
+
+} // namespace strata

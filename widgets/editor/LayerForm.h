@@ -1,0 +1,68 @@
+#pragma once
+
+#include "graph/Edits.h"
+
+#include <QScrollArea>
+
+class QComboBox;
+class QLineEdit;
+class QPushButton;
+
+namespace strata {
+
+class Document;
+class LayerActions;
+class Notice;
+class PlainLabel;
+class SettingsForm;
+class StackView;
+
+/// The settings and the arithmetic of the stack's current layer, or else the input shape and the experiment's name.
+class LayerForm : public QScrollArea {
+    Q_OBJECT
+
+public:
+    LayerForm(Document* document, StackView* stack, LayerActions* actions, QWidget* parent = nullptr);
+
+    /// "name", or a setting's key. Without one, the first setting.
+    void focusField(const QString& key = {});
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void refresh();
+    void showExperiment();
+    void showLayer(const Layer& layer);
+    void showTypes(const Layer& layer);
+    void showProblem();
+    void showFacts(const std::vector<const PlannedLayer*>& uses);
+
+    void applySetting(const QString& key);
+    void applyExperimentSetting(const QString& key);
+    void applyName(const QString& name);
+    const Problem* problem() const;
+
+    Document* m_document;
+    StackView* m_stack;
+    LayerActions* m_actions;
+    /// Empty for the input and the experiment.
+    LayerAddress m_address;
+    bool m_renaming = false;
+
+    PlainLabel* m_title;
+    PlainLabel* m_help;
+    Notice* m_problem;
+    QPushButton* m_fix;
+    QWidget* m_identity;
+    QLineEdit* m_name;
+    PlainLabel* m_nameProblem;
+    PlainLabel* m_typeLabel;
+    QComboBox* m_type;
+    SettingsForm* m_form;
+    QFrame* m_card;
+    PlainLabel* m_arithmetic;
+    PlainLabel* m_facts;
+};
+
+} // namespace strata

@@ -50,7 +50,8 @@ function(check_includes target files)
         DEPENDS ${files} ${script}
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         COMMENT "Checking the includes of ${target}" VERBATIM)
-    target_sources(${target} PRIVATE ${stamp})
+    add_custom_target(${target}-includes DEPENDS ${stamp}) # On its own, so that it waits for no other library.
+    add_dependencies(${target} ${target}-includes)
     set(own_folders ${own} PARENT_SCOPE)
 endfunction()
 

@@ -9,7 +9,7 @@ install(FILES ../resources/icons/strata.svg DESTINATION ${data}/icons/hicolor/sc
 install(FILES share/${application}.desktop DESTINATION ${data}/applications)
 install(FILES share/${application}.metainfo.xml DESTINATION ${data}/metainfo)
 install(FILES share/strata.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES ../LICENSE ../README.md DESTINATION ${data}/doc/strata)
+install(FILES ../CHANGELOG.md ../LICENSE ../README.md DESTINATION ${data}/doc/strata)
 install(DIRECTORY ../docs DESTINATION ${data}/doc/strata FILES_MATCHING PATTERN *.md PATTERN *.png)
 
 add_executable(describe-commands DescribeCommands.cpp)

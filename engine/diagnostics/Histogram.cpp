@@ -9,14 +9,14 @@ namespace strata {
 namespace {
 
 constexpr int bins = 32;
-constexpr std::size_t mostValues = 4096;
+constexpr std::size_t mostBinnedValues = 4096;
 constexpr double deviationsShown = 4;
 
 /// One value from each of many equal stretches. Its place in the stretch moves by the golden ratio, because a fixed
 /// stride could keep meeting the same cell of a kernel.
 std::vector<float> finiteSampleOf(std::span<const float> values)
 {
-    const std::size_t count = std::min(values.size(), mostValues);
+    const std::size_t count = std::min(values.size(), mostBinnedValues);
     std::vector<float> sample;
     sample.reserve(count);
     double place = 0;

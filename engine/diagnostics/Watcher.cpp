@@ -20,17 +20,6 @@ namespace {
 /// Until then, running statistics are still on their way and a model may not have left its first guess.
 constexpr std::int64_t settlingSteps = 100;
 
-/// An examination costs a few steps. So that a suspicion that proves false stays cheap, the next waits until the
-/// steps have doubled.
-class Rationing {
-public:
-    bool allows(std::int64_t step) const { return step >= m_next; }
-    void spend(std::int64_t step) { m_next = 2 * step; }
-
-private:
-    std::int64_t m_next = 0;
-};
-
 /// The best validation accuracy that one answer for all samples can have. None for a model without classes to tell.
 std::optional<double> accuracyOfOneAnswer(const Dataset& dataset, const Training& training, const Plan& plan)
 {
@@ -47,6 +36,17 @@ std::optional<double> accuracyOfOneAnswer(const Dataset& dataset, const Training
 } // namespace
 
 struct Watcher::Parts {
+    /// An examination costs a few steps. So that a suspicion that proves false stays cheap, the next waits until the
+    /// steps have doubled.
+    class Rationing {
+    public:
+        bool allows(std::int64_t step) const { return step >= m_next; }
+        void spend(std::int64_t step) { m_next = 2 * step; }
+
+    private:
+        std::int64_t m_next = 0;
+    };
+
     bool wants(Topic topic) const { return !told.contains(topic); }
     bool isDue(std::int64_t step) const { return isOn && (isSnapshotStep(step) || step == length.steps); }
 

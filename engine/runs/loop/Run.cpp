@@ -24,11 +24,8 @@ std::optional<RunRecord> train(const RunRequest& request, RunObserver& observer,
     };
     try {
         Preparation preparation(request, showTask);
-        StartState start = restoreStart(request, preparation);
         showTask({}, 0, 0);
-        TrainingLoop loop(request, preparation, start, std::move(lock), pacer, observer);
-        start = {}; // A history and a set of tensors are too large to keep for the whole run.
-        return loop.run();
+        return TrainingLoop(request, preparation, std::move(lock), pacer, observer).run();
     } catch (const StopRequested&) {
         return std::nullopt;
     }

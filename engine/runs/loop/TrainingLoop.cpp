@@ -43,24 +43,25 @@ std::int64_t stepsOf(const Training& training, const char* setting)
 
 } // namespace
 
-TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, const StartState& start,
+TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, 
                            std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer)
     : m_request(request),
       m_preparation(preparation),
       m_pacer(pacer),
       m_observer(observer),
-      m_position(start.position),
-      m_scores(start.scores),
+      m_position(preparation.start().position),
+      m_scores(preparation.start().scores),
       m_hooks{.poll = [&pacer] { pacer.poll(); }, .warn = [this](const std::string& text) { m_journal.warn(text); }},
       m_replicas(preparation.layout(), preparation.experiment(), preparation.dataset(), trainer()),
       m_recalibration(preparation.experiment(), preparation.dataset(), trainer(), m_hooks.warn),
       m_validation(preparation.experiment(), preparation.dataset(), trainer(), preparation.layout().replicas),
       m_watcher(preparation.experiment(), preparation.dataset(), trainer(), m_recalibration, preparation.length(),
                 m_hooks.poll, m_hooks.warn),
-      m_writer(request.folder, preparation.experiment(), start, std::move(lock)),
-      m_journal(m_writer, pacer, observer, m_position, start.record, request.waitsForSpace),
+      m_writer(request.folder, preparation.experiment(), preparation.start(), std::move(lock)),
+      m_journal(m_writer, pacer, observer, m_position, preparation.start().record, request.waitsForSpace),
       m_speedometer(pacer, m_journal, stepsOf(training(), "validate_every"))
 {
+    const StartState& start = preparation.start();
     if (start.isSaved)
         m_saved = {m_position, m_scores};
     for (const auto& [metric, curve] : start.history.curves) {
@@ -71,6 +72,7 @@ TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, 
         m_watcher.recallTopic(message.topic);
     for (const RunMessage& message : start.messages)
         m_journal.say(message);
+    preparation.forgetStart();
 }
 
 RunRecord TrainingLoop::run()

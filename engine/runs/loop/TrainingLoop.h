@@ -16,8 +16,7 @@ namespace strata {
 class TrainingLoop {
 public:
     /// Writes the run's folder, once all else has been allocated. `lock` is that of a resumed run.
-    TrainingLoop(const RunRequest& request, Preparation& preparation, const StartState& start,
-                 std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer);
+    TrainingLoop(const RunRequest& request, Preparation& preparation, std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer);
 
     /// Never throws: however it ends, the record says so.
     RunRecord run();

@@ -90,27 +90,27 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
       m_trainer(*m_backend, m_plan, m_experiment.training, m_length, m_layout.replicas)
 {
     if (m_dataset.isSynthetic())
-        m_messages.push_back({.text = syntheticDataNote});
+        m_start.messages.push_back({.text = syntheticDataNote});
     for (const std::string& warning : m_dataset.warnings())
-        m_messages.push_back({.level = Level::Warning, .text = warning});
+        m_start.messages.push_back({.level = Level::Warning, .text = warning});
     for (const std::string& note : m_dataset.notes())
-        m_messages.push_back({.text = note});
+        m_start.messages.push_back({.text = note});
     for (const Split split : allSplits) {
         if (const Subset& subset = m_dataset.split(split); subset.alsoTrainedOn > 0)
-            m_messages.push_back({.level = Level::Warning, .text = describeOverlap(subset)});
+            m_start.messages.push_back({.level = Level::Warning, .text = describeOverlap(subset)});
     }
     const Settings& settings = m_experiment.training.settings;
     if (settings.text("precision") != "fp32" && m_backend->precision() == Precision::Fp32)
-        m_messages.push_back(
+        m_start.messages.push_back(
             {.text = fmt::format("training.precision is {}, but on this device Strata computes in fp32.",
                                  settings.text("precision"))});
     if (settings.has("patience") && m_dataset.split(Split::Validation).empty())
-        m_messages.push_back(
+        m_start.messages.push_back(
             {.level = Level::Warning, .text = "training.patience has no effect, since there is no validation split."});
     if (!request.origin)
         applyStartingWeights();
 
-    m_record = {.name = m_experiment.name,
+    m_start.record = {.name = m_experiment.name,
                 .started = std::time(nullptr),
                 .version = STRATA_VERSION,
                 .device = request.device,
@@ -127,6 +127,9 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
                 .trainable = m_plan.totals.trainable,
                 .stepsPerEpoch = m_length.stepsPerEpoch,
                 .plannedSteps = m_length.steps};
+    m_start.splits = m_dataset.record();
+    if (request.origin)
+        m_start = restoreStart(*request.origin, *this);
 }
 
 void Preparation::applyStartingWeights()
@@ -140,7 +143,7 @@ void Preparation::applyStartingWeights()
         if (!isFinite(stored.at(name)))
             throw InputError("{}: {} holds values that are NaN or infinite.", source, name);
     }
-    std::ranges::move(describe(match, source), std::back_inserter(m_messages));
+    std::ranges::move(describe(match, source), std::back_inserter(m_start.messages));
 }
 
 } // namespace strata

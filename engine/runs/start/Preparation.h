@@ -5,7 +5,7 @@
 #include "parallel/ReplicaLayout.h"
 #include "runs/start/RunRequest.h"
 #include "training/Trainer.h"
-#include "runs/store/RunMessage.h"
+#include "runs/start/StartState.h"
 
 namespace strata {
 
@@ -23,10 +23,10 @@ public:
     /// On the first device of the layout.
     Trainer& trainer() { return m_trainer; }
 
-    /// The record of a run that starts now.
-    const RunRecord& record() const { return m_record; }
-    /// What the user should hear first.
-    const std::vector<RunMessage>& messages() const { return m_messages; }
+    /// Where the trainer stands: at step 0, or at the checkpoint that the request goes on from.
+    const StartState& start() const { return m_start; }
+    /// A history and a set of tensors are too large to keep for the whole run.
+    void forgetStart() { m_start = {}; }
 
     /// Loads `training.init`, if there is one. The constructor does this unless the run goes on from another.
     void applyStartingWeights();
@@ -39,8 +39,7 @@ private:
     Experiment m_experiment;
     RunLength m_length;
     Trainer m_trainer;
-    RunRecord m_record;
-    std::vector<RunMessage> m_messages;
+    StartState m_start;
 };
 
 /// "a, b, c", and of a long list only the start.

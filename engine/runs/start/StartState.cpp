@@ -35,8 +35,8 @@ public:
                           [this](const std::string& warning) { say(Level::Warning, warning); })
     {
         m_recovery.state = m_recalibration.trainerState(std::move(m_recovery.state));
-        m_start.record = preparation.record();
-        m_start.splits = preparation.dataset().record();
+        m_start.record = preparation.start().record;
+        m_start.splits = preparation.start().splits;
         if (m_recovery.checkpoint)
             m_start.position = m_recovery.checkpoint->position;
         m_start.isSaved = m_recovery.checkpoint.has_value();
@@ -262,7 +262,7 @@ private:
         const std::vector<RunMessage>& said = m_start.history.messages;
         std::vector<RunMessage>& messages = m_start.messages;
         messages.push_back({.text = text, .topic = resumedTopic});
-        std::ranges::copy_if(m_preparation.messages(), std::back_inserter(messages), [&](const RunMessage& message) {
+        std::ranges::copy_if(m_preparation.start().messages, std::back_inserter(messages), [&](const RunMessage& message) {
             return std::ranges::find(said, message.text, &RunMessage::text) == said.end();
         });
         std::ranges::copy(m_notes, std::back_inserter(messages));
@@ -281,14 +281,10 @@ private:
 
 } // namespace
 
-StartState restoreStart(const RunRequest& request, Preparation& preparation)
+StartState restoreStart(const Origin& origin, Preparation& preparation)
 {
-    if (!request.origin)
-        return {.record = preparation.record(),
-                .splits = preparation.dataset().record(),
-                .messages = preparation.messages()};
-    StoredStart stored(*request.origin, preparation);
-    return request.origin->way == Origin::Way::Resume ? std::move(stored).resume() : std::move(stored).fork();
+    StoredStart stored(origin, preparation);
+    return origin.way == Origin::Way::Resume ? std::move(stored).resume() : std::move(stored).fork();
 }
 
 } // namespace strata

@@ -7,7 +7,7 @@
 namespace strata {
 
 class Preparation;
-struct RunRequest;
+struct Origin;
 
 /// Where a run begins: at step 0, or at a checkpoint of its own or of another run.
 struct StartState {
@@ -28,7 +28,8 @@ struct StartState {
     std::vector<Recovery::Damage> damaged;
 };
 
-/// Brings the trainer to where the request begins, and writes nothing. Throws InputError.
-StartState restoreStart(const RunRequest& request, Preparation& preparation);
+/// For Preparation: turns its fresh start into that of a resumed run or a fork, and brings its trainer there. It writes
+/// nothing. Throws InputError.
+StartState restoreStart(const Origin& origin, Preparation& preparation);
 
 } // namespace strata

@@ -51,7 +51,8 @@ def experiment(network: str) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def busy_programs(count: int) -> Iterator[None]:
-    programs = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(count)]
+    loop = ["sh", "-c", "while kill -0 $PPID; do :; done"]  # It ends with this script, even if that is killed.
+    programs = [subprocess.Popen(loop) for _ in range(count)]
     try:
         yield
     finally:
@@ -85,11 +86,12 @@ def prepare(cli: str, network: str, folder: Path) -> dict[str, list[str | Path]]
 
 def compare(command: list[str | Path], rounds: int, folder: Path) -> tuple[float, float]:
     """Returns the median seconds with the default threads and with one, which take turns."""
+    on_one_thread: list[str | Path] = [*command, "--threads", "1"]
     default: list[float] = []
     single: list[float] = []
     for _ in range(rounds):
-        for times, threads in ((default, []), (single, ["--threads", "1"])):
-            times.append(seconds_of(*command, *threads))
+        for times, arguments in ((default, command), (single, on_one_thread)):
+            times.append(seconds_of(*arguments))
             shutil.rmtree(folder / "timed", ignore_errors=True)
     return statistics.median(default), statistics.median(single)
 

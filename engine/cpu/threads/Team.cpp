@@ -1,5 +1,6 @@
 #include "cpu/threads/Team.h"
 
+#include <sched.h>
 #include <strings.h>
 
 #ifdef __x86_64__
@@ -65,6 +66,9 @@ struct alignas(64) Team::Helper {
     pid_t id = 0;
     /// A resting helper sleeps as soon as it is done.
     std::atomic<bool> rests = false;
+    /// Where the leader offered the last share, and where the helper last began one.
+    std::atomic<int> leadersCore = -1;
+    std::atomic<int> core = -1;
     std::exception_ptr failure;
     std::jthread thread;
 };
@@ -121,6 +125,7 @@ void Team::run(int shares, const std::function<void(int)>& work)
     for (const std::unique_ptr<Helper>& helper : helpers) {
         helper->work = &work;
         helper->shares = shares;
+        helper->leadersCore.store(sched_getcpu(), std::memory_order_relaxed);
         helper->state.set(HelperState::Offered);
     }
     std::exception_ptr failure;
@@ -130,7 +135,7 @@ void Team::run(int shares, const std::function<void(int)>& work)
             doShare({this, share, shares}, work, failure);
     }
     for (const std::unique_ptr<Helper>& helper : helpers) {
-        helper->state.waitWhile(HelperState::Working, m_spin);
+        helper->state.waitWhile(HelperState::Working, spinFor(helper->core));
         if (helper->failure)
             failure = std::exchange(helper->failure, nullptr);
     }
@@ -167,12 +172,18 @@ void Team::serve(Helper& helper, int share)
     helper.id = gettid();
     helper.state.set(HelperState::Idle);
     while (helper.state.get() != HelperState::Dismissed) {
-        helper.state.waitWhile(HelperState::Idle, helper.rests ? Duration::zero() : m_spin);
+        helper.state.waitWhile(HelperState::Idle, helper.rests ? Duration::zero() : spinFor(helper.leadersCore));
         if (helper.state.replace(HelperState::Offered, HelperState::Working)) {
+            helper.core.store(sched_getcpu(), std::memory_order_relaxed);
             doShare({this, share, helper.shares}, *helper.work, helper.failure);
             helper.state.set(HelperState::Idle);
         }
     }
+}
+
+Duration Team::spinFor(int core) const
+{
+    return core == sched_getcpu() ? Duration::zero() : m_spin;
 }
 
 std::vector<pid_t> Team::threadIds() const

@@ -50,6 +50,8 @@ private:
 
     void hire(int threads);
     void serve(Helper& helper, int share);
+    /// How long to spin for a thread on `core`. One that shares the caller's gets on only once the caller sleeps.
+    std::chrono::steady_clock::duration spinFor(int core) const;
     std::vector<pid_t> threadIds() const;
 
     std::chrono::steady_clock::duration m_spin;

@@ -7,13 +7,13 @@
 namespace strata::cli {
 namespace {
 
-RunControl control;
+RunControl signalledControl;
 std::atomic<int> stoppingSignal = 0;
 
 extern "C" void stopOnSignal(int signal)
 {
     stoppingSignal = signal;
-    control.stop();
+    signalledControl.stop();
 }
 
 } // namespace
@@ -27,7 +27,7 @@ const RunControl& saveOnSignals()
         std::signal(SIGHUP, SIG_IGN);
     std::signal(SIGPIPE, SIG_IGN); // Ctrl-C also ends a `tee` that reads the log.
     std::signal(SIGXFSZ, SIG_IGN); // So that a limit on file sizes is reported, as a full disk is.
-    return control;
+    return signalledControl;
 }
 
 int signalledExit()

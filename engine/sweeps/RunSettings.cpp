@@ -155,7 +155,7 @@ std::string shortKey(std::string key)
     }
     for (const std::string_view filler : {".layers.", ".branches."}) {
         for (std::size_t at = key.find(filler); at != std::string::npos; at = key.find(filler))
-            key.replace(at, filler.size(), ".");
+            key.erase(at + 1, filler.size() - 1);
     }
     if (key == "learning_rate.type")
         return "schedule";

@@ -25,7 +25,7 @@ namespace {
 
 using Role = PlainLabel::Role;
 
-const auto text = QString::fromStdString;
+const auto toQString = QString::fromStdString;
 
 /// The parts of an Experiment that have no schema in the engine, so that the same form can edit them.
 const Schema& experimentSchema()
@@ -56,7 +56,7 @@ Value textOrNone(const std::string& value)
 
 QString fieldName(const LayerAddress& address, const QString& key)
 {
-    return QString("layer %1 %2").arg(text(formatShape(address)), key);
+    return QString("layer %1 %2").arg(toQString(formatShape(address)), key);
 }
 
 /// The earlier layers that own tensors of the right kind.
@@ -66,7 +66,7 @@ QStringList possibleOwners(const Plan& plan, const LayerAddress& address, const 
     QStringList paths;
     for (const PlannedTensor& tensor : plan.tensors) {
         if (tensor.owner < address && findLayer(model, tensor.owner)->type() == type)
-            paths << text(tensor.name).section('.', 0, -2);
+            paths << toQString(tensor.name).section('.', 0, -2);
     }
     paths.removeDuplicates();
     return paths;
@@ -220,18 +220,18 @@ void LayerForm::showExperiment()
     if (experiment.model.input.size() == 1)
         settings.set("input", std::int64_t{experiment.model.input.front()});
     m_form->setSettings(settings);
-    setOptionalText(m_arithmetic, text(experiment.name));
-    m_facts->setText(text(experiment.description));
+    setOptionalText(m_arithmetic, toQString(experiment.name));
+    m_facts->setText(toQString(experiment.description));
     m_card->setVisible(!experiment.description.empty());
 }
 
 void LayerForm::showLayer(const Layer& layer)
 {
     const Schema& schema = layer.settings.schema();
-    m_title->setText(text(schema.title));
-    m_help->setText(text(schema.help));
+    m_title->setText(toQString(schema.title));
+    m_help->setText(toQString(schema.help));
     if (!m_renaming) {
-        m_name->setText(text(layer.name));
+        m_name->setText(toQString(layer.name));
         setOptionalText(m_nameProblem, {});
     }
     showTypes(layer);
@@ -246,9 +246,9 @@ void LayerForm::showTypes(const Layer& layer)
     m_type->clear();
     for (const LayerType& type : layerCatalogue()) {
         if (type.family == family && layer.lists.empty())
-            m_type->addItem(text(type.schema.title), text(type.schema.type));
+            m_type->addItem(toQString(type.schema.title), toQString(type.schema.type));
     }
-    m_type->setCurrentIndex(m_type->findData(text(layer.type())));
+    m_type->setCurrentIndex(m_type->findData(toQString(layer.type())));
     m_type->setVisible(m_type->count() > 1);
     m_typeLabel->setVisible(m_type->count() > 1);
 }
@@ -269,11 +269,11 @@ void LayerForm::showProblem()
     if (m_form->field(key))
         byField[key] = found->message;
     else if (found)
-        m_problem->showMessage(Notice::Kind::Error, text(found->message));
+        m_problem->showMessage(Notice::Kind::Error, toQString(found->message));
     m_form->setProblems(byField);
     m_fix->setVisible(found && found->fix);
     if (found && found->fix)
-        m_fix->setText(plainMenuText(text(found->fix->label)));
+        m_fix->setText(plainMenuText(toQString(found->fix->label)));
 }
 
 void LayerForm::showFacts(const std::vector<const PlannedLayer*>& uses)
@@ -282,18 +282,18 @@ void LayerForm::showFacts(const std::vector<const PlannedLayer*>& uses)
     if (m_card->isHidden())
         return;
     const PlannedLayer& layer = *uses.front();
-    const auto count = [](std::int64_t value) { return text(formatCount(value)); };
-    QStringList facts{tr("%1 → %2").arg(text(formatShape(layer.input)), text(formatShape(layer.output)))};
+    const auto count = [](std::int64_t value) { return toQString(formatCount(value)); };
+    QStringList facts{tr("%1 → %2").arg(toQString(formatShape(layer.input)), toQString(formatShape(layer.output)))};
     const std::int64_t own = layer.totals.trainable + layer.totals.frozen;
     if (layer.totals.statistics > 0)
         facts << tr("%1 parameters, %2 running statistics").arg(count(own), count(layer.totals.statistics));
     else if (own > 0 && layer.arithmetic.empty())
         facts << tr("%1 parameters").arg(count(own));
     if (layer.totals.macs > 0)
-        facts << tr("%1 MACs").arg(text(formatCompact(layer.totals.macs)));
+        facts << tr("%1 MACs").arg(toQString(formatCompact(layer.totals.macs)));
     if (uses.size() > 1)
         facts << tr("This is the first of %1 copies.").arg(uses.size());
-    setOptionalText(m_arithmetic, text(layer.arithmetic));
+    setOptionalText(m_arithmetic, toQString(layer.arithmetic));
     m_facts->setText(facts.join('\n'));
 }
 
@@ -304,7 +304,7 @@ void LayerForm::applySetting(const QString& key)
         return;
     }
     const Settings settings = m_form->settings();
-    m_actions->apply(tr("Change %1").arg(text(settings.schema().find(key.toStdString())->label)),
+    m_actions->apply(tr("Change %1").arg(toQString(settings.schema().find(key.toStdString())->label)),
                      changeSettings(m_document->experiment().model, m_address, settings), fieldName(m_address, key));
 }
 
@@ -318,7 +318,7 @@ void LayerForm::applyExperimentSetting(const QString& key)
         experiment.model.input = *sizes;
     else
         experiment.model.input = {static_cast<int>(settings.integer("input"))};
-    m_document->edit(tr("Change %1").arg(text(settings.schema().find(key.toStdString())->label)), std::move(experiment),
+    m_document->edit(tr("Change %1").arg(toQString(settings.schema().find(key.toStdString())->label)), std::move(experiment),
                      fieldName({}, key));
 }
 

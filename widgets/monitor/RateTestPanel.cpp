@@ -15,31 +15,28 @@
 #include <mutex>
 
 namespace strata {
-namespace {
-
-/// The curve so far, as the test's thread leaves it for the window's.
-class Handover {
-public:
-    void put(const RateCurve& curve)
-    {
-        const std::lock_guard lock(m_mutex);
-        m_curve = curve;
-    }
-
-    RateCurve latest() const
-    {
-        const std::lock_guard lock(m_mutex);
-        return m_curve;
-    }
-
-private:
-    mutable std::mutex m_mutex;
-    RateCurve m_curve;
-};
-
-} // namespace
 
 struct RateTestPanel::Parts {
+    /// The curve so far, as the test's thread leaves it for the window's.
+    class Handover {
+    public:
+        void put(const RateCurve& curve)
+        {
+            const std::lock_guard lock(m_mutex);
+            m_curve = curve;
+        }
+
+        RateCurve latest() const
+        {
+            const std::lock_guard lock(m_mutex);
+            return m_curve;
+        }
+
+    private:
+        mutable std::mutex m_mutex;
+        RateCurve m_curve;
+    };
+
     /// Also after a cancel: the part of the curve that there is may be enough.
     void conclude() const
     {
@@ -116,7 +113,7 @@ RateTestPanel::~RateTestPanel() = default;
 void RateTestPanel::start(const RunRequest& request)
 {
     Parts& parts = *m_parts;
-    parts.handover = std::make_shared<Handover>();
+    parts.handover = std::make_shared<Parts::Handover>();
     parts.failure->clear();
     parts.chart->setPoints({});
     parts.chart->mark({});

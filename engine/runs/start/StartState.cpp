@@ -163,7 +163,7 @@ private:
     {
         RunRecord& record = m_start.record;
         record.formerBests = m_run.record().formerBests;
-        const bool sameData = m_preparation.record().dataFingerprint == m_run.record().dataFingerprint &&
+        const bool sameData = m_preparation.start().record.dataFingerprint == m_run.record().dataFingerprint &&
                               m_preparation.experiment().data == m_before.data;
         if (!sameData && !record.best.values.empty() && std::ranges::count(record.formerBests, record.best.step) == 0)
             record.formerBests.push_back(record.best.step);

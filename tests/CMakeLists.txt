@@ -1,6 +1,8 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Tests.cmake)
 find_package(Qt6 REQUIRED COMPONENTS Gui Network Test)
 include_directories(.)
+# Qt Test defines each target's own folders, which would keep them from sharing precompiled headers.
+set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 
 # What several programs share, and what must be fast. Optimising a list of checks takes longer than running it.
 set(support cli/Program.cpp data/Fixtures.cpp data/Fuzzing.cpp data/Volumes.cpp network/ReferenceLayers.cpp
@@ -15,7 +17,7 @@ target_compile_options(strata-test-support PRIVATE -O1)
 add_dependencies(strata-test-support strata-cli)
 add_compile_options(-O0)
 
-precompile_headers(tests Qt6::Test)
+precompile_headers(tests Qt6::Gui Qt6::Test)
 
 # A new test needs no line here.
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*Test.cpp)

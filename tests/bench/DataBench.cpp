@@ -1,4 +1,4 @@
-#include "Fixtures.h"
+#include "data/Fixtures.h"
 #include "core/Files.h"
 #include "core/Random.h"
 

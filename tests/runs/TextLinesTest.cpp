@@ -1,4 +1,4 @@
-#include "Fixtures.h"
+#include "data/Fixtures.h"
 #include "data/formats/Bidi.h"
 #include "data/formats/Unicode.h"
 #include "evaluation/Inference.h"

@@ -1,4 +1,4 @@
-precompile_headers(window-tests Qt6::Test Qt6::Widgets)
+precompile_headers(window-tests Qt6::Network Qt6::Test Qt6::Widgets)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 strata_tests(window-tests

@@ -1,5 +1,5 @@
 #include "inspect/InspectPage.h"
-#include "Trained.h"
+#include "evaluation/Trained.h"
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "inspect/ConfusionView.h"

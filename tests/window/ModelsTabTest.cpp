@@ -1,5 +1,5 @@
 #include "models/ModelsTab.h"
-#include "Listings.h"
+#include "diff/Listings.h"
 #include "common/Controls.h"
 #include "models/ComparedModels.h"
 #include "models/DiffModel.h"

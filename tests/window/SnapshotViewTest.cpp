@@ -1,5 +1,5 @@
 #include "snapshots/SnapshotView.h"
-#include "Clinic.h"
+#include "diagnostics/Clinic.h"
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "common/Numbers.h"

@@ -67,6 +67,8 @@ function(strata_library name)
     add_library(strata::${name} ALIAS strata-${name})
     target_link_libraries(strata-${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     set_target_properties(strata-${name} PROPERTIES UNITY_BUILD ${STRATA_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+    # GCC takes every included source for a header, in which an unnamed namespace would be a fault.
+    target_compile_options(strata-${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
     target_precompile_headers(strata-${name} REUSE_FROM ${precompiled_headers})
 
     check_includes(strata-${name} "${sources};${headers}" ${arg_PUBLIC} ${arg_PRIVATE} ${arg_USES})

@@ -11,6 +11,7 @@
 #include "data/sources/Sources.h"
 #include "data/splits/Division.h"
 #include "data/splits/Watched.h"
+#include "data/splits/Format1Splits.h"
 
 #include <fmt/ranges.h>
 
@@ -116,21 +117,6 @@ void remarkOnClasses(const Corpus& corpus, Remarks& remarks)
     }
 }
 
-std::string fingerprintOf(const Corpus& corpus)
-{
-    std::uint64_t hash = 0;
-    for (const Part& part : corpus.parts)
-        hash = hashed(hashed(hash, part.store->stamp()), part.labels->targets);
-    for (Subset subset : corpus.splits) {
-        if (corpus.resolved.hasFormat1Conventions)
-            std::erase_if(subset.rows, [&](std::uint32_t row) { return !corpus.isLearnable(row); });
-        hash = hashed(hash, subset.size());
-        for (const std::uint32_t row : subset.rows)
-            hash = hashed(hash + corpus.rows[row].position, stableHash(corpus.labelOf(row).text));
-    }
-    return fmt::format("{:016x}", hash);
-}
-
 } // namespace
 
 std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& task, const Lineage& lineage,
@@ -157,7 +143,6 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
     else
         addSources(*corpus, request);
     gatherRows(*corpus, remarks);
-    // Rows are divided before any is left out, so that a file that goes missing moves no other to another split.
     Division division(*corpus, lineage, remarks, progress);
     leaveOutRows(*corpus, remarks, "Files that do not exist (paths are relative to the manifest's folder)",
                  [&](std::uint32_t row) {
@@ -166,7 +151,7 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
                  });
     resolveLabels(*corpus, remarks);
     if (data.hasFormat1Conventions)
-        corpus->fingerprint = fingerprintOf(*corpus);
+        corpus->fingerprint = format1Fingerprint(*corpus);
     division.conclude();
     if (!data.hasFormat1Conventions)
         corpus->fingerprint = corpus->record.fingerprint();

@@ -112,7 +112,7 @@ std::uint64_t hashed(std::uint64_t hash, std::string_view bytes)
 
 std::uint64_t probeBytes(const Bytes& bytes, std::int64_t offset, std::int64_t size)
 {
-    const std::int64_t length = std::min<std::int64_t>(size, 4096);
+    const std::int64_t length = size <= 4096 ? size : 1024; // Mostly within one page of the disk.
     const std::int64_t stretches = std::min<std::int64_t>(1 + (size >> 19), 16);
     std::uint64_t hash = size;
     for (std::int64_t stretch = 1; stretch <= stretches; ++stretch) {

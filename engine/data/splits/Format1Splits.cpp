@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 #include <span>
+#include <fmt/core.h>
 
 namespace strata::data {
 namespace {
@@ -141,6 +142,20 @@ Bins dealAsFormat1(const Corpus& corpus, const std::vector<std::uint32_t>& rows,
             groups.push_back(numbers[row]);
     }
     return deal(classes, groups, shares);
+}
+
+std::string format1Fingerprint(const Corpus& corpus)
+{
+    std::uint64_t hash = 0;
+    for (const Part& part : corpus.parts)
+        hash = hashed(hashed(hash, part.store->stamp()), part.labels->targets);
+    for (Subset subset : corpus.splits) {
+        std::erase_if(subset.rows, [&](std::uint32_t row) { return !corpus.isLearnable(row); });
+        hash = hashed(hash, subset.size());
+        for (const std::uint32_t row : subset.rows)
+            hash = hashed(hash + corpus.rows[row].position, stableHash(corpus.labelOf(row).text));
+    }
+    return fmt::format("{:016x}", hash);
 }
 
 } // namespace strata::data

@@ -9,4 +9,7 @@ namespace strata::data {
 /// For each of the rows, the index of one of the shares.
 Bins dealAsFormat1(const Corpus& corpus, const std::vector<std::uint32_t>& rows, const std::vector<double>& shares);
 
+/// Of the splits as they were dealt, without the unusable rows.
+std::string format1Fingerprint(const Corpus& corpus);
+
 } // namespace strata::data

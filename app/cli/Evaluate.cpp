@@ -5,9 +5,10 @@
 #include "cli/Terminal.h"
 #include "core/Error.h"
 #include "core/Text.h"
-#include "settings/Json.h"
 #include "evaluation/Inference.h"
 #include "runs/start/Lineage.h"
+#include "settings/Json.h"
+#include "tasks/Metric.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -41,7 +42,7 @@ void printScores(const Scored& scored)
         table.add({"also trained on", formatCount(scored.evaluation.alsoTrainedOn)});
     table.add({"step", formatCount(scored.step)});
     for (const auto& [measure, value] : scored.evaluation.score.metrics)
-        table.add({measure, formatMeasure(measure, value)});
+        table.add({measure, metricNamed(measure).format(value)});
     table.print();
 }
 
@@ -79,7 +80,7 @@ void printAllAsTable(const std::vector<Scored>& all, const RunRecord& record)
         std::vector cells{formatCount(scored.step), fmt::format("{:.2f}", epochOf(scored, record))};
         const Metrics& own = scored.evaluation.score.metrics;
         for (const auto& [measure, value] : first.score.metrics)
-            cells.push_back(own.contains(measure) ? formatMeasure(measure, own.at(measure)) : "");
+            cells.push_back(own.contains(measure) ? metricNamed(measure).format(own.at(measure)) : "");
         cells.emplace_back(isBest(scored, record) ? "best in validation" : "");
         table.add(std::move(cells));
     }

@@ -44,12 +44,6 @@ int displayWidth(std::string_view text)
     return width;
 }
 
-std::string formatMeasure(std::string_view measure, double value)
-{
-    const bool share = measure.ends_with("accuracy") || measure == "cer";
-    return share ? fmt::format("{:.2f}%", 100 * value) : fmt::format("{:#.4g}", value);
-}
-
 void writeError(std::string_view text)
 {
     std::fwrite(text.data(), 1, text.size(), stderr);

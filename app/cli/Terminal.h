@@ -14,9 +14,6 @@ std::string printable(std::string_view text);
 /// The columns that a UTF-8 text fills.
 int displayWidth(std::string_view text);
 
-/// A metric's value as people quote it: "90.12%" for "accuracy", "0.2731" for "loss".
-std::string formatMeasure(std::string_view measure, double value);
-
 /// Writes on standard error. Never throws: a closed terminal must not cost a run its checkpoint.
 void writeError(std::string_view text);
 

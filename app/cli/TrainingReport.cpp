@@ -3,6 +3,7 @@
 #include "cli/Terminal.h"
 #include "core/Text.h"
 #include "diagnostics/Diagnosis.h"
+#include "tasks/Metric.h"
 
 #include <fmt/format.h>
 
@@ -24,7 +25,7 @@ constexpr std::string_view eraseToEnd = "\x1b[K";
 /// "accuracy 90.12%", "loss 0.2731"
 std::string formatScore(std::string_view measure, double value)
 {
-    return fmt::format("{} {}", measure, formatMeasure(measure, value));
+    return fmt::format("{} {}", measure, metricNamed(measure).format(value));
 }
 
 std::string formatSpeed(double samplesPerSecond)

@@ -2,8 +2,8 @@
 
 #include "core/Error.h"
 #include "core/Machine.h"
-#include "core/Text.h"
 #include "core/ParallelFor.h"
+#include "core/Text.h"
 #include "data/Opening.h"
 #include "data/formats/Unicode.h"
 
@@ -206,7 +206,7 @@ CheckReport checkExperiment(const Experiment& experiment, const Progress& progre
     try {
         if (const Plan plan = analyse(experiment.model); checkModel(experiment, plan, remarks)) {
             const auto corpus =
-                openCorpus(experiment, {plan.input, plan.output, experiment.training.loss()}, {}, remarks, progress);
+                openCorpus(experiment, {plan.input, plan.output, &experiment.training.task()}, {}, remarks, progress);
             if (corpus->labelKind != LabelKind::Texts)
                 result.classes = corpus->resolved.classes;
             checkSamples(*corpus, remarks, progress);

@@ -13,7 +13,7 @@ namespace {
 Task taskOf(const Experiment& experiment, const Plan& plan)
 {
     plan.requireSound();
-    return {plan.input, plan.output, experiment.training.loss()};
+    return {plan.input, plan.output, &experiment.training.task()};
 }
 
 } // namespace

@@ -6,11 +6,11 @@
 #include "data/formats/Npz.h"
 #include "data/formats/SampleFile.h"
 #include "data/formats/Unicode.h"
-#include "data/transforms/Coding.h"
-#include "data/transforms/Pipeline.h"
 #include "data/sources/FileStore.h"
 #include "data/sources/Sources.h"
 #include "data/sources/TableStore.h"
+#include "data/transforms/Coding.h"
+#include "data/transforms/Pipeline.h"
 
 #include <algorithm>
 #include <set>
@@ -142,7 +142,7 @@ private:
         Remarks remarks;
         const Progress silent;
         const auto parts = attempt([&] {
-            const Task task{.input = m_input, .loss = m_data.alphabet.empty() ? Loss::CrossEntropy : Loss::Ctc};
+            const Task task{.input = m_input, .type = &taskWithLoss(m_data.alphabet.empty() ? "cross_entropy" : "ctc")};
             return openPaths({fs::absolute(file)}, {.data = m_data,
                                                     .options = optionsFor(file, m_data.train.options),
                                                     .task = task,

@@ -99,7 +99,7 @@ void suggestForLines(Survey& survey, const std::vector<Shape>& shapes, const std
     const int width = ceilDivide(std::max(quantile(widths, 0, 0.95), 1), height) * height;
     survey.task = {.input = survey.shape.size() == 3 ? Shape{height, width, 1} : survey.shape,
                    .output = {width / pixelsPerStep, static_cast<int>(alphabet.size()) + 1},
-                   .loss = Loss::Ctc};
+                   .type = &taskWithLoss("ctc")};
     survey.fit = "pad";
 }
 
@@ -110,14 +110,14 @@ void suggestForNumbers(Survey& survey, const Part& part)
     const bool areFlags =
         !targets.empty() && std::ranges::all_of(targets, [](float target) { return target == 0 || target == 1; });
     survey.task.output = {static_cast<int>(count)};
-    survey.task.loss = areFlags ? Loss::BinaryCrossEntropy : Loss::MeanSquaredError;
+    survey.task.type = &taskWithLoss(areFlags ? "binary_cross_entropy" : "mse");
 
     const auto isOneHot = [&](std::uint32_t position) {
         return std::ranges::count(std::span(targets).subspan(position * count, count), 1) == 1;
     };
     if (areFlags && !part.table && std::ranges::all_of(part.positions, isOneHot)) {
         survey.labels = LabelKind::Classes;
-        survey.task.loss = Loss::CrossEntropy;
+        survey.task.type = &taskWithLoss("cross_entropy");
         for (std::int64_t number = 0; number < count; ++number)
             survey.classes.push_back(std::to_string(number));
     }
@@ -128,7 +128,7 @@ void suggestForLabelSets(Survey& survey, const std::vector<std::string>& texts)
     if (const std::optional<LabelSets> sets = findLabelSets(texts, {}, 0)) {
         survey.classes = sets->classes;
         survey.task.output = {static_cast<int>(sets->classes.size())};
-        survey.task.loss = Loss::BinaryCrossEntropy;
+        survey.task.type = &taskWithLoss("binary_cross_entropy");
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/Batch.h"
 #include "experiment/Training.h"
+#include "tasks/Loss.h"
 
 namespace strata {
 
@@ -18,17 +19,11 @@ public:
     bool isSettled() const;
 
 private:
-    double crossEntropy() const;
-    double elementWise() const;
-
-    Loss m_loss;
+    const TaskType* m_task;
     double m_smoothing;
     std::vector<double> m_classWeights;
     std::int64_t m_batches = 0;
-    double m_samples = 0;
-    /// By class, character or output: how often it came, or the sum of its targets.
-    std::vector<double> m_sums;
-    double m_squares = 0;
+    LabelTotals m_totals;
 };
 
 } // namespace strata

@@ -49,8 +49,7 @@ double LossTrail::at(std::int64_t step) const
 std::optional<Diagnosis> stuckAtChance(const LossTrail& trail, std::int64_t step, double chance,
                                        const Training& training)
 {
-    // A healthy CTC model reads nothing but blanks for hundreds of steps.
-    const std::int64_t patience = training.loss() == Loss::Ctc ? 2000 : 300;
+    const std::int64_t patience = training.task().traits.stepsAtChance;
     constexpr double nearChance = 0.98;
     constexpr double falling = 0.99;
     if (step < patience + training.learningRate.integer("warmup") || chance <= 0)

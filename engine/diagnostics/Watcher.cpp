@@ -3,9 +3,9 @@
 #include "diagnostics/ChanceLoss.h"
 #include "diagnostics/CurveSigns.h"
 #include "diagnostics/Divergence.h"
-#include "diagnostics/ModelChecks.h"
 #include "diagnostics/InputGauge.h"
 #include "diagnostics/LayerSigns.h"
+#include "diagnostics/ModelChecks.h"
 #include "diagnostics/SnapshotTaking.h"
 
 #include <algorithm>
@@ -24,11 +24,11 @@ constexpr std::int64_t settlingSteps = 100;
 std::optional<double> accuracyOfOneAnswer(const Dataset& dataset, const Training& training, const Plan& plan)
 {
     const std::vector<std::int64_t> counts = dataset.classCounts(dataset.split(Split::Validation));
-    if (counts.empty() || (training.loss() != Loss::CrossEntropy && training.loss() != Loss::BinaryCrossEntropy))
+    if (counts.empty() || !training.task().traits.countsCorrect)
         return std::nullopt;
     const std::int64_t total = std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
     // With several binary outputs, accuracy is not that of the class, and rules nothing out.
-    if (total == 0 || (training.loss() == Loss::BinaryCrossEntropy && elementCount(plan.output) > 1))
+    if (total == 0 || (training.task().traits.predictsFlags && elementCount(plan.output) > 1))
         return 1;
     return static_cast<double>(std::ranges::max(counts)) / static_cast<double>(total);
 }

@@ -79,7 +79,7 @@ Confusion confusionOf(const Question& question, const std::vector<ScoredSample>&
 {
     std::map<Reading, Confusion::Cell> byName;
     for (int sample = 0; sample < std::ssize(scoredSamples); ++sample) {
-        for (const Reading reading : readingsOf(question.kind, scoredSamples[sample]))
+        for (const Reading reading : question.task->readings(scoredSamples[sample]))
             add(byName, reading, sample);
     }
     std::map<int, int> places;
@@ -105,8 +105,8 @@ Confusion confusionOf(const Question& question, const std::vector<ScoredSample>&
 
 Confusion binnedConfusion(const std::vector<ScoredSample>& scoredSamples, int output)
 {
-    const auto [lowest, highest] =
-        std::ranges::minmax_element(scoredSamples, {}, [&](const ScoredSample& scoredSample) { return scoredSample.targets[output]; });
+    const auto [lowest, highest] = std::ranges::minmax_element(
+        scoredSamples, {}, [&](const ScoredSample& scoredSample) { return scoredSample.targets[output]; });
     const std::vector<double> edges = edgesBetween(lowest->targets[output], highest->targets[output]);
 
     Confusion confusion{.labels = {fmt::format("< {:.9g}", edges.front())}};
@@ -121,7 +121,8 @@ Confusion binnedConfusion(const std::vector<ScoredSample>& scoredSamples, int ou
         return std::isfinite(value) ? static_cast<int>(above - edges.begin()) : nothing;
     };
     for (int sample = 0; sample < std::ssize(scoredSamples); ++sample) {
-        const Reading cell{rangeOf(scoredSamples[sample].targets[output]), rangeOf(scoredSamples[sample].outputs[output])};
+        const Reading cell{rangeOf(scoredSamples[sample].targets[output]),
+                           rangeOf(scoredSamples[sample].outputs[output])};
         add(confusion.cells, cell, sample);
         if (std::max(cell.truth, cell.predicted) == confusion.size())
             confusion.labels.emplace_back();

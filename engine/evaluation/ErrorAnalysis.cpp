@@ -11,8 +11,6 @@
 namespace strata {
 namespace {
 
-using Kind = Question::Kind;
-
 /// 256 MiB of scores, which is 1,000 classes for 67,000 samples.
 constexpr std::int64_t mostKeptScores = 1 << 26;
 constexpr std::int64_t mostKeptNumbers = 100;
@@ -20,7 +18,7 @@ constexpr std::int64_t mostKeptNumbers = 100;
 std::size_t outputsToKeep(const Question& question, std::int64_t samples)
 {
     const std::int64_t affordable = std::max<std::int64_t>(mostKeptScores / std::max<std::int64_t>(samples, 1), 2);
-    return question.kind == Kind::Numbers ? std::min(affordable, mostKeptNumbers) : affordable;
+    return question.task->traits.predictsQuantities ? std::min(affordable, mostKeptNumbers) : affordable;
 }
 
 void cutTo(std::size_t size, std::vector<float>& values)
@@ -63,7 +61,7 @@ std::vector<double> ErrorAnalysis::errors(int output) const
 {
     std::vector<double> all;
     for (const ScoredSample& scoredSample : scoredSamples) {
-        const double error = question.kind == Kind::Text
+        const double error = question.task->takes(LabelKind::Texts)
                                  ? editDistance(scoredSample.truth, scoredSample.predicted) /
                                        std::max(static_cast<double>(scoredSample.truth.size()), 1.0)
                                  : std::abs(double{scoredSample.outputs[output]} - scoredSample.targets[output]);
@@ -80,7 +78,7 @@ ErrorAnalysis analyseErrors(Question question, std::vector<ScoredSample> scoredS
         return std::isnan(scoredSample.loss) ? HUGE_VALF : scoredSample.loss;
     });
     ErrorAnalysis result{.question = std::move(question), .scoredSamples = std::move(scoredSamples)};
-    if (result.question.kind == Kind::Numbers) {
+    if (result.question.task->traits.predictsQuantities) {
         const std::int64_t outputs = std::ssize(result.scoredSamples.front().outputs);
         for (int output = 0; output < outputs; ++output) {
             report(progress, "Measuring each output", output, outputs);
@@ -110,7 +108,8 @@ ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, S
     const auto keep = [&](const Batch& batch, const std::vector<Prediction>& predictions,
                           const std::vector<SampleScore>& scores) {
         for (int sample = 0; sample < batch.samples; ++sample) {
-            ScoredSample& scoredSample = scoredSamples.emplace_back(scoredSampleOf(question, batch, sample, predictions[sample]));
+            ScoredSample& scoredSample =
+                scoredSamples.emplace_back(scoredSampleOf(question, batch, sample, predictions[sample]));
             scoredSample.loss = scores[sample].loss;
             scoredSample.row = loader.rows()[sample];
             cutTo(kept, scoredSample.outputs);
@@ -136,7 +135,7 @@ ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, S
     if (const std::int64_t lost = subset.size() - std::ssize(result.scoredSamples); lost > 0)
         result.warnings.push_back(
             fmt::format("{} could not be used. Check the data to see why.", counted(lost, "sample")));
-    if (question.kind != Kind::Text && question.names.size() > kept)
+    if (!question.task->takes(LabelKind::Texts) && question.names.size() > kept)
         result.warnings.push_back(fmt::format("Only the first {} outputs have curves.", formatCount(kept)));
     return result;
 }

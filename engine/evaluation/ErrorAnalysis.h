@@ -3,7 +3,7 @@
 #include "data/Dataset.h"
 #include "evaluation/Confusion.h"
 #include "evaluation/Roc.h"
-#include "training/Tally.h"
+#include "tasks/Meter.h"
 
 namespace strata {
 
@@ -43,6 +43,7 @@ struct ErrorAnalysis {
 ErrorAnalysis analyseErrors(Question question, std::vector<ScoredSample> scoredSamples, const Progress& progress = {});
 
 /// Scores on the CPU. `dataset` is the model's own. Throws InputError if no sample of the split can be read.
-ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, Split split, const Progress& progress = {});
+ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, Split split,
+                            const Progress& progress = {});
 
 } // namespace strata

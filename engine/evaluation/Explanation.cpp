@@ -1,9 +1,9 @@
 #include "evaluation/Explanation.h"
 
 #include "data/transforms/Grid.h"
-#include "layers/Catalogue.h"
 #include "evaluation/Inference.h"
-#include "training/LossFunction.h"
+#include "layers/Catalogue.h"
+#include "tasks/Decoding.h"
 #include "training/Probe.h"
 
 #include <algorithm>
@@ -19,14 +19,14 @@ Tensor withoutBatchAxis(Tensor tensor)
     return tensor;
 }
 
-std::optional<int> usualSubject(Question::Kind kind, const ScoredSample& scoredSample)
+std::optional<int> usualSubject(const TaskType& task, const ScoredSample& scoredSample)
 {
-    if (kind != Question::Kind::Text)
+    if (!task.traits.hasHeadPerStep)
         return static_cast<int>(std::ranges::max_element(scoredSample.outputs) - scoredSample.outputs.begin());
     return scoredSample.predicted.empty() ? std::nullopt : std::optional(scoredSample.predicted.front());
 }
 
-/// How much each of the model's raw scores counts towards a class or an output.
+/// How much each of the model's logits counts towards a class or an output.
 std::vector<float> weightsFor(int subject, const Question& question, const Plan& plan)
 {
     std::vector<float> weights(elementCount(plan.output));
@@ -37,13 +37,13 @@ std::vector<float> weightsFor(int subject, const Question& question, const Plan&
     return weights;
 }
 
-/// A character's score counts at the steps where it leads. `scores` is [steps, characters].
-std::vector<float> weightsForCharacter(int character, const Tensor& scores, int steps)
+/// A character's logit counts at the steps where it leads. `logits` is [steps, characters].
+std::vector<float> weightsForCharacter(int character, const Tensor& logits, int steps)
 {
-    std::vector<float> weights(scores.values.size());
-    const int width = scores.shape.back();
+    std::vector<float> weights(logits.values.size());
+    const int width = logits.shape.back();
     for (int step = 0; step < steps; ++step) {
-        const std::span row = std::span(scores.values).subspan(step * width, width);
+        const std::span row = std::span(logits.values).subspan(step * width, width);
         weights[step * width + character] = row[character] == std::ranges::max(row) ? 1 : 0;
     }
     return weights;
@@ -117,22 +117,23 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
         return withoutBatchAxis(probe.outputs(batch, {path}).at(path));
     };
 
-    Explanation result{.scoredSample = scoredSampleOf(question, batch, 0, inference.evaluator().predict(batch).front())};
-    result.subject = request.subject ? request.subject : usualSubject(question.kind, result.scoredSample);
+    Explanation result{.scoredSample =
+                           scoredSampleOf(question, batch, 0, inference.evaluator().predict(batch).front())};
+    result.subject = request.subject ? request.subject : usualSubject(*question.task, result.scoredSample);
     if (!request.featureLayer.empty())
         result.features = outputOf(request.featureLayer);
     if (request.gradCamLayer.empty() || !result.subject)
         return result;
 
     std::vector<float> weights;
-    if (question.kind == Question::Kind::Text) {
-        const Tensor scores = outputOf(model.plan.nodes.back().path);
-        weights = weightsForCharacter(*result.subject, scores, stepsOf(batch, 0, scores.shape));
+    if (question.task->traits.hasHeadPerStep) {
+        const Tensor logits = outputOf(model.plan.nodes.back().path);
+        weights = weightsForCharacter(*result.subject, logits, stepsOf(batch, 0, logits.shape));
     } else {
         weights = weightsFor(*result.subject, question, model.plan);
     }
     Attribution attribution = probe.attribute(batch, request.gradCamLayer, weights);
-    if (question.kind == Question::Kind::Text) {
+    if (question.task->traits.hasHeadPerStep) {
         // A character belongs to a place, which a gradient that is averaged over the line would lose.
         std::vector<float>& outputs = attribution.output.values;
         std::ranges::transform(outputs, attribution.gradient.values, outputs.begin(), std::multiplies());

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/Tensors.h"
 #include "core/Progress.h"
+#include "core/Tensors.h"
+#include "evaluation/Question.h"
 #include "graph/Plan.h"
-#include "evaluation/ScoredSample.h"
 
 /// What goes on inside a model for one sample.
 namespace strata {

@@ -5,65 +5,15 @@
 #include "data/Inputs.h"
 #include "runs/start/Lineage.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace strata {
-namespace {
 
-std::string namesOfOutputsOn(const Data& data, const Prediction& prediction)
+Vocabulary vocabularyOf(const Data& data)
 {
-    if (prediction.outputs.size() == 1) // It decides between two classes.
-        return className(data, prediction.labels.empty() ? 0 : 1);
-    const std::vector<std::string> all = outputNames(data, static_cast<int>(prediction.outputs.size()));
-    std::vector<std::string> names;
-    names.reserve(prediction.labels.size());
-    for (const int output : prediction.labels)
-        names.push_back(all[output]);
-    return fmt::format("{}", fmt::join(names, ";"));
-}
-
-Answer interpret(const Experiment& experiment, const std::string& input, const Prediction& prediction)
-{
-    Answer answer{.input = input, .confidence = prediction.confidence};
-    switch (experiment.training.loss()) {
-    case Loss::CrossEntropy: answer.label = className(experiment.data, prediction.labels.front()); break;
-    case Loss::BinaryCrossEntropy: answer.label = namesOfOutputsOn(experiment.data, prediction); break;
-    case Loss::MeanSquaredError:
-        if (experiment.data.classes.empty())
-            answer.numbers = prediction.outputs;
-        else
-            answer.label = className(experiment.data, nearestClass(prediction.outputs));
-        break;
-    case Loss::Ctc: answer.label = spell(experiment.data, prediction.labels); break;
-    }
-    return answer;
-}
-
-} // namespace
-
-std::string className(const Data& data, int output)
-{
-    return output < std::ssize(data.classes) ? data.classes[output] : std::to_string(output);
-}
-
-std::vector<std::string> outputNames(const Data& data, int outputs)
-{
-    std::vector<std::string> names = data.train.options.texts("target_columns");
-    if (std::ssize(names) == outputs)
-        return names;
-    names.resize(outputs);
-    for (int output = 0; output < outputs; ++output)
-        names[output] = className(data, output);
-    return names;
-}
-
-int nearestClass(std::span<const float> outputs)
-{
-    if (outputs.size() == 1)
-        return outputs.front() > 0.5F ? 1 : 0;
-    return static_cast<int>(std::ranges::max_element(outputs) - outputs.begin());
+    return {.classes = data.classes,
+            .targetColumns = data.train.options.texts("target_columns"),
+            .spell = [&data](const std::vector<int>& characters) { return spell(data, characters); }};
 }
 
 std::vector<std::string> dataCaveats(const TrainedModel& model, const Dataset& dataset)
@@ -117,13 +67,17 @@ void Inference::predict(const std::vector<std::filesystem::path>& inputs,
                         const std::function<void(const Answer&)>& answer, const Warn& unreadable, const Warn& warn)
 {
     const Experiment& experiment = m_model.experiment;
+    const Vocabulary vocabulary = vocabularyOf(experiment.data);
     std::vector<std::vector<RowId>> ids;
     const auto answerBatch = [&](const std::vector<std::string>& names, const Batch& batch) {
         const std::vector<Prediction> predictions = m_evaluator.predict(batch);
         for (std::size_t sample = 0; sample < predictions.size(); ++sample) {
-            Answer found = interpret(experiment, names[sample], predictions[sample]);
-            found.ids = std::move(ids[sample]);
-            answer(found);
+            WordedPrediction wording = experiment.training.task().word(predictions[sample], vocabulary);
+            answer({.input = names[sample],
+                    .label = std::move(wording.label),
+                    .numbers = std::move(wording.numbers),
+                    .confidence = predictions[sample].confidence,
+                    .ids = std::move(ids[sample])});
         }
     };
     readInputs(inputs, experiment.data, experiment.model.input, experiment.training.batchSize(),

@@ -2,8 +2,8 @@
 
 #include "compute/Backend.h"
 #include "data/Inputs.h"
-#include "runs/store/TrainedModel.h"
 #include "runs/loop/Validation.h"
+#include "runs/store/TrainedModel.h"
 
 namespace strata {
 
@@ -29,12 +29,8 @@ struct Answer {
     std::vector<RowId> ids;
 };
 
-/// An output that no class was given to goes by its number.
-std::string className(const Data& data, int output);
-/// Of outputs that stand each for itself: a table's target columns, or else the classes.
-std::vector<std::string> outputNames(const Data& data, int outputs);
-/// Classes were learnt as one output at 1 and the others at 0, or by a single output as 0 or 1.
-int nearestClass(std::span<const float> outputs);
+/// It refers to the data, which must outlive it.
+Vocabulary vocabularyOf(const Data& data);
 
 /// What to keep in mind about scores on a model's own data, such as that it has changed since the run began.
 std::vector<std::string> dataCaveats(const TrainedModel& model, const Dataset& dataset);

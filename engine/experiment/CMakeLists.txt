@@ -1,1 +1,1 @@
-strata_library(experiment PUBLIC strata::graph)
+strata_library(experiment PUBLIC strata::graph strata::tasks)

@@ -3,10 +3,12 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "settings/SettingKinds.h"
+#include "tasks/Catalogue.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 namespace strata {
 namespace {
@@ -44,39 +46,33 @@ void addScheduleProblems(const Settings& schedule, std::vector<TrainingProblem>&
         problems.push_back({"learning_rate.boundaries", "Each boundary must be above the one before."});
 }
 
+Setting lossSetting()
+{
+    std::vector<std::string> losses;
+    std::string help;
+    for (const TaskType* task : taskCatalogue()) {
+        help += fmt::format("{}{} {}", losses.empty() ? "" : ", ", task->traits.loss, task->traits.help);
+        losses.push_back(task->traits.loss);
+    }
+    return choice("loss", "Loss", losses, help + '.');
+}
+
 void addLossProblems(const Training& training, const Shape& output, std::vector<TrainingProblem>& problems)
 {
-    const Loss loss = training.loss();
-    const std::vector<double> classWeights = training.settings.numbers("class_weights");
-    if (!classWeights.empty() && loss != Loss::CrossEntropy)
+    const TaskType& task = training.task();
+    if (!training.settings.numbers("class_weights").empty() && !task.reads("class_weights"))
         problems.push_back({"class_weights", "Class weights need the cross_entropy loss."});
-    if (training.settings.number("label_smoothing") > 0 && (loss == Loss::Ctc || loss == Loss::MeanSquaredError))
+    if (training.settings.number("label_smoothing") > 0 && !task.reads("label_smoothing"))
         problems.push_back({"label_smoothing", "Label smoothing needs one of the two cross-entropy losses."});
-    if (output.empty())
-        return;
-
-    const std::string shape = formatShape(output);
-    if (loss == Loss::CrossEntropy && elementCount(output) != output.back())
-        problems.push_back({"loss", fmt::format("cross_entropy needs one score for each class, but the model gives {}. "
-                                                "End it with flatten or global_avg_pool, and a dense layer.",
-                                                shape)});
-    else if (loss == Loss::CrossEntropy && output.back() == 1)
-        problems.push_back({"loss", "With one output, cross_entropy is always 0. Give the model an output for each "
-                                    "class, or use binary_cross_entropy."});
-    if (loss == Loss::Ctc && (output.size() != 2 || output.back() < 2))
-        problems.push_back({"loss", fmt::format("ctc needs a sequence of scores, steps×(characters + 1), but the "
-                                                "model gives {}.",
-                                                shape)});
-    if (loss == Loss::CrossEntropy && !classWeights.empty() && std::ssize(classWeights) != output.back())
-        problems.push_back({"class_weights", fmt::format("The model has {}, so it takes as many weights, not {}.",
-                                                         counted(output.back(), "output"), classWeights.size())});
+    if (!output.empty())
+        std::ranges::copy(task.check(output, training.settings), std::back_inserter(problems));
 }
 
 /// A loss that takes logits applies one function, so it can take the place of that function and of no other.
 void addActivationProblems(const Training& training, const Plan& plan, std::vector<TrainingProblem>& problems)
 {
     const std::string& loss = training.settings.text("loss");
-    const std::string_view applied = training.loss() == Loss::BinaryCrossEntropy ? "sigmoid" : "softmax";
+    const std::string_view applied = training.task().traits.activation;
     for (const OutputActivation& last : plan.outputActivations) {
         if (last.type != applied)
             problems.push_back(
@@ -99,9 +95,7 @@ const Schema& trainingSchema()
         "training",
         "Training",
         "How the model is trained.",
-        {choice("loss", "Loss", {"cross_entropy", "binary_cross_entropy", "mse", "ctc"},
-                "cross_entropy for one class a sample, binary_cross_entropy for yes or no at each output, mse for "
-                "numbers, ctc for text."),
+        {lossSetting(),
          integer("batch_size", "Batch size", std::int64_t{32}, {.low = 1, .high = 1'000'000}, "Samples in a step."),
          integer("epochs", "Epochs", {}, {.low = 0, .high = 1e8}, "End after this many passes over the data."),
          integer("steps", "Steps", {}, {.low = 0, .high = mostSteps}, "End after this many updates."),
@@ -190,11 +184,9 @@ const std::vector<Schema>& scheduleCatalogue()
     return catalogue;
 }
 
-Loss Training::loss() const
+const TaskType& Training::task() const
 {
-    // The choices stand in the enum's order.
-    const std::vector<std::string>& choices = trainingSchema().find("loss")->choices;
-    return static_cast<Loss>(std::ranges::find(choices, settings.text("loss")) - choices.begin());
+    return taskWithLoss(settings.text("loss"));
 }
 
 int Training::optimizerSlots() const

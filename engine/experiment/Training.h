@@ -2,6 +2,7 @@
 
 #include "graph/Plan.h"
 #include "settings/Settings.h"
+#include "tasks/TaskType.h"
 
 #include <vector>
 
@@ -15,8 +16,6 @@ const std::vector<Schema>& optimizerCatalogue();
 /// constant, piecewise, exponential, cosine, one_cycle and plateau.
 const std::vector<Schema>& scheduleCatalogue();
 
-enum class Loss { CrossEntropy, BinaryCrossEntropy, MeanSquaredError, Ctc };
-
 /// The `training` section of an experiment.
 struct Training {
     Settings settings{trainingSchema()};
@@ -25,9 +24,10 @@ struct Training {
     /// In the runs of format 1, the loss applied its sigmoid or softmax even after a layer that had done so.
     bool hasFormat1Conventions = false;
 
-    Loss loss() const;
+    /// The task that the loss stands for.
+    const TaskType& task() const;
     /// Whether the loss applies a sigmoid or softmax, in place of the one that the model may end in.
-    bool takesLogits() const { return loss() != Loss::MeanSquaredError && !hasFormat1Conventions; }
+    bool takesLogits() const { return !task().traits.activation.empty() && !hasFormat1Conventions; }
     int batchSize() const { return static_cast<int>(settings.integer("batch_size")); }
     std::uint64_t seed() const { return settings.integer("seed"); }
     /// Values that the optimizer keeps for each trainable value.
@@ -43,13 +43,6 @@ struct RunLength {
 
 /// Ends at the first of `epochs` and `steps`. With neither, which is a problem, it has no steps.
 RunLength runLength(const Training& training, std::int64_t trainingSamples);
-
-/// Settings that do not fit each other or the model's output.
-struct TrainingProblem {
-    /// The dotted key within `training`: "epochs", "learning_rate.values".
-    std::string setting;
-    std::string message;
-};
 
 std::vector<TrainingProblem> trainingProblems(const Training& training, const Plan& plan);
 

@@ -3,6 +3,7 @@
 #include "core/Text.h"
 #include "runs/store/RunRecord.h"
 #include "sweeps/RunSettings.h"
+#include "tasks/Metric.h"
 
 #include <fmt/core.h>
 
@@ -33,8 +34,8 @@ bool isComplete(const Sweep& sweep, const VariantResult& variant)
 
 std::string formatScore(const std::string& metric, const Spread& score)
 {
-    const bool share = metric.ends_with("accuracy") || metric.ends_with("/cer");
-    std::string mean = share ? fmt::format("{:.2f}%", 100 * score.mean) : fmt::format("{:#.4g}", score.mean);
+    const bool share = metricNamed(metric).isShare;
+    std::string mean = metricNamed(metric).format(score.mean);
     if (score.count < 2)
         return mean;
     return share ? fmt::format("{} ± {:.2f}", mean, 100 * score.deviation)
@@ -132,7 +133,7 @@ SweepResults resultsOf(const Sweep& sweep)
     }
 
     const auto merit = [&](std::size_t variant) {
-        return results.variants[variant].scores.at(results.metric).mean * (higherIsBetter(results.metric) ? 1 : -1);
+        return metricNamed(results.metric).merit(results.variants[variant].scores.at(results.metric).mean);
     };
     for (std::size_t at = 0; at < results.variants.size(); ++at) {
         const bool ranks =

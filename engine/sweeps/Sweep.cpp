@@ -104,10 +104,10 @@ public:
             settings.has("init") && m_weights.insert(settings.text("init")).second)
             startingWeightShapes(experiment.resolve(settings.text("init")));
 
-        const Loss loss = experiment.training.loss();
-        if (needsValidation && !m_opened.empty() && m_opened.front().loss != loss)
+        const TaskType* task = &experiment.training.task();
+        if (needsValidation && !m_opened.empty() && m_opened.front().task != task)
             throw InputError("Poor trials cannot be told from good ones while training.loss varies.");
-        const Opened opened{experiment.data, experiment.model.input, plan.output, loss};
+        const Opened opened{experiment.data, experiment.model.input, plan.output, task};
         if (std::ranges::count(m_opened, opened) > 0)
             return;
         if (Dataset(experiment, plan, progress).split(Split::Validation).empty() && needsValidation)
@@ -120,7 +120,7 @@ private:
         Data data;
         Shape input;
         Shape output;
-        Loss loss;
+        const TaskType* task;
 
         bool operator==(const Opened&) const = default;
     };

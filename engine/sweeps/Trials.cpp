@@ -1,10 +1,11 @@
 #include "sweeps/Trials.h"
 
 #include "core/Shape.h"
+#include "evaluation/Inference.h"
 #include "parallel/ReplicaLayout.h"
 #include "runs/start/Continuation.h"
 #include "runs/store/Failure.h"
-#include "evaluation/Inference.h"
+#include "tasks/Metric.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,13 +29,14 @@ std::vector<double> courseOf(const RunFolder& run)
     std::vector<double> course;
     if (!curves.contains(metric))
         return course;
+    const Metric deciding = metricNamed(metric);
     for (const MetricPoint& point : curves.at(metric)) {
         if (!std::isfinite(point.value))
             break;
         if (point.step == 0 || point.step % run.record().stepsPerEpoch != 0)
             continue;
         const double before = course.empty() ? point.value : course.back();
-        course.push_back(higherIsBetter(metric) ? std::max(before, point.value) : std::min(before, point.value));
+        course.push_back(deciding.merit(point.value) > deciding.merit(before) ? point.value : before);
     }
     return course;
 }

@@ -5,22 +5,12 @@
 #include "network/Mode.h"
 #include "network/Parameters.h"
 #include "network/Recipe.h"
-#include "training/Tally.h"
+#include "tasks/Meter.h"
 
 #include <functional>
 #include <memory>
 
 namespace strata {
-
-struct Prediction {
-    /// The best class; the outputs that are on, for binary_cross_entropy; the characters, from 1 and in reading
-    /// order, for ctc. Empty for mse.
-    std::vector<int> labels;
-    /// Probabilities, or for mse the outputs in the targets' own units. Empty for ctc.
-    std::vector<float> outputs;
-    /// The probability of `labels`. None for mse.
-    std::optional<double> confidence;
-};
 
 /// What a pass that trains nothing computes.
 Recipe recipeFor(Mode mode, const Training& training);

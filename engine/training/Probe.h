@@ -5,7 +5,7 @@
 #include "network/Mode.h"
 #include "network/Parameters.h"
 #include "network/Recipe.h"
-#include "training/Tally.h"
+#include "tasks/Meter.h"
 
 #include <functional>
 

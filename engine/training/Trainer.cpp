@@ -94,7 +94,7 @@ struct Trainer::Parts {
             meanLoss = pooled[0];
             accuracy = pooled[1];
         }
-        const bool classifies = training.loss() == Loss::CrossEntropy || training.loss() == Loss::BinaryCrossEntropy;
+        const bool classifies = training.task().traits.countsCorrect;
         return {
             .loss = meanLoss, .accuracy = classifies ? std::optional(accuracy) : std::nullopt, .samples = share.total};
     }

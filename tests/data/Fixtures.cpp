@@ -101,15 +101,13 @@ std::string recoded(std::string utf8, const char* encoding)
 
 Experiment experimentIn(const Scratch& scratch, const std::string& data, const Task& task)
 {
-    constexpr std::array losses{"cross_entropy", "binary_cross_entropy", "mse", "ctc"};
-    const std::string body = task.loss == Loss::Ctc
+    const std::string body = task.type->takes(LabelKind::Texts)
                                  ? fmt::format(R"({{"type": "max_pool", "size": [1, {}]}}, {{"type": "columns"}})",
                                                task.input[1] / task.output[0])
                                  : R"({"type": "flatten"})";
     return parseExperiment(fmt::format(R"({{"format": 1, "data": {{{}}}, "training": {{"loss": "{}", "epochs": 1}},
                                             "model": {{"input": {}, "layers": [{}, {{"type": "dense", "units": {}}}]}}}})",
-                                       data, losses.at(static_cast<int>(task.loss)), task.input, body,
-                                       task.output.back()),
+                                       data, task.type->traits.loss, task.input, body, task.output.back()),
                            scratch / "experiment.json");
 }
 

@@ -35,8 +35,8 @@ std::vector<Target> targetsIn(const Scratch& scratch)
     scratch.write("other_x.npy", x);
     return {{"list.csv", manifest, "list.csv", images},
             {"list.csv", recoded(manifest, "UTF-16"), "list.csv", images},
-            {"list.txt", "a.png ab a\na.png \"b\"\n", "list.txt", {{4, 16, 1}, {8, 40}, Loss::Ctc}},
-            {"table.csv", "sep=;\nn;m;y\n1,5;2.000,1;3\n4;-5e1;6,5\n", "table.csv", {{2}, {1}, Loss::MeanSquaredError}},
+            {"list.txt", "a.png ab a\na.png \"b\"\n", "list.txt", {{4, 16, 1}, {8, 40}, &taskWithLoss("ctc")}},
+            {"table.csv", "sep=;\nn;m;y\n1,5;2.000,1;3\n4;-5e1;6,5\n", "table.csv", {{2}, {1}, &taskWithLoss("mse")}},
             {"table.csv", "1 2 0\n3 4 1\n", "table.csv", {{2}, {2}}},
             {"images.idx3", idxBytes({2, 4, 4}, std::string(32, 'x')), "images.idx3", images},
             {"images.idx3", gzipped(idxBytes({2, 4, 4}, std::string(32, 'x'))), "images.idx3", images},

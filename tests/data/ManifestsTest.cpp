@@ -25,7 +25,7 @@ class ManifestsTest : public QObject {
     }
     std::string textsOf(std::string_view text)
     {
-        const Dataset dataset = open(text, {{1, 64, 1}, {64, 30}, Loss::Ctc});
+        const Dataset dataset = open(text, {{1, 64, 1}, {64, 30}, &taskWithLoss("ctc")});
         std::vector<std::string> texts;
         for (const std::vector<int>& characters : everything(dataset).texts)
             texts.push_back(spell(dataset.resolved(), characters));
@@ -39,7 +39,7 @@ class ManifestsTest : public QObject {
                     .onUnreadable = [](const std::string& message) { QFAIL(message.c_str()); }});
         return inputs;
     }
-    static Task binary(int outputs) { return {{1, 1, 1}, {outputs}, Loss::BinaryCrossEntropy}; }
+    static Task binary(int outputs) { return {{1, 1, 1}, {outputs}, &taskWithLoss("binary_cross_entropy")}; }
 
 private slots:
     void initTestCase()

@@ -238,7 +238,7 @@ private slots:
         m_scratch.write("wide.png", flatImage(64, 4, 200));
         m_scratch.write("lines.csv", "path,text\nnarrow.png,ab\nnarrow.png,aa\nwide.png,abab\nwide.png,abba\n");
         const Dataset dataset = openData(m_scratch, R"("train": "lines.csv", "validation": 0, "fit": "pad")",
-                                         {{4, 16, 1}, {4, 3}, Loss::Ctc});
+                                         {{4, 16, 1}, {4, 3}, &taskWithLoss("ctc")});
         VERIFY_CONTAINS(joined(dataset.warnings()), R"(line 5: "wide.png": it needs 5 steps)");
         Loader loader(dataset, dataset.split(Split::Train), 8);
         const Batch* batch = loader.next();

@@ -18,7 +18,7 @@ class SourcesTest : public QObject {
 
     Scratch m_scratch;
     const Task m_pixel{{1, 1, 1}, {2}};
-    const Task m_lines{{1, 64, 1}, {64, 30}, Loss::Ctc};
+    const Task m_lines{{1, 64, 1}, {64, 30}, &taskWithLoss("ctc")};
 
     Dataset open(const std::string& train, const Task& task, const std::string& more = {})
     {
@@ -118,7 +118,7 @@ private slots:
 
     void aTableHasFeaturesAndATarget()
     {
-        const Task task{{2}, {1}, Loss::MeanSquaredError};
+        const Task task{{2}, {1}, &taskWithLoss("mse")};
         const Dataset dataset = openText("Flats;;;\nid;area;rooms;price\n1;1.250,5;2;0,5\n2;n/a;1;1\n3;80;3;7\n", task);
         QCOMPARE(everything(dataset).inputs, (Floats{1250.5, 2, 665.25, 1, 80, 3}));
         QCOMPARE(everything(dataset).targets, (Floats{0.5, 1, 7}));
@@ -144,18 +144,18 @@ private slots:
 
     void classLabelsBecomeTargets()
     {
-        const auto targets = [&](const char* first, const char* second, int outputs, Loss loss) {
+        const auto targets = [&](const char* first, const char* second, int outputs, const TaskType* loss) {
             return everything(
                        openText(fmt::format("in/a.png,{}\nin/a.png,{}\n", first, second), {{1, 1, 1}, {outputs}, loss}))
                 .targets;
         };
-        QCOMPARE(targets("yes", "no", 1, Loss::BinaryCrossEntropy), (Floats{1, 0}));
-        QCOMPARE(targets("1", "1.0", 1, Loss::BinaryCrossEntropy), (Floats{1, 1}));
-        QCOMPARE(targets("2", "1", 1, Loss::BinaryCrossEntropy), (Floats{1, 0}));
-        QCOMPARE(targets("0.25", "1", 1, Loss::BinaryCrossEntropy), (Floats{0.25, 1}));
-        QCOMPARE(targets("35", "20", 1, Loss::MeanSquaredError), (Floats{35, 20}));
-        QCOMPARE(targets("b", "a", 3, Loss::MeanSquaredError), (Floats{0, 1, 0, 1, 0, 0}));
-        QCOMPARE(targets("1,2", "3,4", 2, Loss::MeanSquaredError), (Floats{1, 2, 3, 4}));
+        QCOMPARE(targets("yes", "no", 1, &taskWithLoss("binary_cross_entropy")), (Floats{1, 0}));
+        QCOMPARE(targets("1", "1.0", 1, &taskWithLoss("binary_cross_entropy")), (Floats{1, 1}));
+        QCOMPARE(targets("2", "1", 1, &taskWithLoss("binary_cross_entropy")), (Floats{1, 0}));
+        QCOMPARE(targets("0.25", "1", 1, &taskWithLoss("binary_cross_entropy")), (Floats{0.25, 1}));
+        QCOMPARE(targets("35", "20", 1, &taskWithLoss("mse")), (Floats{35, 20}));
+        QCOMPARE(targets("b", "a", 3, &taskWithLoss("mse")), (Floats{0, 1, 0, 1, 0, 0}));
+        QCOMPARE(targets("1,2", "3,4", 2, &taskWithLoss("mse")), (Floats{1, 2, 3, 4}));
     }
 
     void foldersGoByClassThenByName()
@@ -269,7 +269,8 @@ private slots:
 
     void syntheticLinesSuitTheModel()
     {
-        for (const Task& task : {Task{{32, 304, 1}, {76, 37}, Loss::Ctc}, Task{{16, 64, 3}, {4, 3}, Loss::Ctc}}) {
+        for (const Task& task :
+             {Task{{32, 304, 1}, {76, 37}, &taskWithLoss("ctc")}, Task{{16, 64, 3}, {4, 3}, &taskWithLoss("ctc")}}) {
             const Dataset dataset = open(R"({"synthetic": "text_lines", "count": 60})", task, R"(, "fit": "pad")");
             QVERIFY(dataset.isSynthetic() && dataset.warnings().empty());
             QCOMPARE(std::ssize(dataset.resolved().alphabet), task.output[1] - 1);

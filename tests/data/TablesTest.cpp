@@ -96,7 +96,7 @@ private slots:
         for (const char* gap :
              {"", "NA", "NaN", "nan", "N/A", "<NA>", "NULL", "None", "#N/A", "#VALUE!", "?", "-", "inf"}) {
             const Dataset dataset =
-                open(fmt::format("a,y\n1,1\n{0},2\n3,3\n8,4\n9,{0}\n", gap), {{2}, {1}, Loss::MeanSquaredError});
+                open(fmt::format("a,y\n1,1\n{0},2\n3,3\n8,4\n9,{0}\n", gap), {{2}, {1}, &taskWithLoss("mse")});
             QCOMPARE(everything(dataset).inputs, (Floats{1, 0, 3, 1, 3, 0, 8, 0}));
         }
         QCOMPARE(joined(open("a,label\n1,None\n2,rust\n", {{1}, {2}}).resolved().classes), "None|rust");
@@ -166,7 +166,7 @@ private slots:
         const auto labelOf = [&](const char* text, const Task& task) {
             return open(text, task).resolved().train.options.text("label_column");
         };
-        QCOMPARE(labelOf("species,length,weight\npike,1,2\nperch,2,3\nbream,3,4\n", {{5}, {1}, Loss::MeanSquaredError}),
+        QCOMPARE(labelOf("species,length,weight\npike,1,2\nperch,2,3\nbream,3,4\n", {{5}, {1}, &taskWithLoss("mse")}),
                  "weight");
         QCOMPARE(labelOf("age,sex,died\n30,f,0\n41,m,1\n52,f,1\n63,m,0\n", {{4}, {2}}), "died");
         QCOMPARE(labelOf("a,died,subject\n30,0,s1\n41,1,s2\n", {{1}, {2}}), "died");

@@ -1,8 +1,8 @@
 #include "evaluation/ErrorAnalysis.h"
 #include "Trained.h"
 #include "core/Text.h"
-#include "evaluation/Explanation.h"
 #include "evaluation/Example.h"
+#include "evaluation/Explanation.h"
 #include "evaluation/Inference.h"
 #include "runs/Points.h"
 
@@ -10,7 +10,6 @@
 
 using namespace strata;
 using namespace strata::test;
-using Kind = Question::Kind;
 using Names = std::vector<std::string>;
 using Floats = std::vector<float>;
 
@@ -72,7 +71,8 @@ private slots:
         std::vector<ScoredSample> scoredSamples;
         for (const auto [truth, predicted] : {Reading{0, 0}, {0, 0}, {0, 0}, {0, 1}, {1, 0}, {1, 0}, {1, 1}, {3, 1}})
             scoredSamples.push_back({.predicted = {predicted}, .truth = {truth}, .loss = float(scoredSamples.size())});
-        const ErrorAnalysis result = analyseErrors({Kind::Class, {"cat", "dog", "owl", "fox"}}, scoredSamples);
+        const ErrorAnalysis result =
+            analyseErrors({&taskWithLoss("cross_entropy"), {"cat", "dog", "owl", "fox"}}, scoredSamples);
         const Confusion& confusion = result.confusions.at(0);
         QCOMPARE(confusion.labels, (Names{"cat", "dog", "fox"}));
         QCOMPARE(confusion.count({1, 0}), 2);
@@ -91,10 +91,10 @@ private slots:
 
     void countsMissedAndExtraLabels()
     {
-        const ErrorAnalysis result =
-            analyseErrors({Kind::Labels, {"red", "round"}}, {{.predicted = {0, 1}, .truth = {0}, .outputs = {0.9F, 0.6F}},
-                                                       {.predicted = {1}, .truth = {0, 1}, .outputs = {0.4F, 0.8F}},
-                                                       {.outputs = {0.45F, 0.1F}}});
+        const ErrorAnalysis result = analyseErrors({&taskWithLoss("binary_cross_entropy"), {"red", "round"}},
+                                                   {{.predicted = {0, 1}, .truth = {0}, .outputs = {0.9F, 0.6F}},
+                                                    {.predicted = {1}, .truth = {0, 1}, .outputs = {0.4F, 0.8F}},
+                                                    {.outputs = {0.45F, 0.1F}}});
         const Confusion& confusion = result.confusions.at(0);
         QCOMPARE(confusion.labels, (Names{"red", "round", ""}));
         QCOMPARE(confusion.count({0, 2}), 1);
@@ -110,7 +110,7 @@ private slots:
         std::vector<ScoredSample> scoredSamples;
         for (const auto& [truth, predicted] : {std::pair{3.0F, 2.5F}, {-0.5F, 0.0F}, {2.0F, 2.0F}, {7.0F, 8.0F}})
             scoredSamples.push_back({.outputs = {predicted}, .targets = {truth}});
-        ErrorAnalysis result = analyseErrors({Kind::Numbers, {"price"}}, scoredSamples);
+        ErrorAnalysis result = analyseErrors({&taskWithLoss("mse"), {"price"}}, scoredSamples);
         QCOMPARE(result.outputs[0].meanAbsoluteError, 0.5);
         QCOMPARE(result.outputs[0].rootMeanSquareError, std::sqrt(0.375));
         QCOMPARE(result.outputs[0].bias, 0.25);
@@ -121,8 +121,8 @@ private slots:
         QCOMPARE(result.confusions[0].cells.at({4, 3}).samples, std::vector{0});
         QCOMPARE(result.confusions[0].cells.at({8, 8}).samples, std::vector{3});
 
-        result =
-            analyseErrors({Kind::Numbers, {"price"}}, {{.outputs = {NAN}, .targets = {1}}, {.outputs = {0}, .targets = {1}}});
+        result = analyseErrors({&taskWithLoss("mse"), {"price"}},
+                               {{.outputs = {NAN}, .targets = {1}}, {.outputs = {0}, .targets = {1}}});
         QCOMPARE(result.confusions[0].labels, (Names{"< 1", "≥ 1", ""}));
         QCOMPARE(result.confusions[0].count({1, 2}), 1);
         QVERIFY(!result.outputs[0].explained);
@@ -294,8 +294,8 @@ private slots:
         QCOMPARE(result.scoredSamples.size(), 7U);
         VERIFY_CONTAINS(result.warnings.back(), "1 sample could not be used");
         for (const ScoredSample& scoredSample : result.scoredSamples)
-            QVERIFY(
-                isNear(explain(model, readExample(dataset, scoredSample.row).batch, {}).scoredSample.outputs, scoredSample.outputs));
+            QVERIFY(isNear(explain(model, readExample(dataset, scoredSample.row).batch, {}).scoredSample.outputs,
+                           scoredSample.outputs));
 
         const FileExamples files = readExamples(model, {scratch / "pictures/even"}, 2);
         QVERIFY(files.hasMore);

@@ -24,7 +24,7 @@ has_header() { "${compiler[@]}" -E -x c++ - <<<"#include <$1>" &>/dev/null; }
 shopt -s globstar
 core=(engine/core/*.cpp)
 compute=(engine/compute/**/*.cpp)
-training=(engine/{autograd,experiment,graph,layers,network,settings,training}/**/*.cpp
+training=(engine/{autograd,experiment,graph,layers,network,settings,tasks,training}/**/*.cpp
     tests/support/MadeUp.cpp tests/gpu/Utf8Only.cpp)
 programs=(tests/gpu/{ConformanceTable,StepBench}.cpp)
 module=(engine/gpu/*.cpp)

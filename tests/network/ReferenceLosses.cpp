@@ -24,14 +24,14 @@ double crossEntropy(Row scores, int label, double smoothing)
     return loss;
 }
 
-double elementwise(Loss kind, Row scores, const float* targets, double smoothing)
+double elementwise(const TaskType& task, Row scores, const float* targets, double smoothing)
 {
     double loss = 0;
     for (const double score : scores) {
         const double target = *targets++ * (1 - smoothing) + smoothing / 2;
         const double yes = 1 / (1 + std::exp(-score));
-        loss += kind == Loss::MeanSquaredError ? (score - target) * (score - target)
-                                               : -target * std::log(yes) - (1 - target) * std::log(1 - yes);
+        loss += task.traits.loss == "mse" ? (score - target) * (score - target)
+                                          : -target * std::log(yes) - (1 - target) * std::log(1 - yes);
     }
     return loss / scores.size();
 }
@@ -64,14 +64,14 @@ double meanLoss(const Training& training, const Shape& output, const Values& sco
     double total = 0;
     for (int n = 0; n < batch.samples; ++n) {
         const Row row = Row(scores).subspan(n * size, size);
-        if (training.loss() == Loss::CrossEntropy) {
+        if (training.task().traits.loss == "cross_entropy") {
             const int label = batch.classes[n];
             total += (classWeights.empty() ? 1 : classWeights[label]) * crossEntropy(row, label, smoothing);
-        } else if (training.loss() == Loss::Ctc) {
+        } else if (training.task().traits.loss == "ctc") {
             const double share = 1.0 * batch.widths[n] / batch.shape[batch.shape.size() - 2];
             total += ctc(row, output[1], static_cast<int>(std::ceil(output[0] * share - 1e-9)), batch.texts[n]);
         } else {
-            total += elementwise(training.loss(), row, &batch.targets[n * size], smoothing);
+            total += elementwise(training.task(), row, &batch.targets[n * size], smoothing);
         }
     }
     return total / batch.samples;

@@ -159,7 +159,7 @@ private slots:
         Sketch net({1, 2});
         net.add("Sigmoid", {net.add("MatMul", {"x", net.counting({2, 1})})});
         QCOMPARE(outlineOf(net), "dense sigmoid");
-        QVERIFY(imported(net).experiment.training.loss() == Loss::BinaryCrossEntropy);
+        QVERIFY(imported(net).experiment.training.task().traits.loss == "binary_cross_entropy");
     }
 
     void nestsTheBranchesOfDenseAndInceptionBlocks()

@@ -109,14 +109,14 @@ Batch randomBatch(const Experiment& experiment, int samples, std::uint64_t seed)
 {
     Random random(seed, Purpose::Synthesis, 1);
     const Shape output = analyse(experiment.model).output;
-    const Loss loss = experiment.training.loss();
+    const TaskType& task = experiment.training.task();
     Batch batch{.samples = samples, .shape = experiment.model.input};
     batch.inputs.resize(samples * elementCount(batch.shape));
     std::ranges::generate(batch.inputs, [&] { return static_cast<float>(random.normal()); });
     for (int sample = 0; sample < samples; ++sample) {
-        if (loss == Loss::CrossEntropy) {
+        if (task.takes(LabelKind::Classes)) {
             batch.classes.push_back(random.between(0, output.back() - 1));
-        } else if (loss == Loss::Ctc) {
+        } else if (task.takes(LabelKind::Texts)) {
             const int fullWidth = batch.shape[batch.shape.size() - 2];
             batch.widths.push_back(random.between(fullWidth / 2, fullWidth));
             const int steps = ownSteps(output.front(), batch.widths.back(), fullWidth);
@@ -124,7 +124,7 @@ Batch randomBatch(const Experiment& experiment, int samples, std::uint64_t seed)
                                   [&] { return random.between(1, output.back() - 1); });
         } else {
             for (std::int64_t value = 0; value < elementCount(output); ++value)
-                batch.targets.push_back(loss == Loss::MeanSquaredError ? random.normal() : random.between(0, 1));
+                batch.targets.push_back(task.traits.predictsQuantities ? random.normal() : random.between(0, 1));
         }
     }
     return batch;

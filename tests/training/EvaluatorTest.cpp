@@ -2,7 +2,7 @@
 #include "compute/Devices.h"
 #include "support/MadeUp.h"
 #include "support/Support.h"
-#include "training/Decoding.h"
+#include "tasks/Decoding.h"
 
 using namespace strata;
 using namespace strata::test;

@@ -2,11 +2,11 @@
 #include "evaluation/Trained.h"
 #include "charts/LineChart.h"
 #include "common/Controls.h"
-#include "inspect/ConfusionView.h"
 #include "inspect/CheckpointScorer.h"
+#include "inspect/ConfusionView.h"
 #include "inspect/MapPictures.h"
-#include "inspect/SampleView.h"
 #include "inspect/PredictionText.h"
+#include "inspect/SampleView.h"
 #include "runs/Points.h"
 #include "samples/SampleGrid.h"
 #include "session/RunSession.h"
@@ -20,7 +20,6 @@
 
 using namespace strata;
 using namespace strata::test;
-using Kind = Question::Kind;
 
 namespace {
 
@@ -123,8 +122,8 @@ private slots:
         QCOMPARE(scorer.step(), run.record().best.step);
         stage.pick("checkpoint", stage.find<QComboBox>("checkpoint").findData(15));
         QTRY_VERIFY(scorer.scored());
-        VERIFY_NEAR(scorer.scored()->analysis.metrics.at("loss"),
-                    *run.checkpoint("15").scores.find("validation/loss"), 1e-6);
+        VERIFY_NEAR(scorer.scored()->analysis.metrics.at("loss"), *run.checkpoint("15").scores.find("validation/loss"),
+                    1e-6);
         QCOMPARE(stage.find<QTreeView>("scores").model()->index(1, 4).data().toString(), "100.0%");
         QCOMPARE(stage.find<LineChart>("curves").chart().lines[0].style.label, "right, AUC 1.000");
     }
@@ -203,8 +202,8 @@ private slots:
 
     void marksWhereTextsDiffer()
     {
-        const PredictionText text({Kind::Text, {"", "a", "b", "c", "𝔡"}},
-                               {.predicted = {4, 1, 3, 3, 1}, .truth = {4, 1, 2, 3}});
+        const PredictionText text({&taskWithLoss("ctc"), {"", "a", "b", "c", "𝔡"}},
+                                  {.predicted = {4, 1, 3, 3, 1}, .truth = {4, 1, 2, 3}});
         QCOMPARE(text.truth.text, "𝔡abc");
         QCOMPARE(text.prediction.text, "𝔡acca");
         QCOMPARE(text.truth.marks, (std::vector<Caption::Stretch>{{3, 1}}));

@@ -7,8 +7,8 @@
 #include "dataset/OpenData.h"
 #include "dataset/SettingsList.h"
 #include "dataset/SourceEditor.h"
-#include "settings/SettingKinds.h"
 #include "session/Document.h"
+#include "settings/SettingKinds.h"
 
 #include <QBoxLayout>
 
@@ -69,7 +69,7 @@ std::vector<std::string> generalKeys(const Experiment& experiment)
     std::vector<std::string> keys;
     for (const Setting& setting : dataSchema().settings) {
         const bool isIdle = (setting.key == "orientation" && experiment.model.input.size() != 4) ||
-                            (setting.key == "direction" && experiment.training.loss() != Loss::Ctc);
+                            (setting.key == "direction" && !experiment.training.task().takes(LabelKind::Texts));
         if (!isIdle || experiment.data.settings.has(setting.key))
             keys.push_back(setting.key);
     }
@@ -201,14 +201,14 @@ void DataSettings::refresh()
     m_scale->setProblems(problemsUnder(problems, "scale."));
     m_scale->setVisible(!now.scale.schema().settings.empty());
     m_targetScaleType->setSettings(members, {"target_scale"});
-    m_targetScaleType->setVisible(experiment.training.loss() == Loss::MeanSquaredError ||
+    m_targetScaleType->setVisible(experiment.training.task().traits.predictsQuantities ||
                                   now.targetScale != Data().targetScale);
     m_targetScale->setSettings(now.targetScale);
     m_targetScale->setVisible(!now.targetScale.schema().settings.empty());
     m_general->setSettings(now.settings, generalKeys(experiment));
     m_general->setProblems(problemsUnder(problems, ""));
 
-    std::vector<std::string> labelKeys{experiment.training.loss() == Loss::Ctc ? "alphabet" : "classes"};
+    std::vector<std::string> labelKeys{experiment.training.task().takes(LabelKind::Texts) ? "alphabet" : "classes"};
     if (const char* other = labelKeys.front() == "classes" ? "alphabet" : "classes"; members.has(other))
         labelKeys.emplace_back(other);
     m_labels->setSettings(members, labelKeys);

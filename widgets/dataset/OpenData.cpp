@@ -27,7 +27,7 @@ int outputsFor(const OpenData& data)
 Dataset openAsSurveyed(Experiment experiment, const Survey& survey, const Progress& progress)
 {
     Task task = survey.task;
-    if (survey.labels != LabelKind::Numbers && task.loss != Loss::BinaryCrossEntropy)
+    if (survey.labels != LabelKind::Numbers && !task.type->traits.predictsFlags)
         task.output.back() = 2 * task.output.back() + 1000;
     experiment.data.settings.set("fit", survey.fit);
     return {experiment, task, progress};
@@ -62,7 +62,7 @@ OpenData openData(const Experiment& experiment, const std::optional<Survey>& sur
 DataRequest::DataRequest(const Experiment& experiment, const Plan& plan)
     : data(experiment.data),
       folder(experiment.folder),
-      task{.input = plan.input, .output = plan.output, .loss = experiment.training.loss()},
+      task{.input = plan.input, .output = plan.output, .type = &experiment.training.task()},
       seed(experiment.training.seed())
 {
     data.augment.clear();
@@ -105,9 +105,8 @@ Experiment fittedTo(Experiment experiment, const OpenData& data)
     const bool keepsInput = experiment.training.settings.has("init") && task.input.size() > 2 &&
                             task.input.size() == experiment.model.input.size();
     const Shape input = keepsInput ? experiment.model.input : task.input;
-    experiment.model = fitModel(experiment.model, input, outputsFor(data), task.loss == Loss::Ctc);
-    experiment.training.settings.set("loss",
-                                     trainingSchema().find("loss")->choices.at(static_cast<std::size_t>(task.loss)));
+    experiment.model = fitModel(experiment.model, input, outputsFor(data), task.type->traits.hasHeadPerStep);
+    experiment.training.settings.set("loss", task.type->traits.loss);
     experiment.data.settings.set("fit", data.survey->fit);
     return experiment;
 }

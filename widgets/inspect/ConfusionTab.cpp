@@ -5,9 +5,10 @@
 #include "common/TableCard.h"
 #include "core/Error.h"
 #include "inspect/ConfusionView.h"
-#include "inspect/Stepper.h"
 #include "inspect/PredictionText.h"
+#include "inspect/Stepper.h"
 #include "results/ResultText.h"
+#include "results/TaskView.h"
 #include "samples/SampleGrid.h"
 #include "session/RunText.h"
 
@@ -147,14 +148,13 @@ void ConfusionTab::setScored(std::shared_ptr<const ScoredSplit> scored)
     for (std::size_t output = 0; output < analysis.outputs.size(); ++output)
         m_output->addItem(ResultText::label(analysis.question.names[output]));
     m_output->setVisible(m_output->count() > 1);
-    // Lines of text need the width more than their matrix does.
-    static_cast<QHBoxLayout*>(layout())->setStretch(0, analysis.question.kind == Question::Kind::Text ? 2 : 3);
+    static_cast<QHBoxLayout*>(layout())->setStretch(0, viewOf(analysis.question).style().matrixStretch);
     showOutput(0);
 }
 
 void ConfusionTab::showRow(int row)
 {
-    if (m_scored->analysis.question.kind == Question::Kind::Numbers) {
+    if (viewOf(m_scored->analysis.question).style().showsNumbers) {
         showOutput(row);
         return;
     }

@@ -22,7 +22,7 @@ public:
 
     /// Null empties it.
     void setScored(std::shared_ptr<const ScoredSplit> scored);
-    /// For a row of ResultText::table(): the samples of that class, or the matrix of that output.
+    /// For a row of TaskView::table(): the samples of that class, or the matrix of that output.
     void showRow(int row);
 
 signals:

@@ -2,6 +2,7 @@
 
 #include "common/Numbers.h"
 #include "core/Text.h"
+#include "results/TaskView.h"
 
 #include <QCoreApplication>
 
@@ -10,16 +11,14 @@
 namespace strata {
 namespace {
 
-using Kind = Question::Kind;
-
 constexpr std::size_t mostNumbers = 12;
 
 void append(Caption& caption, const Question& question, int name, bool isMarked)
 {
     if (name == Reading::nothing)
         return;
-    if (question.kind == Kind::Labels && !caption.text.isEmpty())
-        caption.text += ", ";
+    if (!caption.text.isEmpty())
+        caption.text += viewOf(question).style().separator;
     const QString text = QString::fromStdString(question.names[name]);
     const int start = static_cast<int>(caption.text.size());
     // An accent cannot be marked without its letter.
@@ -43,15 +42,16 @@ PredictionText::PredictionText(const Question& question, const ScoredSample& sco
     : truth{.markColour = &Colours::success},
       prediction{.value = scoredSample.confidence ? formatPercent(*scoredSample.confidence, 0) : QString()}
 {
-    if (question.kind == Kind::Numbers) {
+    const PredictionStyle style = viewOf(question).style();
+    if (style.showsNumbers) {
         truth.text = numbersOf(scoredSample.targets);
         prediction = {.text = numbersOf(scoredSample.outputs), .colour = &Colours::accent};
         return;
     }
     int mistakes = 0;
     if (scoredSample.hasTruth) {
-        for (const Reading reading : readingsOf(question.kind, scoredSample)) {
-            const bool isMarked = !reading.isRight() && question.kind != Kind::Class;
+        for (const Reading reading : question.task->readings(scoredSample)) {
+            const bool isMarked = !reading.isRight() && style.marksMistakes;
             append(truth, question, reading.truth, isMarked);
             append(prediction, question, reading.predicted, isMarked);
             mistakes += reading.isRight() ? 0 : 1;
@@ -60,9 +60,9 @@ PredictionText::PredictionText(const Question& question, const ScoredSample& sco
         for (const int name : scoredSample.predicted)
             append(prediction, question, name, false);
     }
-    if (scoredSample.hasTruth && question.kind == Kind::Class)
+    if (scoredSample.hasTruth && !style.marksMistakes)
         prediction.colour = mistakes > 0 ? &Colours::error : &Colours::success;
-    if (scoredSample.hasTruth && question.kind == Kind::Text)
+    if (scoredSample.hasTruth && style.countsMistakes)
         prediction.value = QString::fromStdString(counted(mistakes, "error"));
     for (Caption* caption : {&truth, &prediction}) {
         if (caption->text.isEmpty() && (scoredSample.hasTruth || caption == &prediction)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluation/ScoredSample.h"
+#include "evaluation/Question.h"
 #include "samples/Caption.h"
 
 namespace strata {

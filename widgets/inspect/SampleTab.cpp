@@ -6,10 +6,11 @@
 #include "common/TableCard.h"
 #include "inspect/MapCard.h"
 #include "inspect/MapPictures.h"
+#include "inspect/PredictionText.h"
 #include "inspect/SampleView.h"
 #include "inspect/Stepper.h"
-#include "inspect/PredictionText.h"
 #include "results/ResultText.h"
+#include "results/TaskView.h"
 #include "runs/store/TrainedModel.h"
 #include "session/ProgressRow.h"
 
@@ -29,8 +30,6 @@
 namespace strata {
 namespace {
 
-using Kind = Question::Kind;
-
 constexpr int subjectRole = Qt::UserRole;
 constexpr std::size_t mostSubjects = 1000;
 constexpr int subjectsWidth = 270;
@@ -45,30 +44,6 @@ QComboBox* makeLayerChoice(const char* name, const QString& accessibleName)
     choice->setMaxVisibleItems(20);
     choice->setMinimumWidth(1);
     return choice;
-}
-
-/// The characters that were read, or else all outputs, for classes and labels the likeliest first.
-std::vector<int> subjectsOf(Kind kind, const ScoredSample& scoredSample)
-{
-    std::vector<int> subjects(scoredSample.outputs.size());
-    std::iota(subjects.begin(), subjects.end(), 0);
-    if (kind == Kind::Text) {
-        for (const int character : scoredSample.predicted) {
-            if (std::ranges::count(subjects, character) == 0)
-                subjects.push_back(character);
-        }
-    } else if (kind != Kind::Numbers) {
-        std::ranges::stable_sort(subjects, std::greater(), [&](int output) { return scoredSample.outputs[output]; });
-    }
-    subjects.resize(std::min(subjects.size(), mostSubjects));
-    return subjects;
-}
-
-/// A long line is seldom right in every character, so a bare figure would make a good reading look bad.
-QString confidenceText(Kind kind, double confidence)
-{
-    const QString share = confidence < 0.001 ? SampleTab::tr("Below 0.1%") : formatPercent(confidence, 1);
-    return kind == Kind::Text ? SampleTab::tr("%1 that every character is right").arg(share) : share;
 }
 
 /// Counted from 1. None for a picture, or where nothing glows.
@@ -272,7 +247,7 @@ void SampleTab::display(const Shown& shown)
     lines.push_back({tr("Prediction"), text.prediction});
     lines.back().caption.value.clear();
     if (scoredSample.confidence)
-        lines.push_back({tr("Confidence"), {confidenceText(shown.question.kind, *scoredSample.confidence)}});
+        lines.push_back({tr("Confidence"), {viewOf(shown.question).confidence(*scoredSample.confidence)}});
     if (const auto slice = hottestSlice(shown.explanation.heat.values, shown.tile.slices))
         lines.push_back({tr("Grad-CAM"), {tr("Peaks in slice %1").arg(*slice)}});
 
@@ -295,15 +270,13 @@ void SampleTab::listSubjects(const Shown& shown)
     const QSignalBlocker quiet(m_subjectTable->selectionModel());
     const ScoredSample& scoredSample = shown.explanation.scoredSample;
     m_subjects->setRowCount(0);
-    for (const int subject : subjectsOf(shown.question.kind, scoredSample)) {
+    const TaskView& taskView = viewOf(shown.question);
+    std::vector<int> subjects = taskView.subjects(scoredSample);
+    subjects.resize(std::min(subjects.size(), mostSubjects));
+    for (const int subject : subjects) {
         auto* name = new QStandardItem(ResultText::label(shown.question.names[subject]));
         name->setData(subject, subjectRole);
-        auto* value = new QStandardItem;
-        if (shown.question.kind == Kind::Text)
-            value->setText(tr("%1×").arg(std::ranges::count(scoredSample.predicted, subject)));
-        else
-            value->setText(scoredSample.confidence ? formatPercent(scoredSample.outputs[subject])
-                                              : formatMeasure(scoredSample.outputs[subject]));
+        auto* value = new QStandardItem(taskView.subjectValue(scoredSample, subject));
         value->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
         value->setFont(Theme::numberFont());
         m_subjects->appendRow({name, value});

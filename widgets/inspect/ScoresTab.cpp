@@ -7,6 +7,7 @@
 #include "common/TableCopy.h"
 #include "common/Theme.h"
 #include "results/ResultText.h"
+#include "results/TaskView.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>
@@ -82,7 +83,7 @@ void ScoresTab::setScored(std::shared_ptr<const ScoredSplit> scored)
     m_scored = std::move(scored);
     if (!m_scored)
         return;
-    const ScoreTable table = ResultText::table(m_scored->analysis);
+    const ScoreTable table = viewOf(m_scored->analysis.question).table(m_scored->analysis);
     m_title->setText(table.title);
     m_summary->setText(table.summary);
     m_rows->setHorizontalHeaderLabels(table.header);
@@ -107,7 +108,7 @@ void ScoresTab::drawCurves()
     std::vector<int> rows;
     for (const QModelIndex& index : m_table->selectionModel()->selectedRows())
         rows.push_back(index.data(sortRole).toInt());
-    TitledChart curves = ResultText::curves(m_scored->analysis, rows);
+    TitledChart curves = viewOf(m_scored->analysis.question).curves(m_scored->analysis, rows);
     m_chartTitle->setText(curves.title);
     m_chart->chart()->setAccessibleName(curves.title);
     m_chart->chart()->setAxes(curves.chart.xAxis, curves.chart.yAxis);

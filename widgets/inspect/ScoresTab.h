@@ -25,7 +25,7 @@ public:
     QString title() const;
 
 signals:
-    /// Of ResultText::table(), however the view is sorted.
+    /// Of TaskView::table(), however the view is sorted.
     void rowActivated(int row);
 
 private:

@@ -8,6 +8,7 @@
 #include "monitor/MessageText.h"
 #include "monitor/SchedulePreview.h"
 #include "session/RunText.h"
+#include "tasks/Metric.h"
 
 #include <QComboBox>
 #include <QTimer>
@@ -35,12 +36,6 @@ double position(const MetricPoint& point, RunCharts::Across across)
 bool isScore(const MetricName& name)
 {
     return !name.source.empty() && name.source != "speed" && name.measure != "loss" && name.measure != "penalty";
-}
-
-/// What a run will log, so that its chart has a title before the first validation.
-QString mainMeasure(Loss loss)
-{
-    return loss == Loss::Ctc ? "cer" : loss == Loss::MeanSquaredError ? "mae" : "accuracy";
 }
 
 ChartCard* makeCard(QWidget* heading, const char* name, const QString& title, QWidget* parent)
@@ -81,7 +76,7 @@ void RunCharts::setRun(std::shared_ptr<const RunData> run)
     m_sources = {"train", "validation", "validation_average"};
     m_choice->clear();
     if (m_run) {
-        const QString measure = mainMeasure(m_run->experiment.training.loss());
+        const QString measure = QString::fromStdString(m_run->experiment.training.task().traits.mainMetric);
         m_choice->addItem(RunText::measure(measure.toStdString()), measure);
     }
     rebuild();
@@ -116,7 +111,7 @@ void RunCharts::rebuildMeasure()
     LineChart* chart = m_measure->chart();
     std::erase_if(m_feeds, [&](const auto& entry) { return entry.second.chart == chart; });
     chart->clear();
-    const auto format = RunText::isShare(chosenMeasure()) ? ChartAxis::Format::Percent : ChartAxis::Format::Number;
+    const auto format = metricNamed(chosenMeasure()).isShare ? ChartAxis::Format::Percent : ChartAxis::Format::Number;
     chart->setAxes(axisOf(m_across), {m_choice->currentText(), format});
 }
 

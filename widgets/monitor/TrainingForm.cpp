@@ -5,6 +5,7 @@
 #include "common/Theme.h"
 #include "monitor/SchedulePreview.h"
 #include "session/Document.h"
+#include "tasks/Catalogue.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -38,14 +39,9 @@ Settings converted(const Settings& old, const Schema& schema)
 /// A setting that the loss does not read is shown only while it has a value to take back.
 bool isWorthShowing(const Training& training, const std::string& key)
 {
-    const Loss loss = training.loss();
-    if (!training.settings.isInitial(key))
-        return true;
-    if (key == "class_weights" || key == "top_k")
-        return loss == Loss::CrossEntropy;
-    if (key == "label_smoothing")
-        return loss == Loss::CrossEntropy || loss == Loss::BinaryCrossEntropy;
-    return key != "beam_width" || loss == Loss::Ctc;
+    const auto readsIt = [&](const TaskType* task) { return task->reads(key); };
+    return !training.settings.isInitial(key) || readsIt(&training.task()) ||
+           std::ranges::none_of(taskCatalogue(), readsIt);
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "core/Text.h"
 #include "graph/PlanRows.h"
 #include "results/ConfusionPicture.h"
+#include "results/TaskView.h"
 #include "session/RunText.h"
 #include "sweeps/RunSettings.h"
 
@@ -68,7 +69,7 @@ Report::Report(std::shared_ptr<const ReportFacts> facts) : m_facts(std::move(fac
             QPainter painter(&device);
             matrix.paint(painter, room);
         }));
-        m_results.push_back(figureOf(ResultText::curves(*analysis), size));
+        m_results.push_back(figureOf(viewOf(analysis->question).curves(*analysis, {}), size));
     }
 }
 
@@ -184,7 +185,7 @@ void Report::addScores(Pages& pages) const
 {
     if (!m_facts->analysis)
         return;
-    const ScoreTable table = ResultText::table(*m_facts->analysis);
+    const ScoreTable table = viewOf(m_facts->analysis->question).table(*m_facts->analysis);
     std::vector<Pages::Column> columns;
     for (const QString& title : table.header)
         columns.push_back(columns.empty() ? Pages::Column{title, 2} : Pages::Column{title, 1, Qt::AlignRight});

@@ -5,6 +5,7 @@
 #include "runs/start/Lineage.h"
 #include "runs/store/RunLabel.h"
 #include "session/RunText.h"
+#include "tasks/Metric.h"
 
 #include <algorithm>
 
@@ -52,7 +53,7 @@ std::vector<TitledChart> chartsOf(const Curves& curves)
 
     std::vector<TitledChart> charts;
     for (const std::string& measure : measures) {
-        const auto format = RunText::isShare(measure) ? ChartAxis::Format::Percent : ChartAxis::Format::Number;
+        const auto format = metricNamed(measure).isShare ? ChartAxis::Format::Percent : ChartAxis::Format::Number;
         Chart chart{.xAxis = {tr("Epoch")}, .yAxis = {RunText::measure(measure), format}};
         for (int source = 0; source < std::ssize(sources); ++source) {
             const auto kind = source == 0 ? LineStyle::Kind::Noisy : LineStyle::Kind::Dotted;
@@ -108,8 +109,8 @@ ReportFacts gatherReportFacts(const std::filesystem::path& run, const Progress& 
     try {
         const TrainedModel model = loadTrainedModel(folder, "best", WeightKind::Raw);
         const Dataset dataset = openScoringData(model, Split::Test, progress);
-        facts.analysis =
-            std::make_shared<ErrorAnalysis>(analyseErrors(model, dataset, splitToScore(dataset, Split::Test), progress));
+        facts.analysis = std::make_shared<ErrorAnalysis>(
+            analyseErrors(model, dataset, splitToScore(dataset, Split::Test), progress));
         facts.inspectedStep = model.step;
     } catch (const InputError& error) {
         facts.whyNotInspected = QString::fromUtf8(error.what());

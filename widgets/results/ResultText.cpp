@@ -2,6 +2,7 @@
 
 #include "common/Numbers.h"
 #include "session/RunText.h"
+#include "tasks/Metric.h"
 
 #include <algorithm>
 #include <numeric>
@@ -9,7 +10,6 @@
 namespace strata {
 namespace {
 
-using Kind = Question::Kind;
 using Cell = ScoreTable::Cell;
 
 /// The theme has as many colours, and one of grey.
@@ -76,9 +76,7 @@ QString ResultText::split(Split split)
 std::vector<std::pair<QString, QString>> ResultText::figures(const Metrics& metrics)
 {
     std::vector<std::pair<std::string, double>> ranked(metrics.begin(), metrics.end());
-    std::ranges::stable_sort(ranked, {}, [](const auto& entry) {
-        return entry.first == "cer" ? 0 : entry.first.ends_with("accuracy") ? 1 : entry.first == "loss" ? 3 : 2;
-    });
+    std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return metricNamed(entry.first).placeInList; });
     std::vector<std::pair<QString, QString>> figures;
     for (const auto& [name, value] : ranked) {
         const bool isOfLines = name == "accuracy" && metrics.contains("cer");
@@ -87,23 +85,10 @@ std::vector<std::pair<QString, QString>> ResultText::figures(const Metrics& metr
     return figures;
 }
 
-ScoreTable ResultText::table(const ErrorAnalysis& analysis)
+ScoreTable ResultText::classTable(const ErrorAnalysis& analysis, const QStringList& words, bool hasAuc)
 {
-    return analysis.question.kind == Kind::Numbers ? outputTable(analysis) : classTable(analysis);
-}
-
-ScoreTable ResultText::classTable(const ErrorAnalysis& analysis)
-{
-    const Kind kind = analysis.question.kind;
-    const bool isText = kind == Kind::Text;
-    ScoreTable table{.title = isText                 ? tr("By character")
-                              : kind == Kind::Labels ? tr("By label")
-                                                     : tr("By class"),
-                     .header = {isText                 ? tr("Character")
-                                : kind == Kind::Labels ? tr("Label")
-                                                       : tr("Class"),
-                                isText ? tr("Count") : tr("Samples"), tr("Precision"), tr("Recall"), tr("F1")}};
-    if (!isText)
+    ScoreTable table{.title = words[0], .header = {words[1], words[2], tr("Precision"), tr("Recall"), tr("F1")}};
+    if (hasAuc)
         table.header << tr("AUC");
     for (std::size_t row = 0; row < analysis.classes.size(); ++row) {
         const ClassScore& score = analysis.classes[row];
@@ -112,7 +97,7 @@ ScoreTable ResultText::classTable(const ErrorAnalysis& analysis)
                               percent(score.precision()),
                               percent(score.recall()),
                               percent(score.f1())});
-        if (const std::optional<Roc>& roc = analysis.rocs[row]; !isText)
+        if (const std::optional<Roc>& roc = analysis.rocs[row]; hasAuc)
             table.rows.back().push_back(fixed(roc ? std::optional(roc->area) : std::nullopt));
     }
     if (!table.rows.empty())
@@ -135,18 +120,18 @@ ScoreTable ResultText::outputTable(const ErrorAnalysis& analysis)
     return table;
 }
 
-TitledChart ResultText::curves(const ErrorAnalysis& analysis, std::vector<int> rows)
+TitledChart ResultText::errorsByLine(const ErrorAnalysis& analysis)
 {
     constexpr auto share = ChartAxis::Format::Percent;
-    if (analysis.question.kind == Kind::Text) {
-        return {tr("Errors by line"),
-                {.xAxis = {tr("Character error rate"), share},
-                 .yAxis = {tr("Lines with at most that"), share},
-                 .lines = {spreadOf(analysis.errors(), {.label = tr("Lines")})}}};
-    }
-    if (analysis.question.kind != Kind::Numbers)
-        return rocChart(analysis, std::move(rows));
+    return {tr("Errors by line"),
+            {.xAxis = {tr("Character error rate"), share},
+             .yAxis = {tr("Lines with at most that"), share},
+             .lines = {spreadOf(analysis.errors(), {.label = tr("Lines")})}}};
+}
 
+TitledChart ResultText::errorsBySample(const ErrorAnalysis& analysis, std::vector<int> rows)
+{
+    constexpr auto share = ChartAxis::Format::Percent;
     if (rows.empty()) {
         rows.resize(analysis.outputs.size());
         std::iota(rows.begin(), rows.end(), 0);
@@ -165,7 +150,7 @@ TitledChart ResultText::rocChart(const ErrorAnalysis& analysis, std::vector<int>
     QString title = tr("ROC");
     const bool picks = rows.empty();
     // The curves of two classes mirror each other.
-    const bool isBinary = analysis.question.kind == Kind::Class && analysis.rocs.size() == 2;
+    const bool isBinary = analysis.question.task->takes(LabelKind::Classes) && analysis.rocs.size() == 2;
     for (int row = isBinary ? 1 : 0; picks && row < std::ssize(analysis.rocs); ++row)
         rows.push_back(row);
     std::erase_if(rows, [&](int row) { return !analysis.rocs[row]; });

@@ -38,14 +38,13 @@ public:
     /// Names and values, the one that matters most first.
     static std::vector<std::pair<QString, QString>> figures(const Metrics& metrics);
 
-    static ScoreTable table(const ErrorAnalysis& analysis);
-    /// ROC, or for texts and numbers how the errors are spread. `rows` are those of table(); with none, it picks.
-    static TitledChart curves(const ErrorAnalysis& analysis, std::vector<int> rows = {});
-
-private:
-    static ScoreTable classTable(const ErrorAnalysis& analysis);
+    /// `words` are the table's title, and the headings of its names and its counts.
+    static ScoreTable classTable(const ErrorAnalysis& analysis, const QStringList& words, bool hasAuc);
     static ScoreTable outputTable(const ErrorAnalysis& analysis);
+    /// `rows` are those of the table. With none, the charts pick their own.
     static TitledChart rocChart(const ErrorAnalysis& analysis, std::vector<int> rows);
+    static TitledChart errorsBySample(const ErrorAnalysis& analysis, std::vector<int> rows);
+    static TitledChart errorsByLine(const ErrorAnalysis& analysis);
 };
 
 } // namespace strata

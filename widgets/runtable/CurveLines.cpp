@@ -2,6 +2,7 @@
 
 #include "runs/store/RunRecord.h"
 #include "sweeps/Statistics.h"
+#include "tasks/Metric.h"
 
 #include <algorithm>
 #include <cmath>
@@ -58,11 +59,13 @@ void average(ChartLine& line, double smoothing)
     }
 }
 
-std::optional<ChartPoint> bestOf(const Series& series, bool highest)
+std::optional<ChartPoint> bestOf(const Series& series, const Metric& metric)
 {
+    if (!metric.hasDirection())
+        return std::nullopt;
     std::optional<ChartPoint> best;
     for (const ChartPoint point : series.points()) {
-        if (std::isfinite(point.y) && (!best || (highest ? point.y > best->y : point.y < best->y)))
+        if (std::isfinite(point.y) && (!best || metric.merit(point.y) > metric.merit(best->y)))
             best = point;
     }
     return best;
@@ -92,7 +95,7 @@ ChartLine lineOf(std::span<const Curve* const> curves, const CurveOptions& optio
         average(line, smoothing);
     }
     if (scored)
-        line.best = bestOf(line.raw, higherIsBetter(options.metric));
+        line.best = bestOf(line.raw, metricNamed(options.metric));
     return line;
 }
 

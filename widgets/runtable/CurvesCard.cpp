@@ -3,12 +3,13 @@
 #include "charts/ChartCard.h"
 #include "charts/LineChart.h"
 #include "common/Controls.h"
-#include "runtable/CurveLines.h"
-#include "runtable/LoggedRuns.h"
 #include "core/Error.h"
 #include "runs/store/RunFolder.h"
+#include "runtable/CurveLines.h"
+#include "runtable/LoggedRuns.h"
 #include "session/BackgroundTask.h"
 #include "session/RunText.h"
+#include "tasks/Metric.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -207,7 +208,7 @@ void CurvesCard::redraw()
     m_smoothing->setVisible(options.metric.starts_with("train/"));
     const std::array<ChartAxis, 3> axes{{{tr("Epoch")}, {tr("Step"), ChartAxis::Format::Whole}, {tr("Time (s)")}}};
     const ChartAxis& across = axes.at(m_across->currentIndex());
-    const bool share = RunText::isShare(MetricName(options.metric).measure);
+    const bool share = metricNamed(options.metric).isShare;
     const ChartAxis upward{m_metric->currentText(), share ? ChartAxis::Format::Percent : ChartAxis::Format::Number};
 
     m_task->run(

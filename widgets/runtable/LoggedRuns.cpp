@@ -1,8 +1,9 @@
 #include "runtable/LoggedRuns.h"
 
 #include "core/Error.h"
-#include "runs/store/RunFolder.h"
 #include "exchange/tensorboard/Runs.h"
+#include "runs/store/RunFolder.h"
+#include "tasks/Metric.h"
 
 #include <cmath>
 
@@ -20,9 +21,9 @@ RunRecord recordOf(const Curves& curves, double started)
     const std::string deciding = record.last.decidingMetric();
     if (deciding.empty())
         return record;
-    const double sign = higherIsBetter(deciding) ? -1 : 1;
-    const MetricPoint best = std::ranges::min(curves.at(deciding), {}, [sign](const MetricPoint& point) {
-        return std::isfinite(point.value) ? sign * point.value : INFINITY;
+    const Metric ranking = metricNamed(deciding);
+    const MetricPoint best = std::ranges::min(curves.at(deciding), {}, [&](const MetricPoint& point) {
+        return std::isfinite(point.value) ? -ranking.merit(point.value) : INFINITY;
     });
     record.best = {.step = best.step, .values = {{deciding, best.value}}};
     return record;

@@ -4,6 +4,7 @@
 #include "common/TableCard.h"
 #include "session/RunText.h"
 #include "sweeps/Statistics.h"
+#include "tasks/Metric.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -54,7 +55,7 @@ std::vector<ScatterPoint> pointsOf(const std::vector<RunGroup>& groups, const st
             continue;
         const ChartPoint place{spreadOf(costs).mean, spreadOf(scores).mean};
         points.push_back({.label = group.label, .colour = group.colour, .place = place});
-        options.push_back({.cost = place.x, .error = higherIsBetter(metric) ? -place.y : place.y});
+        options.push_back({.cost = place.x, .error = -metricNamed(metric).merit(place.y)});
     }
     const std::vector<bool> front = paretoFront(options);
     for (std::size_t at = 0; at < points.size(); ++at)
@@ -99,7 +100,7 @@ void TradeoffCard::redraw()
         {{tr("Parameters"), Whole}, {tr("MACs per sample"), Whole}, {tr("Training time (s)")}}};
     const std::string metric = decidingMetric(m_groups);
     m_chart->setPoints(axes.at(m_cost->currentIndex()),
-                       {RunText::metric(metric), RunText::isShare(MetricName(metric).measure) ? Percent : Number},
+                       {RunText::metric(metric), metricNamed(metric).isShare ? Percent : Number},
                        pointsOf(m_groups, metric, static_cast<Cost>(m_cost->currentIndex())));
 }
 

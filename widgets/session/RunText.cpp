@@ -3,6 +3,7 @@
 #include "common/Numbers.h"
 #include "core/Text.h"
 #include "runs/store/RunFolder.h"
+#include "tasks/Metric.h"
 
 #include <QStringList>
 
@@ -29,38 +30,20 @@ QString RunText::source(const std::string& source)
 
 QString RunText::measure(const std::string& measure)
 {
-    if (measure == "loss")
-        return tr("Loss");
-    if (measure == "accuracy")
-        return tr("Accuracy");
-    if (measure == "auc")
-        return tr("AUC");
-    if (measure == "cer")
-        return tr("Character error rate");
-    if (measure == "mae")
-        return tr("Mean absolute error");
-    QString name = QString::fromStdString(measure);
-    if (name.startsWith("top") && name.endsWith("_accuracy"))
-        return tr("Top-%1 accuracy").arg(name.section('_', 0, 0).mid(3));
-    return name;
+    return QString::fromStdString(metricNamed(measure).title);
 }
 
 QString RunText::metric(const std::string& metric)
 {
     const MetricName name(metric);
-    const QString measured = name.measure == "auc" ? measure(name.measure) : measure(name.measure).toLower();
+    const QString measured = QString::fromStdString(metricNamed(metric).phrase());
     return name.source == "validation_average" ? tr("Validation %1, averaged weights").arg(measured)
                                                : tr("%1 %2").arg(source(name.source), measured);
 }
 
-bool RunText::isShare(const std::string& measure)
-{
-    return measure.ends_with("accuracy") || measure == "cer";
-}
-
 QString RunText::value(const std::string& measure, double value)
 {
-    return isShare(measure) ? formatPercent(value) : formatMeasure(value);
+    return metricNamed(measure).isShare ? formatPercent(value) : formatMeasure(value);
 }
 
 QString RunText::state(const RunRecord& record, const std::optional<RunProgress>& progress)

@@ -27,7 +27,6 @@ public:
     static QString measure(const std::string& measure);
     /// "Validation accuracy"
     static QString metric(const std::string& metric);
-    static bool isShare(const std::string& measure);
     /// "91.25%" or "0.2841"
     static QString value(const std::string& measure, double value);
 

@@ -35,7 +35,7 @@ void SampleCounter::count(const Experiment& experiment, const Plan& plan)
     plain.data.scale = Settings(*findSchema(scaleCatalogue(), "none"));
 
     Question question{
-        plain.data, plain.folder, {plan.input, plan.output, plain.training.loss()}, plain.training.seed()};
+        plain.data, plain.folder, {plan.input, plan.output, &plain.training.task()}, plain.training.seed()};
     if (question == m_question)
         return;
     m_question = question;

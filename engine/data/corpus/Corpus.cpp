@@ -121,9 +121,9 @@ void Corpus::appendLabel(Batch& batch, std::uint32_t row) const
 {
     const Label& label = labelOf(row);
     const std::int64_t outputs = elementCount(task.output);
-    if (task.loss == Loss::Ctc) {
+    if (task.type->takes(LabelKind::Texts)) {
         batch.texts.push_back(label.characters);
-    } else if (task.loss == Loss::CrossEntropy) {
+    } else if (task.type->takes(LabelKind::Classes)) {
         batch.classes.push_back(label.classNumber);
     } else if (outputs == 1) {
         batch.targets.push_back(labelKind == LabelKind::Classes ? static_cast<float>(label.classNumber) : label.number);

@@ -35,7 +35,7 @@ bool namesNoClass(std::string_view text)
 void expandLabelSets(Corpus& corpus)
 {
     const std::int64_t outputs = elementCount(corpus.task.output);
-    if (corpus.task.loss != Loss::BinaryCrossEntropy || corpus.resolved.hasFormat1Conventions)
+    if (!corpus.task.type->traits.predictsFlags || corpus.resolved.hasFormat1Conventions)
         return;
     std::vector<std::string> texts;
     for (const Part& part : corpus.parts) {
@@ -61,7 +61,8 @@ std::map<std::string, std::string> spellingsOfTruths(const Corpus& corpus)
         std::ranges::copy(classNames(part.labels->book.texts()), std::back_inserter(names));
     std::erase(names, "");
     const auto isTruth = [](const std::string& name) { return parseTruth(name).has_value(); };
-    if (corpus.task.loss == Loss::Ctc || corpus.resolved.hasFormat1Conventions || !std::ranges::all_of(names, isTruth))
+    if (corpus.task.type->takes(LabelKind::Texts) || corpus.resolved.hasFormat1Conventions ||
+        !std::ranges::all_of(names, isTruth))
         return {};
     std::map<std::string, std::string> spellings;
     for (const std::string& name : names)
@@ -73,7 +74,7 @@ LabelKind kindOfLabels(Corpus& corpus)
 {
     const Task& task = corpus.task;
     const std::int64_t outputs = elementCount(task.output);
-    const bool isElementWise = task.loss == Loss::MeanSquaredError || task.loss == Loss::BinaryCrossEntropy;
+    const bool isElementWise = task.type->takes(LabelKind::Numbers);
     const bool hasTargets =
         std::ranges::any_of(corpus.parts, [](const Part& part) { return part.labels->targetCount > 0; });
     for (const Part& part : corpus.parts) {
@@ -85,7 +86,7 @@ LabelKind kindOfLabels(Corpus& corpus)
         }
     }
     if (!isElementWise)
-        return task.loss == Loss::Ctc ? LabelKind::Texts : LabelKind::Classes;
+        return task.type->traits.labels;
     if (hasTargets)
         return LabelKind::Numbers;
     if (outputs > 1 || !corpus.resolved.classes.empty())
@@ -97,7 +98,7 @@ LabelKind kindOfLabels(Corpus& corpus)
             return label.text.empty() || (number && test(*number, label.text));
         });
     };
-    if (task.loss == Loss::MeanSquaredError)
+    if (task.type->traits.predictsQuantities)
         return allAre([](double, const std::string&) { return true; }) ? LabelKind::Numbers : LabelKind::Classes;
     if (allAre([](double, const std::string& text) { return text == "0" || text == "1"; })) {
         corpus.resolved.classes = {"0", "1"};
@@ -122,7 +123,7 @@ void compareWithOutputs(const Corpus& corpus, Remarks& remarks)
 {
     const std::vector<std::string>& classes = corpus.resolved.classes;
     const std::int64_t outputs = elementCount(corpus.task.output);
-    const std::int64_t room = outputs == 1 && corpus.task.loss != Loss::CrossEntropy ? 2 : outputs;
+    const std::int64_t room = outputs == 1 && !corpus.task.type->takes(LabelKind::Classes) ? 2 : outputs;
     const std::string facts = fmt::format("The data has {}, but the model has {}",
                                           counted(std::ssize(classes), "class", "classes"), counted(outputs, "output"));
     if (std::ssize(classes) > room) {
@@ -130,7 +131,7 @@ void compareWithOutputs(const Corpus& corpus, Remarks& remarks)
         const char* advice = "Give its last layer one for each class.";
         if (std::ranges::any_of(classes, isFraction))
             advice = "To predict numbers, choose the mse loss and an output for each.";
-        else if (corpus.task.loss == Loss::MeanSquaredError && outputs == 1)
+        else if (corpus.task.type->traits.predictsQuantities && outputs == 1)
             advice = "To be targets for mse, the labels must be plain numbers.";
         remarks.add(Severity::Error, fmt::format("{}. {} The classes are {}.", facts, advice, someOf(classes)));
     } else if (std::ssize(classes) < outputs && !corpus.resolved.train.isSynthetic()) {
@@ -238,7 +239,7 @@ void resolveNumbers(Corpus& corpus, Remarks& remarks)
                          allFinite(corpus.targetsOf(row)) && allFinite({&corpus.labelOf(row).number, 1});
                      return isFine ? Fault() : Fault("");
                  });
-    if (corpus.task.loss != Loss::BinaryCrossEntropy)
+    if (!corpus.task.type->traits.predictsFlags)
         return;
     for (const std::uint32_t row : corpus.split(Split::Train).rows) {
         if (std::ranges::any_of(corpus.targetsOf(row), [](float target) { return target < 0 || target > 1; }))
@@ -283,7 +284,7 @@ void gatherRows(Corpus& corpus, Remarks& remarks)
     for (std::uint32_t index = 0; const Part& part : corpus.parts) {
         const std::vector<std::string>& written = part.labels->book.texts();
         std::vector<std::uint32_t> codes;
-        for (const std::string& text : corpus.task.loss == Loss::Ctc ? written : classNames(written)) {
+        for (const std::string& text : corpus.task.type->takes(LabelKind::Texts) ? written : classNames(written)) {
             const std::string& original = written[codes.size()];
             if (trimmed(original) != original && text != original && !text.empty() && part.labels->book.has(text)) {
                 remarks.list(Severity::Warning, "Labels that differ only in the spacing around them are taken as one",

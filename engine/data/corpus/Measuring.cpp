@@ -213,7 +213,7 @@ Settings measuredTargetScale(const Corpus& corpus, bool centres)
 void resolveTargetScale(Corpus& corpus, const Model& model, Remarks& remarks)
 {
     Settings& scale = corpus.resolved.targetScale;
-    if (corpus.task.loss != Loss::MeanSquaredError) {
+    if (!corpus.task.type->traits.predictsQuantities) {
         if (scale.type() == "standardize" || scale.type() == "mean_std") {
             remarks.add(Severity::Warning, "data.target_scale does nothing, as the loss is not mse.");
             scale = Data().targetScale;

@@ -63,7 +63,7 @@ Labels labelsIn(const Array& array, const Request& request)
 {
     const bool isText = array.holds == Array::Holds::Texts;
     const std::int64_t width = elementCount(array.shape) / (isText ? array.shape.back() : 1);
-    const bool isOneHot = width > 1 && request.task && request.task->loss == Loss::CrossEntropy;
+    const bool isOneHot = width > 1 && request.task && request.task->type->takes(LabelKind::Classes);
     if (isText && width > 1)
         throw InputError("{}: each sample has {} texts. Give it one.", array.bytes.name(), width);
 

@@ -18,7 +18,7 @@ using Headings = std::vector<std::string_view>;
 
 bool predictsQuantity(const Request& request)
 {
-    return request.task && request.task->loss == Loss::MeanSquaredError;
+    return request.task && request.task->type->traits.predictsQuantities;
 }
 
 bool holdsTruths(const Table& table, int column)

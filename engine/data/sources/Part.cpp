@@ -85,7 +85,7 @@ bool Request::wants(std::optional<Split> split) const
 
 bool Request::wantsNumbers() const
 {
-    return task && (task->loss == Loss::MeanSquaredError || task->loss == Loss::BinaryCrossEntropy);
+    return task && task->type->takes(LabelKind::Numbers);
 }
 
 std::filesystem::path Request::resolve(const std::string& path) const

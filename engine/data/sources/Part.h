@@ -1,10 +1,10 @@
 #pragma once
 
-#include "data/sources/Remarks.h"
-#include "data/sources/Task.h"
 #include "data/formats/Bytes.h"
 #include "data/formats/Sample.h"
 #include "data/formats/Table.h"
+#include "data/sources/Remarks.h"
+#include "data/sources/Task.h"
 
 #include <map>
 #include <memory>
@@ -115,7 +115,7 @@ struct Request {
     void follow(const Settings& trained, std::span<const Part> earlier);
 
     bool wants(std::optional<Split> split) const;
-    bool wantsTexts() const { return task && task->loss == Loss::Ctc; }
+    bool wantsTexts() const { return task && task->type->takes(LabelKind::Texts); }
     bool wantsNumbers() const;
     std::filesystem::path resolve(const std::string& path) const;
 };

@@ -1,8 +1,8 @@
 #include "core/Error.h"
 #include "core/Random.h"
 #include "data/formats/Codecs.h"
-#include "data/transforms/Grid.h"
 #include "data/sources/Readers.h"
+#include "data/transforms/Grid.h"
 
 #include <algorithm>
 #include <cmath>
@@ -158,9 +158,9 @@ private:
 Part generate(Split split, const Request& request)
 {
     const bool isText = request.options.text("synthetic") == "text_lines";
-    const Task usual = isText ? Task{{32, 256, 1}, {64, 37}, Loss::Ctc} : Task{{32, 32, 32, 1}, {2}};
+    const Task usual = isText ? Task{{32, 256, 1}, {64, 37}, &taskWithLoss("ctc")} : Task{{32, 32, 32, 1}, {2}};
     const Task task = request.task.value_or(usual);
-    if (isText != (task.loss == Loss::Ctc) || (isText && task.input.size() != 3)) {
+    if (isText != task.type->takes(LabelKind::Texts) || (isText && task.input.size() != 3)) {
         throw InputError("{}", isText ? "Synthetic text lines need the ctc loss and an input of [H, W, C]."
                                       : "Synthetic blobs have classes, but the ctc loss needs texts.");
     }

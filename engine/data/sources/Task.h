@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiment/Training.h"
+#include "tasks/Catalogue.h"
 
 #include <array>
 #include <optional>
@@ -8,16 +9,14 @@
 
 namespace strata {
 
-/// What a model asks of its data.
+/// What a model asks of its data: a type of task, with the shapes of one sample.
 struct Task {
     Shape input;
     Shape output;
-    Loss loss = Loss::CrossEntropy;
+    const TaskType* type = taskCatalogue().front();
 
     bool operator==(const Task&) const = default;
 };
-
-enum class LabelKind { Classes, Texts, Numbers };
 
 enum class Split { Train, Validation, Test };
 

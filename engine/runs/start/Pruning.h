@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runs/store/RunRecord.h"
+#include "tasks/Metric.h"
 
 namespace strata {
 
@@ -23,7 +24,8 @@ inline bool isPruned(const PruningThresholds& pruningThresholds, const RunRecord
     const std::optional<double> best = record.best.find(metric);
     // The pruning threshold comes from metrics.csv, which keeps nine digits.
     const double slack = 1e-8 * value;
-    return best && (higherIsBetter(metric) ? *best < value - slack : *best > value + slack);
+    const Metric deciding = metricNamed(metric);
+    return best && deciding.merit(*best) < deciding.merit(value) - slack;
 }
 
 } // namespace strata

@@ -89,7 +89,7 @@ Experiment withStartingScale(Experiment experiment)
     Data& data = experiment.data;
     if (isLoaded(first))
         feedAsBefore(data, before, plan.input.back());
-    if (experiment.training.loss() == Loss::MeanSquaredError && data.targetScale.type() == "auto" && isLoaded(last)) {
+    if (experiment.training.task().traits.predictsQuantities && data.targetScale.type() == "auto" && isLoaded(last)) {
         const auto folded = metadata.find(targetScaleLayerKey);
         const bool staysInOwnUnits =
             folded != metadata.end() && folded->second == last.path && !canFoldInTargetScale(plan);

@@ -1,5 +1,7 @@
 #include "runs/store/RunRecord.h"
 
+#include "tasks/Metric.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,8 +9,6 @@ namespace strata {
 namespace {
 
 constexpr const char* validationLoss = "validation/loss";
-constexpr const char* validationAccuracy = "validation/accuracy";
-constexpr const char* validationErrorRate = "validation/cer";
 
 /// Lower is better, and infinite is unusable.
 std::pair<double, double> cost(const Scores& scores)
@@ -18,7 +18,7 @@ std::pair<double, double> cost(const Scores& scores)
     const double loss = scores.find(validationLoss).value_or(NAN);
     if (!std::isfinite(value) || std::isnan(loss))
         return {INFINITY, INFINITY};
-    return {metric == validationAccuracy ? -value : value, loss};
+    return {-metricNamed(metric).merit(value), loss};
 }
 
 } // namespace
@@ -43,11 +43,17 @@ std::optional<double> Scores::find(const std::string& metric) const
 
 std::string Scores::decidingMetric() const
 {
-    for (const char* metric : {validationErrorRate, validationAccuracy, validationLoss}) {
-        if (values.contains(metric))
-            return metric;
+    std::string deciding;
+    int highest = -1;
+    for (const auto& entry : values) {
+        if (!entry.first.starts_with("validation/"))
+            continue;
+        if (const Metric metric = metricNamed(entry.first); metric.hasDirection() && metric.priority > highest) {
+            deciding = entry.first;
+            highest = metric.priority;
+        }
     }
-    return {};
+    return deciding;
 }
 
 bool Scores::beats(const Scores& other) const

@@ -17,20 +17,13 @@ enum class RunState { Running, Finished, Stopped, Diverged, Failed };
 /// As run.json has it: "finished".
 std::string_view stateName(RunState state);
 
-/// True for accuracies and AUC, with or without the part before the slash. Losses and errors fall as a run improves.
-inline bool higherIsBetter(std::string_view metric)
-{
-    return metric.ends_with("accuracy") || metric.ends_with("auc");
-}
-
 /// Metrics as they stood at one step, by their names in metrics.csv: "validation/accuracy".
 struct Scores {
     std::int64_t step = 0;
     std::map<std::string, double> values;
 
     std::optional<double> find(const std::string& metric) const;
-    /// The metric that ranks checkpoints: the error rate for text, else accuracy, else the loss.
-    /// Empty if nothing was validated.
+    /// The validated metric that ranks checkpoints, by Metric::priority. Empty if none has a direction.
     std::string decidingMetric() const;
     /// By the deciding metric, then by the loss. Scores without a finite validation beat nothing.
     bool beats(const Scores& other) const;

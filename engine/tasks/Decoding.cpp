@@ -1,4 +1,4 @@
-#include "training/Decoding.h"
+#include "tasks/Decoding.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,11 +12,11 @@ constexpr int blank = 0;
 
 using Text = std::vector<int>;
 
-Text decodeGreedily(std::span<const float> scores, int classes)
+Text decodeGreedily(std::span<const float> logits, int classes)
 {
     Text text;
-    for (int before = blank; !scores.empty(); scores = scores.subspan(classes)) {
-        const int best = static_cast<int>(std::ranges::max_element(scores.first(classes)) - scores.begin());
+    for (int before = blank; !logits.empty(); logits = logits.subspan(classes)) {
+        const int best = static_cast<int>(std::ranges::max_element(logits.first(classes)) - logits.begin());
         if (best != blank && best != before)
             text.push_back(best);
         before = best;
@@ -70,25 +70,33 @@ Beam extend(const Beam& beam, const std::vector<double>& probabilities, int beam
 
 } // namespace
 
-std::vector<double> softmax(std::span<const float> scores)
+int stepsOf(const Batch& batch, int sample, const Shape& output)
 {
-    const double largest = std::ranges::max(scores);
-    std::vector<double> probabilities(scores.size());
-    std::ranges::transform(scores, probabilities.begin(), [=](float score) { return std::exp(score - largest); });
+    if (batch.widths.empty())
+        return output.front();
+    const int fullWidth = batch.shape[batch.shape.size() - 2];
+    return std::clamp(ownSteps(output.front(), batch.widths[sample], fullWidth), 1, output.front());
+}
+
+std::vector<double> softmax(std::span<const float> logits)
+{
+    const double largest = std::ranges::max(logits);
+    std::vector<double> probabilities(logits.size());
+    std::ranges::transform(logits, probabilities.begin(), [=](float logit) { return std::exp(logit - largest); });
     const double total = std::reduce(probabilities.begin(), probabilities.end());
     for (double& probability : probabilities)
         probability /= total;
     return probabilities;
 }
 
-std::vector<int> decodeText(std::span<const float> scores, int classes, int beamWidth)
+std::vector<int> decodeText(std::span<const float> logits, int classes, int beamWidth)
 {
-    // The scores of a model that has diverged cannot be sorted.
-    if (beamWidth == 1 || !std::ranges::all_of(scores, [](float score) { return std::isfinite(score); }))
-        return decodeGreedily(scores, classes);
+    // The logits of a model that has diverged cannot be sorted.
+    if (beamWidth == 1 || !std::ranges::all_of(logits, [](float logit) { return std::isfinite(logit); }))
+        return decodeGreedily(logits, classes);
     Beam beam = {{Text(), Paths{.inBlank = 1}}};
-    for (; !scores.empty(); scores = scores.subspan(classes))
-        beam = extend(beam, softmax(scores.first(classes)), beamWidth);
+    for (; !logits.empty(); logits = logits.subspan(classes))
+        beam = extend(beam, softmax(logits.first(classes)), beamWidth);
     return beam.front().first;
 }
 

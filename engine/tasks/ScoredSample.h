@@ -1,39 +1,18 @@
 #pragma once
 
-#include "core/Batch.h"
-
+#include <compare>
+#include <cstdint>
 #include <optional>
-#include <string>
+#include <vector>
 
 namespace strata {
 
-struct Prediction;
-struct TrainedModel;
-
-/// What a model is asked about a sample.
-struct Question {
-    enum class Kind {
-        /// Which one class it is.
-        Class,
-        /// Which outputs are on.
-        Labels,
-        Numbers,
-        Text,
-    };
-
-    Kind kind = Kind::Class;
-    /// Of each class, output or character. A text's first stands for unknownCharacter.
-    std::vector<std::string> names;
-};
-
-Question questionOf(const TrainedModel& model);
-
 /// What a model made of one sample, beside the truth.
 struct ScoredSample {
-    /// Indexes into Question::names: one class, the outputs that are on, or the characters. None for numbers.
+    /// Indexes into TaskType::names(): one class, the outputs that are on, or the characters. None for numbers.
     std::vector<int> predicted;
     std::vector<int> truth;
-    /// For each of Question::names: a probability, or for mse the output itself. None for text.
+    /// For each of TaskType::names(): a probability, or for mse the output itself. None for text.
     std::vector<float> outputs;
     /// For numbers.
     std::vector<float> targets;
@@ -45,8 +24,6 @@ struct ScoredSample {
     float loss = 0;
     std::uint32_t row = 0;
 };
-
-ScoredSample scoredSampleOf(const Question& question, const Batch& batch, int sample, const Prediction& prediction);
 
 /// What was there, and what the model took it for.
 struct Reading {
@@ -63,8 +40,5 @@ struct Reading {
 
 /// Lines two texts up, with as few readings wrong as can be: their edit distance.
 std::vector<Reading> alignTexts(const std::vector<int>& truth, const std::vector<int>& predicted);
-
-/// One for a class, one for each output that is or should be on, or one for each character. None for numbers.
-std::vector<Reading> readingsOf(Question::Kind kind, const ScoredSample& scoredSample);
 
 } // namespace strata

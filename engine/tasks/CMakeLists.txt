@@ -1,0 +1,1 @@
+strata_library(tasks PUBLIC strata::compute strata::settings)

@@ -3,11 +3,11 @@
 #include "cli/StoredModel.h"
 #include "cli/Table.h"
 #include "cli/Terminal.h"
-#include "diff/Listing.h"
-#include "diff/Wording.h"
 #include "core/Error.h"
 #include "core/Files.h"
 #include "core/Text.h"
+#include "diff/Listing.h"
+#include "diff/Wording.h"
 #include "settings/Json.h"
 
 #include <nlohmann/json.hpp>

@@ -2,8 +2,8 @@
 #include "cli/StoredRun.h"
 #include "cli/Terminal.h"
 #include "core/Error.h"
-#include "exchange/Csv.h"
 #include "evaluation/Inference.h"
+#include "exchange/Csv.h"
 
 #include <fmt/format.h>
 

@@ -5,8 +5,8 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "experiment/Experiment.h"
-#include "settings/Json.h"
 #include "network/MemoryEstimate.h"
+#include "settings/Json.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,10 +1,10 @@
 #include "desktop/Closing.h"
 
 #include "desktop/FileCommands.h"
+#include "runner/Runner.h"
 #include "session/RunListModel.h"
 #include "session/RunQueue.h"
 #include "session/RunSession.h"
-#include "runner/Runner.h"
 
 #include <QCoreApplication>
 #include <QMessageBox>

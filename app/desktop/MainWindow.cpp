@@ -17,10 +17,10 @@
 #include "monitor/RunList.h"
 #include "monitor/TrainPage.h"
 #include "report/ReportCommand.h"
+#include "runner/Runner.h"
 #include "session/Document.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
-#include "runner/Runner.h"
 
 #include <QAction>
 #include <QBoxLayout>

@@ -2,7 +2,6 @@
 
 #include "common/Icons.h"
 #include "compare/ComparePage.h"
-#include "queue/QueueTab.h"
 #include "desktop/DeviceMenu.h"
 #include "desktop/ExchangeCommands.h"
 #include "desktop/FileCommands.h"
@@ -11,6 +10,7 @@
 #include "editor/ModelPage.h"
 #include "monitor/RunList.h"
 #include "monitor/TrainPage.h"
+#include "queue/QueueTab.h"
 #include "report/ReportCommand.h"
 #include "session/Document.h"
 

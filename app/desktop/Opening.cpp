@@ -7,6 +7,7 @@
 #include "desktop/RunCommands.h"
 #include "desktop/UnsavedEdits.h"
 #include "editor/ModelPage.h"
+#include "exchange/tensorboard/Folders.h"
 #include "inspect/InspectPage.h"
 #include "monitor/TrainPage.h"
 #include "runs/store/RunFolder.h"
@@ -14,7 +15,6 @@
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
 #include "sweeps/SweepJson.h"
-#include "exchange/tensorboard/Folders.h"
 
 #include <QDir>
 #include <QDropEvent>

@@ -2,9 +2,9 @@
 
 #include "common/Icons.h"
 #include "desktop/DeviceMenu.h"
+#include "runner/Runner.h"
 #include "session/Document.h"
 #include "session/RunSession.h"
-#include "runner/Runner.h"
 
 #include <QFileInfo>
 

@@ -1,9 +1,9 @@
 #include "desktop/StatusLine.h"
 
+#include "runner/Runner.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
-#include "runner/Runner.h"
 
 namespace strata {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/Progress.h"
-#include "experiment/Experiment.h"
 #include "data/sources/Finding.h"
+#include "experiment/Experiment.h"
 
 namespace strata {
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/Tensors.h"
 #include "core/Progress.h"
+#include "core/Tensors.h"
 #include "data/corpus/SplitRecord.h"
+#include "data/corpus/Subset.h"
 #include "data/sources/Task.h"
 #include "experiment/Experiment.h"
-#include "data/corpus/Subset.h"
 
 #include <memory>
 

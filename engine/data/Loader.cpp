@@ -112,8 +112,7 @@ private:
         // The caller still reads the slot that it was handed last.
         const auto hasRoom = [&] { return m_nextToMake < m_nextToHand - 1 + std::ssize(m_slots); };
         std::unique_lock lock(m_mutex);
-        while (m_slotFreed.wait(lock, stop, hasRoom) && !stop.stop_requested() &&
-               m_nextToMake < m_job.sampler->end()) {
+        while (m_slotFreed.wait(lock, stop, hasRoom) && !stop.stop_requested() && m_nextToMake < m_job.sampler->end()) {
             const std::int64_t step = m_nextToMake++;
             Slot& slot = slotOf(step);
             lock.unlock();

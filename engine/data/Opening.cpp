@@ -10,8 +10,8 @@
 #include "data/sources/Readers.h"
 #include "data/sources/Sources.h"
 #include "data/splits/Division.h"
-#include "data/splits/Watched.h"
 #include "data/splits/Format1Splits.h"
+#include "data/splits/Watched.h"
 
 #include <fmt/ranges.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graph/Plan.h"
 #include "diagnostics/Diagnosis.h"
 #include "diagnostics/Snapshot.h"
+#include "graph/Plan.h"
 
 /// What the figures of the layers give away.
 namespace strata {

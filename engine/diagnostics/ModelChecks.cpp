@@ -48,7 +48,8 @@ std::string singleClassAdvice(const std::vector<std::int64_t>& counts, int predi
 
 } // namespace
 
-ModelChecks::ModelChecks(const Experiment& experiment, const Dataset& dataset, Parameters& weights, ProbeBatches::Warn warn)
+ModelChecks::ModelChecks(const Experiment& experiment, const Dataset& dataset, Parameters& weights,
+                         ProbeBatches::Warn warn)
     : m_experiment(experiment), m_dataset(dataset), m_weights(weights), m_warn(std::move(warn))
 {
 }

@@ -15,7 +15,7 @@ public:
 
     /// Rounds `count` up to whole batches, as far as there are samples.
     ProbeBatches(const Dataset& dataset, const Training& training, std::int64_t count, Warn warn,
-              Draw draw = Draw::AtRandom);
+                 Draw draw = Draw::AtRandom);
 
     /// Valid until the next call. Null at the end.
     const Batch* next();

@@ -1,9 +1,9 @@
 #include "diff/Diff.h"
 
+#include "core/Text.h"
 #include "diff/DiffRows.h"
 #include "diff/Reasons.h"
 #include "diff/Wording.h"
-#include "core/Text.h"
 #include "layers/Catalogue.h"
 
 #include <fmt/format.h>

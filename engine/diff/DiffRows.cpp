@@ -1,7 +1,7 @@
 #include "diff/DiffRows.h"
 
-#include "diff/Wording.h"
 #include "core/Text.h"
+#include "diff/Wording.h"
 
 #include <fmt/format.h>
 

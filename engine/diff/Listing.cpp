@@ -1,9 +1,9 @@
 #include "diff/Listing.h"
 
-#include "diff/ListingReaders.h"
 #include "core/Error.h"
 #include "core/Parsing.h"
 #include "core/Text.h"
+#include "diff/ListingReaders.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
+#include "core/Text.h"
 #include "diff/Alignment.h"
 #include "diff/DiffRows.h"
 #include "diff/Listing.h"
 #include "diff/Wording.h"
-#include "core/Text.h"
 
 #include <fmt/format.h>
 

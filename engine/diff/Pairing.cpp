@@ -97,7 +97,8 @@ Pairing pairLayers(Outline a, Outline b)
     std::map<std::string, int> numbers;
     const std::vector<Traits> traitsA = traitsOf(a, b, numbers);
     const std::vector<Traits> traitsB = traitsOf(b, a, numbers);
-    Alignment alignment(a.size(), b.size(), [&](int inA, int inB) { return likenessOfTraits(traitsA[inA], traitsB[inB]); });
+    Alignment alignment(a.size(), b.size(),
+                        [&](int inA, int inB) { return likenessOfTraits(traitsA[inA], traitsB[inB]); });
     for (const auto key : {placeKey, nameAndSettingsKey, tensorsKey})
         alignment.pairLeftovers([&](int inA) { return key(a.steps[inA]); }, [&](int inB) { return key(b.steps[inB]); });
     return {std::move(a), std::move(b), std::move(alignment)};

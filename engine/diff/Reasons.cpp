@@ -1,7 +1,7 @@
 #include "diff/Reasons.h"
 
-#include "diff/Wording.h"
 #include "core/Text.h"
+#include "diff/Wording.h"
 #include "layers/Catalogue.h"
 #include "layers/LayerRule.h"
 

@@ -1,6 +1,6 @@
+#include "core/Error.h"
 #include "diff/ListingReaders.h"
 #include "diff/Pattern.h"
-#include "core/Error.h"
 
 #include <algorithm>
 

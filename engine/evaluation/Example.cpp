@@ -47,7 +47,7 @@ Example readExample(const Dataset& dataset, std::uint32_t row)
 }
 
 FileExamples readExamples(const TrainedModel& model, const std::vector<std::filesystem::path>& paths, int most,
-                            const Progress& progress)
+                          const Progress& progress)
 {
     const Data& data = model.experiment.data;
     FileExamples read;

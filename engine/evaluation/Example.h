@@ -29,6 +29,6 @@ struct FileExamples {
 
 /// Takes all that `strata-cli predict` takes, and needs nothing of the data that the model was trained on.
 FileExamples readExamples(const TrainedModel& model, const std::vector<std::filesystem::path>& paths, int most,
-                            const Progress& progress = {});
+                          const Progress& progress = {});
 
 } // namespace strata

@@ -1,10 +1,10 @@
 #include "experiment/Experiment.h"
 
 #include "core/Files.h"
-#include "graph/ModelJson.h"
 #include "experiment/DataJson.h"
 #include "experiment/Overrides.h"
 #include "experiment/TrainingJson.h"
+#include "graph/ModelJson.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graph/Model.h"
 #include "experiment/Data.h"
 #include "experiment/Training.h"
+#include "graph/Model.h"
 
 #include <filesystem>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graph/Edits.h"
 #include "experiment/Experiment.h"
+#include "graph/Edits.h"
 
 #include <map>
 

@@ -3,8 +3,8 @@
 #include "core/Error.h"
 #include "core/Parsing.h"
 #include "core/Text.h"
-#include "graph/ModelJson.h"
 #include "experiment/Data.h"
+#include "graph/ModelJson.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "settings/Json.h"
 #include "experiment/Training.h"
+#include "settings/Json.h"
 
 namespace strata {
 

@@ -80,9 +80,10 @@ void followAsProcess(Team& team, const std::string& briefing)
 {
     std::string_view record = briefing;
     const nlohmann::json told = nlohmann::json::parse(takeUntil(record, '\n'));
-    const ReplicaLayout layout(told.at("devices").get<std::string>(), {.threads = told.at("threads").get<int>(),
-                                                                .precision = told.at("precision").get<Precision>(),
-                                                                .kernels = told.at("kernels").get<std::string>()});
+    const ReplicaLayout layout(told.at("devices").get<std::string>(),
+                               {.threads = told.at("threads").get<int>(),
+                                .precision = told.at("precision").get<Precision>(),
+                                .kernels = told.at("kernels").get<std::string>()});
     follow(team, layout.devices.front(), [&] {
         if (const auto version = told.at("version").get<std::string>(); version != STRATA_VERSION)
             throw InputError("It runs Strata {}, but the first process runs {}.", STRATA_VERSION, version);

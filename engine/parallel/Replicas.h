@@ -1,8 +1,8 @@
 #pragma once
 
 #include "data/Loader.h"
-#include "parallel/ReplicaLayout.h"
 #include "parallel/Replica.h"
+#include "parallel/ReplicaLayout.h"
 
 #include <thread>
 

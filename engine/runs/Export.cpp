@@ -8,8 +8,8 @@
 #include "exchange/PyTorchScript.h"
 #include "exchange/onnx/Export.h"
 #include "exchange/onnx/file/File.h"
-#include "runs/start/Lineage.h"
 #include "runs/Overwriting.h"
+#include "runs/start/Lineage.h"
 #include "runs/store/OwnUnits.h"
 #include "runs/store/TrainedModel.h"
 

@@ -52,7 +52,7 @@ bool isExperimentFile(const fs::path& file)
 void requireNoFileOfARun(const fs::path& file)
 {
     const std::array<fs::path, 8> ownFiles{
-        RunFolder::recordFile, RunFolder::experimentFile, RunFolder::metricsFile, RunFolder::messagesFile,
+        RunFolder::recordFile,    RunFolder::experimentFile, RunFolder::metricsFile, RunFolder::messagesFile,
         RunFolder::snapshotsFile, RunFolder::samplesFile,    runLabelFile,           RunLock::fileName};
     const fs::path target = targetOf(file);
     const fs::path folder = target.parent_path();

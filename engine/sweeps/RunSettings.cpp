@@ -3,8 +3,8 @@
 #include "core/Random.h"
 #include "core/Text.h"
 #include "experiment/DataJson.h"
-#include "settings/SettingsJson.h"
 #include "experiment/TrainingJson.h"
+#include "settings/SettingsJson.h"
 #include "sweeps/Axis.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
-#include "data/Fixtures.h"
 #include "core/Files.h"
 #include "core/Random.h"
+#include "data/Fixtures.h"
 
 #include <QCoreApplication>
 #include <QElapsedTimer>

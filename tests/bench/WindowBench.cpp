@@ -5,10 +5,10 @@
 
 #include "common/Theme.h"
 #include "desktop/MainWindow.h"
+#include "runner/Runner.h"
 #include "runs/store/RunFolder.h"
 #include "session/Document.h"
 #include "session/RunSession.h"
-#include "runner/Runner.h"
 #include "support/Support.h"
 
 #include <QAction>

@@ -1,9 +1,9 @@
 #include "Clinic.h"
 #include "data/Loader.h"
 #include "diagnostics/Recalibration.h"
+#include "runs/loop/Validation.h"
 #include "runs/start/Continuation.h"
 #include "runs/start/Preparation.h"
-#include "runs/loop/Validation.h"
 
 using namespace strata;
 using namespace strata::test;

@@ -1,8 +1,8 @@
 // The manual's tables of settings come from the catalogues. To rewrite them: STRATA_UPDATE_MANUAL=1 ManualTest
 
 #include "core/Files.h"
-#include "layers/Catalogue.h"
 #include "experiment/Training.h"
+#include "layers/Catalogue.h"
 #include "support/Support.h"
 
 #include <fmt/format.h>

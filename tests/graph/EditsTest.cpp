@@ -1,8 +1,8 @@
 #include "graph/Edits.h"
 #include "core/Random.h"
+#include "experiment/Experiment.h"
 #include "graph/ReadyBlocks.h"
 #include "layers/Catalogue.h"
-#include "experiment/Experiment.h"
 #include "support/Support.h"
 
 using namespace strata;

@@ -1,5 +1,5 @@
-#include "layers/Catalogue.h"
 #include "experiment/Schedule.h"
+#include "layers/Catalogue.h"
 #include "support/MadeUp.h"
 #include "support/Support.h"
 

@@ -1,7 +1,7 @@
+#include "runner/Runner.h"
+#include "runs/Points.h"
 #include "runs/start/Continuation.h"
 #include "runs/store/Orders.h"
-#include "runs/Points.h"
-#include "runner/Runner.h"
 
 using namespace strata;
 using State = Runner::State;

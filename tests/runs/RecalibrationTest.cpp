@@ -1,8 +1,8 @@
 #include "diagnostics/Recalibration.h"
 #include "Bench.h"
 #include "SameRun.h"
-#include "runs/start/Continuation.h"
 #include "evaluation/Inference.h"
+#include "runs/start/Continuation.h"
 #include "runs/start/Preparation.h"
 
 using namespace strata;

@@ -1,7 +1,7 @@
 #include "core/Files.h"
 #include "evaluation/Inference.h"
-#include "runs/store/RunJson.h"
 #include "runs/loop/RunWriter.h"
+#include "runs/store/RunJson.h"
 #include "support/Support.h"
 
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "Bench.h"
 #include "core/Files.h"
-#include "exchange/Safetensors.h"
 #include "evaluation/Inference.h"
+#include "exchange/Safetensors.h"
 #include "runs/Job.h"
 
 #include <cmath>

@@ -1,9 +1,9 @@
 #include "Bench.h"
 #include "core/Random.h"
+#include "evaluation/Inference.h"
 #include "exchange/Safetensors.h"
 #include "exchange/onnx/Import.h"
 #include "runs/Export.h"
-#include "evaluation/Inference.h"
 
 #include <fmt/format.h>
 

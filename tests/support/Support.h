@@ -39,8 +39,8 @@ std::map<std::string, std::unique_ptr<QObject> (*)()>& listedTests();
 } // namespace strata::test
 
 /// Lists a Qt Test class in its program, where QTEST_MAIN would make it a program of its own.
-#define STRATA_TEST(Class) \
-    static const auto listed##Class = strata::test::listedTests().emplace( \
+#define STRATA_TEST(Class)                                                                                             \
+    static const auto listed##Class = strata::test::listedTests().emplace(                                             \
         #Class, []() -> std::unique_ptr<QObject> { return std::make_unique<Class>(); });
 
 #define SKIP_WITHOUT(path)                                                                                             \

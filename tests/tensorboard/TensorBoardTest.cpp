@@ -1,9 +1,9 @@
 #include "core/Files.h"
-#include "support/Support.h"
 #include "exchange/tensorboard/Folders.h"
 #include "exchange/tensorboard/Records.h"
 #include "exchange/tensorboard/Runs.h"
 #include "exchange/tensorboard/Writing.h"
+#include "support/Support.h"
 
 #include <cmath>
 #include <random>

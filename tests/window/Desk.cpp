@@ -2,8 +2,8 @@
 
 #include "charts/LineChart.h"
 #include "editor/StackView.h"
-#include "session/RunSession.h"
 #include "runner/Runner.h"
+#include "session/RunSession.h"
 
 #include <QAbstractButton>
 #include <QApplication>

@@ -1,7 +1,7 @@
 #include "inspect/InspectPage.h"
-#include "evaluation/Trained.h"
 #include "charts/LineChart.h"
 #include "common/Controls.h"
+#include "evaluation/Trained.h"
 #include "inspect/CheckpointScorer.h"
 #include "inspect/ConfusionView.h"
 #include "inspect/MapPictures.h"

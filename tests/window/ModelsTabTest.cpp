@@ -1,16 +1,16 @@
 #include "models/ModelsTab.h"
-#include "diff/Listings.h"
 #include "common/Controls.h"
+#include "core/Files.h"
+#include "core/Random.h"
+#include "diff/Listings.h"
+#include "editor/StackView.h"
 #include "models/ComparedModels.h"
 #include "models/DiffModel.h"
 #include "models/ModelMenu.h"
 #include "models/StackedBars.h"
 #include "models/Treemap.h"
-#include "core/Files.h"
-#include "core/Random.h"
-#include "window/Desk.h"
-#include "editor/StackView.h"
 #include "session/Document.h"
+#include "window/Desk.h"
 
 #include <QAbstractItemModelTester>
 #include <QCheckBox>

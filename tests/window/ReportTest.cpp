@@ -1,6 +1,6 @@
 #include "report/Report.h"
-#include "graph/PlanRows.h"
 #include "evaluation/Trained.h"
+#include "graph/PlanRows.h"
 #include "report/ReportCommand.h"
 #include "runs/Points.h"
 #include "session/RunSession.h"

@@ -1,7 +1,6 @@
 #include "common/Controls.h"
 #include "common/Theme.h"
 #include "core/Files.h"
-#include "window/Desk.h"
 #include "desktop/ExchangeCommands.h"
 #include "runs/store/Orders.h"
 #include "runs/store/RunFolder.h"
@@ -10,6 +9,7 @@
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
 #include "support/SizeLimit.h"
+#include "window/Desk.h"
 
 #include <QAction>
 #include <QDir>

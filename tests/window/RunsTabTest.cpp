@@ -1,14 +1,14 @@
 #include "charts/LineChart.h"
 #include "charts/ScatterChart.h"
 #include "common/TableCopy.h"
-#include "runtable/CurveLines.h"
 #include "core/Files.h"
-#include "window/Desk.h"
+#include "exchange/tensorboard/Writing.h"
 #include "runs/store/RunFolder.h"
+#include "runtable/CurveLines.h"
 #include "session/Document.h"
 #include "session/RunQueue.h"
 #include "session/RunSession.h"
-#include "exchange/tensorboard/Writing.h"
+#include "window/Desk.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>

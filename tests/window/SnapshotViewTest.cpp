@@ -1,12 +1,12 @@
 #include "snapshots/SnapshotView.h"
-#include "diagnostics/Clinic.h"
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "common/Numbers.h"
-#include "snapshots/HistogramChart.h"
-#include "snapshots/LayerTable.h"
+#include "diagnostics/Clinic.h"
 #include "monitor/RateChart.h"
 #include "monitor/RateTestPanel.h"
+#include "snapshots/HistogramChart.h"
+#include "snapshots/LayerTable.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>

@@ -1,11 +1,11 @@
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "common/Theme.h"
-#include "window/Desk.h"
 #include "monitor/RunCurves.h"
+#include "runner/RunData.h"
 #include "session/BackgroundTask.h"
 #include "session/Document.h"
-#include "runner/RunData.h"
+#include "window/Desk.h"
 
 #include <QComboBox>
 #include <QSemaphore>

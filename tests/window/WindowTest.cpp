@@ -1,11 +1,11 @@
 #include "common/Controls.h"
 #include "common/Theme.h"
-#include "window/Desk.h"
 #include "runs/store/RunFolder.h"
 #include "runs/store/Weights.h"
 #include "session/Document.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
+#include "window/Desk.h"
 
 #include <QAbstractItemModelTester>
 #include <QAccessible>

@@ -34,7 +34,10 @@ signals:
 
 private:
     QWidget* createCard(std::size_t index);
-    std::filesystem::path folderOf(std::size_t index) const { return m_catalogue.folder / m_catalogue.datasets[index].key; }
+    std::filesystem::path folderOf(std::size_t index) const
+    {
+        return m_catalogue.folder / m_catalogue.datasets[index].key;
+    }
     void get(std::size_t index);
     void setBusy(bool busy);
 

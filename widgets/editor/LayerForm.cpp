@@ -318,8 +318,8 @@ void LayerForm::applyExperimentSetting(const QString& key)
         experiment.model.input = *sizes;
     else
         experiment.model.input = {static_cast<int>(settings.integer("input"))};
-    m_document->edit(tr("Change %1").arg(toQString(settings.schema().find(key.toStdString())->label)), std::move(experiment),
-                     fieldName({}, key));
+    m_document->edit(tr("Change %1").arg(toQString(settings.schema().find(key.toStdString())->label)),
+                     std::move(experiment), fieldName({}, key));
 }
 
 void LayerForm::applyName(const QString& name)

@@ -10,7 +10,8 @@ namespace {
 CheckpointScorer::CheckpointList listCheckpoints(const std::filesystem::path& folder)
 {
     const RunFolder run(folder);
-    CheckpointScorer::CheckpointList checkpoints{.hasAverage = run.experiment().training.settings.has("weight_average")};
+    CheckpointScorer::CheckpointList checkpoints{.hasAverage =
+                                                     run.experiment().training.settings.has("weight_average")};
     for (const auto& [step, file] : checkpointFiles(run.path() / RunFolder::checkpointsFolder)) {
         checkpoints.steps.push_back(step);
         if (!run.record().best.values.empty() && run.record().best.step == step)
@@ -145,7 +146,8 @@ ProgressTask::Work CheckpointScorer::nextWork()
         };
     }
     return [this, model = m_model, dataset = *m_dataset, split = m_split](const Progress& progress) {
-        auto scored = std::make_shared<ScoredSplit>(ScoredSplit{dataset, analyseErrors(*model, dataset, split, progress)});
+        auto scored =
+            std::make_shared<ScoredSplit>(ScoredSplit{dataset, analyseErrors(*model, dataset, split, progress)});
         return [this, scored] {
             m_scored = scored;
             advance();

@@ -74,7 +74,8 @@ void InspectHeader::setRunName(const QString& name)
 
 void InspectHeader::showCheckpoints()
 {
-    const CheckpointScorer::CheckpointList checkpoints = m_scorer->checkpoints().value_or(CheckpointScorer::CheckpointList());
+    const CheckpointScorer::CheckpointList checkpoints =
+        m_scorer->checkpoints().value_or(CheckpointScorer::CheckpointList());
     // A run that is training may have dropped the checkpoint on show.
     std::set<std::int64_t, std::greater<>> steps(checkpoints.steps.begin(), checkpoints.steps.end());
     if (m_scorer->step())
@@ -82,7 +83,7 @@ void InspectHeader::showCheckpoints()
 
     m_checkpoint->clear();
     for (const std::int64_t step : steps) {
-        const QString text = step == checkpoints.best       ? tr("Best, step %1")
+        const QString text = step == checkpoints.best ? tr("Best, step %1")
                              : step == *steps.begin() ? tr("Last, step %1")
                                                       : tr("Step %1");
         m_checkpoint->addItem(text.arg(RunText::count(step)), qlonglong{step});

@@ -263,8 +263,7 @@ void InspectPage::readFiles()
     if (!m_model || m_files.empty())
         return;
     m_reading->start([this, model = m_model, files = std::exchange(m_files, {})](const Progress& progress) {
-        const auto read =
-            std::make_shared<const FileExamples>(readExamples(*model, files, mostFileSamples, progress));
+        const auto read = std::make_shared<const FileExamples>(readExamples(*model, files, mostFileSamples, progress));
         return [this, read] {
             m_notice->clear();
             if (!read->problems.empty())

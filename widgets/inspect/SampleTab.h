@@ -1,7 +1,7 @@
 #pragma once
 
-#include "evaluation/Explanation.h"
 #include "evaluation/Example.h"
+#include "evaluation/Explanation.h"
 #include "session/ProgressTask.h"
 
 #include <QWidget>

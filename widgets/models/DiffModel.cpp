@@ -3,8 +3,8 @@
 #include "common/Controls.h"
 #include "common/TableCopy.h"
 #include "common/Theme.h"
-#include "diff/Wording.h"
 #include "core/Text.h"
+#include "diff/Wording.h"
 
 namespace strata {
 namespace {

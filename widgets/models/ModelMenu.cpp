@@ -1,8 +1,8 @@
 #include "models/ModelMenu.h"
 
 #include "common/Controls.h"
-#include "models/ComparedModels.h"
 #include "core/Error.h"
+#include "models/ComparedModels.h"
 #include "runs/store/RunFolder.h"
 #include "session/Document.h"
 #include "session/RunListModel.h"

@@ -1,11 +1,11 @@
 #include "monitor/ContinuationForm.h"
 
 #include "common/ValueEdit.h"
-#include "settings/SettingKinds.h"
 #include "runs/store/RunFolder.h"
 #include "session/Document.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
+#include "settings/SettingKinds.h"
 
 #include <QComboBox>
 
@@ -122,7 +122,7 @@ bool ContinuationForm::liftsEarlyEnd() const
 Continuation ContinuationForm::continuation() const
 {
     Continuation continuation{.origin = {.way = m_way, .run = m_session->shown()->folder},
-                  .experiment = withLimit(base(), m_limitKey, std::get<std::int64_t>(m_limit->value()))};
+                              .experiment = withLimit(base(), m_limitKey, std::get<std::int64_t>(m_limit->value()))};
     if (liftsEarlyEnd())
         continuation.experiment->training.settings.set("patience", {}).set("target_loss", {});
     if (m_way == Origin::Way::Fork) {

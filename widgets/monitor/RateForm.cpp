@@ -1,9 +1,9 @@
 #include "monitor/RateForm.h"
 
 #include "common/ValueEdit.h"
-#include "settings/SettingKinds.h"
 #include "runs/store/Orders.h"
 #include "session/RunSession.h"
+#include "settings/SettingKinds.h"
 
 namespace strata {
 

@@ -1,10 +1,10 @@
 #include "monitor/RunActions.h"
 
 #include "diagnostics/Diagnosis.h"
-#include "runs/store/Orders.h"
-#include "session/RunSession.h"
 #include "runner/Runner.h"
+#include "runs/store/Orders.h"
 #include "session/Continuation.h"
+#include "session/RunSession.h"
 
 #include <QAction>
 

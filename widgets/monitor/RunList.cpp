@@ -2,10 +2,10 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
+#include "runner/Runner.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
-#include "runner/Runner.h"
 
 #include <QAction>
 #include <QBoxLayout>

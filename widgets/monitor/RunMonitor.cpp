@@ -1,17 +1,17 @@
 #include "monitor/RunMonitor.h"
 
 #include "common/Controls.h"
-#include "snapshots/SnapshotView.h"
 #include "diagnostics/Diagnosis.h"
+#include "monitor/ContinuationForm.h"
 #include "monitor/FindingCard.h"
 #include "monitor/RateForm.h"
 #include "monitor/RunActions.h"
 #include "monitor/RunCurves.h"
 #include "monitor/RunHeader.h"
-#include "monitor/ContinuationForm.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
+#include "snapshots/SnapshotView.h"
 
 #include <QAction>
 #include <QBoxLayout>

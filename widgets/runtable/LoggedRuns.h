@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtable/RunGroups.h"
 #include "runs/store/MetricsFile.h"
+#include "runtable/RunGroups.h"
 
 #include <stop_token>
 

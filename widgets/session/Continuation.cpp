@@ -1,8 +1,8 @@
 #include "session/Continuation.h"
 
 #include "core/ReadError.h"
-#include "runs/start/Continuation.h"
 #include "runner/RunData.h"
+#include "runs/start/Continuation.h"
 
 namespace strata {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graph/Plan.h"
 #include "experiment/Experiment.h"
+#include "graph/Plan.h"
 
 #include <QObject>
 #include <QString>

@@ -2,11 +2,11 @@
 
 #include "core/Error.h"
 #include "core/Files.h"
+#include "runner/Runner.h"
 #include "runs/store/RunLock.h"
 #include "session/BackgroundTask.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
-#include "runner/Runner.h"
 #include "sweeps/SweepJson.h"
 #include "sweeps/Trials.h"
 

@@ -1,13 +1,13 @@
 #include "session/RunSession.h"
 
 #include "core/Error.h"
+#include "runner/Runner.h"
 #include "runs/store/Orders.h"
 #include "runs/store/RunFolder.h"
+#include "session/Continuation.h"
 #include "session/RunListModel.h"
 #include "session/RunQueue.h"
 #include "session/RunWatcher.h"
-#include "runner/Runner.h"
-#include "session/Continuation.h"
 
 #include <QTimer>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runs/RunFollower.h"
 #include "runner/RunData.h"
+#include "runs/RunFollower.h"
 
 #include <QObject>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "snapshots/SnapshotView.h"
 #include "diagnostics/Snapshot.h"
+#include "snapshots/SnapshotView.h"
 
 #include <QAbstractTableModel>
 

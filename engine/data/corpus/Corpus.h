@@ -3,9 +3,9 @@
 #include "core/Batch.h"
 #include "data/corpus/SplitRecord.h"
 #include "data/corpus/Subset.h"
+#include "data/sources/Part.h"
 #include "data/transforms/Cache.h"
 #include "data/transforms/Pipeline.h"
-#include "data/sources/Part.h"
 
 #include <mutex>
 #include <unordered_set>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/formats/Limits.h"
 #include "core/Progress.h"
+#include "data/formats/Limits.h"
 
 #include <filesystem>
 #include <memory>

@@ -1,8 +1,8 @@
 #include "data/sources/TableStore.h"
 
-#include "data/formats/Limits.h"
 #include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
+#include "data/formats/Limits.h"
 #include "data/formats/Unicode.h"
 
 #include <fmt/core.h>

@@ -3,10 +3,10 @@
 #include "core/Random.h"
 
 #include <algorithm>
+#include <fmt/core.h>
 #include <map>
 #include <numeric>
 #include <span>
-#include <fmt/core.h>
 
 namespace strata::data {
 namespace {

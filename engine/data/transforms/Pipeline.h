@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/Random.h"
-#include "data/transforms/Stages.h"
 #include "data/formats/Sample.h"
 #include "data/transforms/Fit.h"
+#include "data/transforms/Stages.h"
 #include "experiment/Data.h"
 
 namespace strata::data {

@@ -1,7 +1,7 @@
 #include "exchange/onnx/Export.h"
 
-#include "layers/Catalogue.h"
 #include "exchange/onnx/file/Array.h"
+#include "layers/Catalogue.h"
 
 #include <set>
 

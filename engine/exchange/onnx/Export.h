@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/Tensors.h"
+#include "exchange/onnx/file/Graph.h"
 #include "graph/Plan.h"
 #include "layers/OnnxWriter.h"
-#include "exchange/onnx/file/Graph.h"
 
 namespace strata::onnx {
 

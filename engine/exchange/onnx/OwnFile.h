@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/Tensors.h"
-#include "graph/Plan.h"
 #include "exchange/onnx/file/Graph.h"
+#include "graph/Plan.h"
 
 #include <optional>
 

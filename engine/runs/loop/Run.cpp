@@ -1,7 +1,7 @@
 #include "runs/loop/Run.h"
 
-#include "runs/store/FalseStart.h"
 #include "runs/loop/TrainingLoop.h"
+#include "runs/store/FalseStart.h"
 
 #include <fmt/core.h>
 

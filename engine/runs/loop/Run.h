@@ -1,8 +1,8 @@
 #pragma once
 
+#include "runs/loop/RunControl.h"
 #include "runs/start/RunRequest.h"
 #include "runs/store/MetricsFile.h"
-#include "runs/loop/RunControl.h"
 #include "runs/store/RunMessage.h"
 #include "runs/store/RunRecord.h"
 #include "training/TensorStatistics.h"

@@ -5,11 +5,11 @@
 #include "core/Files.h"
 #include "core/Parsing.h"
 #include "diagnostics/Snapshot.h"
+#include "exchange/tensorboard/Writing.h"
 #include "runs/store/Failure.h"
 #include "runs/store/FalseStart.h"
 #include "runs/store/Orders.h"
 #include "runs/store/RunJson.h"
-#include "exchange/tensorboard/Writing.h"
 
 #include <algorithm>
 

@@ -43,8 +43,8 @@ std::int64_t stepsOf(const Training& training, const char* setting)
 
 } // namespace
 
-TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, 
-                           std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer)
+TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, std::optional<RunLock> lock,
+                           Pacer& pacer, RunObserver& observer)
     : m_request(request),
       m_preparation(preparation),
       m_pacer(pacer),
@@ -117,7 +117,7 @@ void TrainingLoop::trainToTheEnd()
     // A fork's settings may score otherwise than its parent's did.
     const bool isUnscoredFork = m_saved && !m_journal.record().parent.empty() && m_journal.record().best.values.empty();
     OrderedActions ordered{.recalibration = m_request.origin && m_request.origin->recalibrate,
-                  .validation = isUnscoredFork && !m_validation.empty()};
+                           .validation = isUnscoredFork && !m_validation.empty()};
     while (!settle(ordered)) {
         if (m_pacer.progress().phase != RunPhase::Training)
             m_pacer.enter(RunPhase::Training);

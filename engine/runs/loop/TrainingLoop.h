@@ -4,10 +4,10 @@
 #include "diagnostics/Recalibration.h"
 #include "diagnostics/Watcher.h"
 #include "parallel/Replicas.h"
-#include "runs/store/Orders.h"
-#include "runs/start/Preparation.h"
 #include "runs/loop/Speedometer.h"
 #include "runs/loop/Validation.h"
+#include "runs/start/Preparation.h"
+#include "runs/store/Orders.h"
 
 namespace strata {
 
@@ -16,7 +16,8 @@ namespace strata {
 class TrainingLoop {
 public:
     /// Writes the run's folder, once all else has been allocated. `lock` is that of a resumed run.
-    TrainingLoop(const RunRequest& request, Preparation& preparation, std::optional<RunLock> lock, Pacer& pacer, RunObserver& observer);
+    TrainingLoop(const RunRequest& request, Preparation& preparation, std::optional<RunLock> lock, Pacer& pacer,
+                 RunObserver& observer);
 
     /// Never throws: however it ends, the record says so.
     RunRecord run();

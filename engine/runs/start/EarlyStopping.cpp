@@ -6,7 +6,8 @@
 
 namespace strata {
 
-std::optional<std::string> reasonToStopEarly(const Training& training, const RunPosition& position, const Scores& scores)
+std::optional<std::string> reasonToStopEarly(const Training& training, const RunPosition& position,
+                                             const Scores& scores)
 {
     const Settings& settings = training.settings;
     if (settings.has("target_loss")) {

@@ -4,8 +4,8 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "runs/start/Lineage.h"
-#include "runs/store/RunFolder.h"
 #include "runs/start/StartingScale.h"
+#include "runs/store/RunFolder.h"
 #include "runs/store/Weights.h"
 
 #include <fmt/format.h>
@@ -111,22 +111,22 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
         applyStartingWeights();
 
     m_start.record = {.name = m_experiment.name,
-                .started = std::time(nullptr),
-                .version = STRATA_VERSION,
-                .device = request.device,
-                .deviceDescription =
-                    m_backend->description() +
-                    (m_layout.replicas > 1 ? fmt::format(", the first of {} replicas", m_layout.replicas) : ""),
-                .threads = m_layout.options.threads,
-                .replicas = m_layout.replicas,
-                .kernels = m_backend->kernels(),
-                .dataFingerprint = m_dataset.fingerprint(),
-                .syntheticData = m_dataset.isSynthetic(),
-                .trainingSamples = m_dataset.split(Split::Train).size(),
-                .parameters = m_plan.totals.parameters(),
-                .trainable = m_plan.totals.trainable,
-                .stepsPerEpoch = m_length.stepsPerEpoch,
-                .plannedSteps = m_length.steps};
+                      .started = std::time(nullptr),
+                      .version = STRATA_VERSION,
+                      .device = request.device,
+                      .deviceDescription =
+                          m_backend->description() +
+                          (m_layout.replicas > 1 ? fmt::format(", the first of {} replicas", m_layout.replicas) : ""),
+                      .threads = m_layout.options.threads,
+                      .replicas = m_layout.replicas,
+                      .kernels = m_backend->kernels(),
+                      .dataFingerprint = m_dataset.fingerprint(),
+                      .syntheticData = m_dataset.isSynthetic(),
+                      .trainingSamples = m_dataset.split(Split::Train).size(),
+                      .parameters = m_plan.totals.parameters(),
+                      .trainable = m_plan.totals.trainable,
+                      .stepsPerEpoch = m_length.stepsPerEpoch,
+                      .plannedSteps = m_length.steps};
     m_start.splits = m_dataset.record();
     if (request.origin)
         m_start = restoreStart(*request.origin, *this);

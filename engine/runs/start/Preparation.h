@@ -4,8 +4,8 @@
 #include "data/Dataset.h"
 #include "parallel/ReplicaLayout.h"
 #include "runs/start/RunRequest.h"
-#include "training/Trainer.h"
 #include "runs/start/StartState.h"
+#include "training/Trainer.h"
 
 namespace strata {
 

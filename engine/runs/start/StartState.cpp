@@ -262,9 +262,10 @@ private:
         const std::vector<RunMessage>& said = m_start.history.messages;
         std::vector<RunMessage>& messages = m_start.messages;
         messages.push_back({.text = text, .topic = resumedTopic});
-        std::ranges::copy_if(m_preparation.start().messages, std::back_inserter(messages), [&](const RunMessage& message) {
-            return std::ranges::find(said, message.text, &RunMessage::text) == said.end();
-        });
+        std::ranges::copy_if(m_preparation.start().messages, std::back_inserter(messages),
+                             [&](const RunMessage& message) {
+                                 return std::ranges::find(said, message.text, &RunMessage::text) == said.end();
+                             });
         std::ranges::copy(m_notes, std::back_inserter(messages));
         return std::move(m_start);
     }

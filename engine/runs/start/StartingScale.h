@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/Tensors.h"
-#include "graph/Plan.h"
 #include "experiment/Experiment.h"
+#include "graph/Plan.h"
 
 /// Starting weights were trained on values of some scale, and for targets of some scale. Each throws InputError.
 namespace strata {

@@ -1,8 +1,8 @@
 #include "runs/store/OwnUnits.h"
 
 #include "data/transforms/Coding.h"
-#include "layers/Catalogue.h"
 #include "experiment/DataJson.h"
+#include "layers/Catalogue.h"
 
 #include <nlohmann/json.hpp>
 

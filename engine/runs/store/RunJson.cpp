@@ -1,8 +1,8 @@
 #include "runs/store/RunJson.h"
 
 #include "core/Parsing.h"
-#include "settings/Json.h"
 #include "runs/store/Checkpoint.h"
+#include "settings/Json.h"
 
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>

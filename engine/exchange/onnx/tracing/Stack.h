@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graph/Model.h"
 #include "exchange/onnx/tracing/Steps.h"
+#include "graph/Model.h"
 
 namespace strata::onnx {
 

@@ -2,8 +2,10 @@
 #include "cli/StoredRun.h"
 #include "cli/Terminal.h"
 #include "core/Error.h"
-#include "exchange/Csv.h"
+#include "data/formats/SampleFile.h"
+#include "data/sources/SourceFormats.h"
 #include "evaluation/Inference.h"
+#include "exchange/Csv.h"
 
 #include <fmt/format.h>
 
@@ -103,7 +105,8 @@ Command predictCommand()
             .help = "Print a run's predictions for new samples, as CSV",
             .options = {runArgument,
                         {.name = "INPUT",
-                         .help = "Images, volumes, arrays, tables, manifests or folders",
+                         .help = fmt::format("Samples in {}; folders of them; or {}", data::sampleFormatTitles(),
+                                             data::sourceFormatTitles()),
                          .takes = Option::Takes::Texts},
                         checkpointOption,
                         weightsOption,

@@ -98,7 +98,7 @@ Preview Dataset::preview(const Subset& subset, std::int64_t index, const std::ve
     const data::Pipeline& pipeline = m_corpus->pipeline;
     const std::uint32_t row = subset.rows.at(index);
     Random random(draw, Purpose::Augmentation, 0, row);
-    const data::Grid plain = pipeline.vary(m_corpus->load(row));
+    const data::Grid plain = pipeline.vary(m_corpus->load(row)).input;
 
     const Shape& shape = m_corpus->task.input;
     const auto [least, most] = std::ranges::minmax(plain.values);
@@ -113,7 +113,7 @@ Preview Dataset::preview(const Subset& subset, std::int64_t index, const std::ve
     return {.name = data::printable(m_corpus->nameOf(row)),
             .label = m_corpus->labelTextOf(row),
             .plain = shown(plain),
-            .augmented = shown(pipeline.vary(m_corpus->load(row, pipeline.roomFor(augment)), augment, random))};
+            .augmented = shown(pipeline.vary(m_corpus->load(row, pipeline.roomFor(augment)), augment, random).input)};
 }
 
 std::string describeOverlap(const Subset& subset)

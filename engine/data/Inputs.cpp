@@ -1,16 +1,16 @@
 #include "data/Inputs.h"
 
 #include "core/Error.h"
-#include "data/formats/Nifti.h"
 #include "data/formats/Npy.h"
 #include "data/formats/Npz.h"
 #include "data/formats/SampleFile.h"
 #include "data/formats/Unicode.h"
-#include "data/transforms/Coding.h"
-#include "data/transforms/Pipeline.h"
 #include "data/sources/FileStore.h"
+#include "data/sources/SourceFormats.h"
 #include "data/sources/Sources.h"
 #include "data/sources/TableStore.h"
+#include "data/transforms/Coding.h"
+#include "data/transforms/Pipeline.h"
 
 #include <algorithm>
 #include <set>
@@ -27,11 +27,11 @@ Settings optionsFor(const fs::path& file, const Settings& trained)
 {
     Settings options(sourceSchema());
     options.set("channels_first", trained.value("channels_first"));
-    if (isZip(headOf(file, niftiHeadBytes))) {
+    if (isZip(headOf(file, formatHeadBytes))) {
         const Npz npz(file);
         if (trained.has("x") && std::ranges::count(npz.names(), trained.text("x")) > 0)
             options.set("x", trained.value("x"));
-    } else if (file.extension() != ".csv" && file.extension() != ".tsv" && file.extension() != ".txt") {
+    } else if (!hasSourceEnding("table", file.native())) {
         for (const char* key : {"shape", "value_type", "label_fields", "label_type", "byte_order", "header_bytes"})
             options.set(key, trained.value(key));
         if (trained.text("format").starts_with("cifar"))
@@ -66,9 +66,9 @@ public:
         if (files && files->empty())
             m_handlers.onUnreadable(fmt::format("{}: the folder has no files.", path.string()));
         // Labels and notes often lie beside the samples.
-        static const std::set<fs::path> notes = {".csv", ".json", ".md", ".tsv", ".txt"};
+        static const std::set<fs::path> notes = {".json", ".md"};
         for (const std::string& file : files.value_or(std::vector<std::string>{})) {
-            if (!notes.contains(fs::path(file).extension()))
+            if (!notes.contains(fs::path(file).extension()) && !hasSourceEnding("table", file))
                 readFile(path / file, false);
         }
     }
@@ -98,15 +98,16 @@ private:
 
     void readFile(const fs::path& file, bool mayBeSource)
     {
-        const auto head = attempt([&] { return headOf(file, niftiHeadBytes); });
+        const auto head = attempt([&] { return headOf(file, formatHeadBytes); });
         if (!head)
             return;
         if (isNpy(*head))
             readArray(file);
-        else if (mayBeSource && !isSampleFile(*head) && !hasSampleEnding(file.native()) && !head->starts_with("GIF8"))
+        else if (mayBeSource && !isSampleFile(file, *head) && !hasSampleEnding(file.native()) &&
+                 !head->starts_with("GIF8"))
             readSource(file);
         else
-            add(file, [&] { return readSampleFile(file, m_pipeline.enoughSide(), m_data.hasFormat1Conventions); });
+            add(file, [&] { return readSampleFile(file, {m_pipeline.enoughSide(), m_data.hasFormat1Conventions}); });
     }
 
     bool holdsOneSample(const Array& array) const
@@ -180,10 +181,10 @@ private:
     template <typename Read>
     void add(const std::string& name, Read read, std::vector<RowId> ids = {})
     {
-        std::optional<Grid> grid = attempt([&] { return fit(name, read()); });
-        if (!grid)
+        std::optional<LoadedSample> sample = attempt([&] { return fit(name, read()); });
+        if (!sample)
             return;
-        const int width = grid->size(Width);
+        const int width = sample->input.size(Width);
         const bool isWide = width > m_pipeline.extent().sizes[Width];
         if (isWide)
             flush();
@@ -192,14 +193,14 @@ private:
             m_batch.shape.end()[-2] = width;
         if (m_pipeline.readsLines() && !m_data.alphabet.empty())
             m_batch.widths.push_back(width);
-        m_pipeline.normalise(m_pipeline.vary(std::move(*grid)), m_batch.inputs);
+        m_pipeline.normalise(m_pipeline.vary(std::move(*sample)).input, m_batch.inputs);
         m_names.push_back(name);
         m_ids.push_back(std::move(ids));
         if (++m_batch.samples == m_batchSize || isWide)
             flush();
     }
 
-    Grid fit(const std::string& name, Sample sample) const
+    LoadedSample fit(const std::string& name, Sample sample) const
     try {
         return m_pipeline.fit(std::move(sample),
                               m_data.alphabet.empty() ? Pipeline::Room::Input : Pipeline::Room::NaturalWidth);

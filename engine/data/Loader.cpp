@@ -112,8 +112,7 @@ private:
         // The caller still reads the slot that it was handed last.
         const auto hasRoom = [&] { return m_nextToMake < m_nextToHand - 1 + std::ssize(m_slots); };
         std::unique_lock lock(m_mutex);
-        while (m_slotFreed.wait(lock, stop, hasRoom) && !stop.stop_requested() &&
-               m_nextToMake < m_job.sampler->end()) {
+        while (m_slotFreed.wait(lock, stop, hasRoom) && !stop.stop_requested() && m_nextToMake < m_job.sampler->end()) {
             const std::int64_t step = m_nextToMake++;
             Slot& slot = slotOf(step);
             lock.unlock();
@@ -169,15 +168,15 @@ private:
         const std::vector<Settings>& augment = m_job.isTraining ? corpus.resolved.augment : none;
         const bool keepsWidth = m_job.wideLines == WideLines::AsPredicted && corpus.labelKind == LabelKind::Texts;
         try {
-            data::Grid grid = corpus.load(
+            data::LoadedSample sample = corpus.load(
                 row, keepsWidth ? data::Pipeline::Room::NaturalWidth : corpus.pipeline.roomFor(augment), clock);
             Piece* piece = &slot.pieces.front();
-            if (keepsWidth && grid.size(data::Width) > corpus.pipeline.extent().sizes[data::Width]) {
+            if (keepsWidth && sample.input.size(data::Width) > corpus.pipeline.extent().sizes[data::Width]) {
                 piece = &slot.pieces.emplace_back();
                 piece->batch = {.shape = corpus.task.input, .coding = corpus.coding};
-                piece->batch.shape.end()[-2] = grid.size(data::Width);
+                piece->batch.shape.end()[-2] = sample.input.size(data::Width);
             }
-            corpus.append(piece->batch, row, std::move(grid), augment, random, clock);
+            corpus.append(piece->batch, row, std::move(sample), augment, random, clock);
             piece->rows.push_back(row);
         } catch (const InputError& error) {
             slot.faults.emplace_back(row, error.what());

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 namespace strata {
@@ -126,28 +125,6 @@ const Schema& sourceSchema()
          make(Integer, "count", "Samples", std::int64_t{2000}, {.low = 1, .high = 10'000'000},
               "How many samples to generate.")}};
     return schema;
-}
-
-std::vector<std::string> sourceKeys(std::string_view format)
-{
-    static const std::map<std::string_view, Words> keys{
-        {"folder", {"split", "channels_first"}},
-        {"manifest",
-         {"path_column", "label_column", "target_columns", "root", "where", "delimiter", "header", "decimal",
-          "encoding", "channels_first"}},
-        {"table",
-         {"label_column", "target_columns", "feature_columns", "where", "delimiter", "header", "decimal", "encoding"}},
-        {"idx", {"labels", "channels_first", "index", "where"}},
-        {"cifar10", {"split", "where"}},
-        {"cifar100", {"coarse", "split", "where"}},
-        {"npy", {"labels", "channels_first", "index", "where"}},
-        {"npz", {"x", "y", "split", "channels_first", "index", "where"}},
-        {"records",
-         {"shape", "value_type", "label_fields", "label_type", "byte_order", "header_bytes", "channels_first", "index",
-          "label_column", "where"}},
-        {"synthetic", {"synthetic", "count"}}};
-    const auto found = keys.find(format);
-    return found == keys.end() ? Words{} : found->second;
 }
 
 const Schema& dataSchema()

@@ -10,10 +10,8 @@
 
 namespace strata {
 
-/// What a source takes beside `path`: the options of every format, of which each format reads its own.
+/// What a source takes beside `path`: the options of every format, of which data::sourceFormats() gives each its own.
 const Schema& sourceSchema();
-/// The keys of sourceSchema() that a format reads, for a form. `format` is a choice of "format", or "synthetic".
-std::vector<std::string> sourceKeys(std::string_view format);
 /// fit, white, orientation, direction, group and balance.
 const Schema& dataSchema();
 /// auto, unit, standardize, per_image, none, mean_std and window.

@@ -187,7 +187,8 @@ private slots:
     void aLargePhotoIsShrunkAsItIsDecoded()
     {
         for (const char* format : {"JPEG", "PNG"}) {
-            const Sample sample = readSampleFile(m_scratch.write("photo", flatImage(900, 600, 100, format)), 100);
+            const Sample sample =
+                readSampleFile(m_scratch.write("photo", flatImage(900, 600, 100, format)), {.enoughSide = 100});
             QCOMPARE(sample.shape, (Shape{100, 150, 1}));
             VERIFY_NEAR(sample.values[777], 100, 1);
         }

@@ -46,11 +46,10 @@ class PipelineTest : public QObject {
             experimentIn(m_scratch, R"("augment": [)" + step + "]", {{1}, {1}}).data.augment.at(0);
         std::set<Floats> seen;
         for (std::uint64_t seed = 0; seed < 600; ++seed) {
-            Grid grid(Extent::of(shape));
-            grid.values = values;
+            LoadedSample sample = LoadedSample::of({.shape = shape, .values = values}, Extent::of(shape));
             Random random(seed, Purpose::Augmentation);
-            augment(grid, settings, {grid.extent.sizes}, random);
-            seen.insert(grid.values);
+            augment(sample, settings, {sample.input.extent.sizes}, random);
+            seen.insert(sample.input.values);
         }
         return seen;
     }
@@ -253,8 +252,8 @@ private slots:
         grid.values[5] = 7;
         Cache cache(25'000);
         for (const int key : {1, 2, 3})
-            cache.offer(key, grid);
-        QCOMPARE(cache.find(2)->values, grid.values);
+            cache.offer(key, {.input = grid});
+        QCOMPARE(cache.find(2)->input.values, grid.values);
         QVERIFY(!cache.find(3));
     }
 };

@@ -19,6 +19,7 @@ std::string withSform(std::string nifti, std::string_view orientation)
 std::string tiffBytes(const std::vector<TiffImage>& images)
 {
     enum Tag : std::uint16_t { Width = 256, Height, Bits, Photometric = 262, StripOffset = 273, StripBytes = 279 };
+    constexpr std::uint16_t description = 270;
     std::string file("II*\0", 4);
     std::size_t link = file.size();
     file.append(4, '\0');
@@ -31,10 +32,16 @@ std::string tiffBytes(const std::vector<TiffImage>& images)
                      {StripOffset, static_cast<std::uint16_t>(file.size())},
                      {StripBytes, static_cast<std::uint16_t>(2 * image.values.size())}});
         file += bytesOf(image.values);
+        if (!image.description.empty())
+            tags[description] = static_cast<std::uint16_t>(file.size());
+        file += image.description + '\0';
         file.replace(link, 4, bytesOf<std::uint32_t>({static_cast<std::uint32_t>(file.size())}));
         file += bytesOf<std::uint16_t>({static_cast<std::uint16_t>(tags.size())});
-        for (const auto& [tag, value] : tags)
-            file += bytesOf<std::uint16_t>({tag, 3, 1, 0, value, 0});
+        const auto length = static_cast<std::uint16_t>(image.description.size() + 1);
+        for (const auto& [tag, value] : tags) {
+            file += tag == description ? bytesOf<std::uint16_t>({tag, 2, length, 0, value, 0})
+                                       : bytesOf<std::uint16_t>({tag, 3, 1, 0, value, 0});
+        }
         link = file.size();
         file.append(4, '\0');
     }

@@ -17,6 +17,7 @@ struct TiffImage {
     std::vector<std::uint16_t> values;
     /// Beside or in place of those of plain 16-bit grey.
     std::map<std::uint16_t, std::uint16_t> tags;
+    std::string description;
 };
 
 std::string tiffBytes(const std::vector<TiffImage>& images);

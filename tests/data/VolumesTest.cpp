@@ -28,7 +28,7 @@ Floats predicted(const Data& resolved, const Shape& input, const std::filesystem
 
 Sample sampleOf(const std::string& bytes, bool hasFormat1Conventions = false)
 {
-    return readSampleFile(Scratch().write("sample", bytes), 0, hasFormat1Conventions);
+    return readSampleFile(Scratch().write("sample", bytes), {.hasFormat1Conventions = hasFormat1Conventions});
 }
 
 Dataset openFiles(const Scratch& scratch, const Shape& input, const std::string& more = {})

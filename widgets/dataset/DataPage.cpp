@@ -3,11 +3,14 @@
 #include "common/Controls.h"
 #include "common/Icons.h"
 #include "core/Text.h"
+#include "data/formats/SampleFile.h"
+#include "data/sources/SourceFormats.h"
 #include "dataset/CheckPanel.h"
 #include "dataset/ClassTable.h"
 #include "dataset/DataSettings.h"
 #include "dataset/SamplePanel.h"
 #include "dataset/SettingsList.h"
+#include "samples/FileFilters.h"
 #include "session/Document.h"
 #include "session/ProgressRow.h"
 
@@ -195,14 +198,16 @@ QWidget* DataPage::createHeader()
 QWidget* DataPage::createSamplesTab()
 {
     auto* hint = new EmptyState("data", tr("Drop a folder or a file here"),
-                                tr("A folder for each class, a CSV of paths and labels, a table of numbers, NumPy "
-                                   "arrays, IDX or CIFAR files, or NIfTI volumes."));
+                                tr("Strata reads %1. A file that is one sample may be %2.")
+                                    .arg(QString::fromStdString(strata::data::sourceFormatTitles()),
+                                         QString::fromStdString(strata::data::sampleFormatTitles())));
     connect(hint->addButton(tr("Choose a folder…")), &QPushButton::clicked, this, [this] {
         if (const QString folder = QFileDialog::getExistingDirectory(this, tr("Training Data")); !folder.isEmpty())
             useData({folder});
     });
-    connect(hint->addButton(tr("Choose files…")), &QPushButton::clicked, this,
-            [this] { useData(QFileDialog::getOpenFileNames(this, tr("Training Data"))); });
+    connect(hint->addButton(tr("Choose files…")), &QPushButton::clicked, this, [this] {
+        useData(QFileDialog::getOpenFileNames(this, tr("Training Data"), {}, sourceFileFilters().join(";;")));
+    });
     connect(hint->addButton(tr("Get data")), &QPushButton::clicked, this,
             [this] { m_tabs->setCurrentIndex(GetDataTab); });
     m_samplesOrHint->addWidget(m_samples);

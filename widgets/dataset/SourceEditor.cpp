@@ -3,6 +3,7 @@
 #include "common/Controls.h"
 #include "common/Icons.h"
 #include "common/SettingsForm.h"
+#include "data/sources/SourceFormats.h"
 #include "settings/SettingKinds.h"
 
 #include <QBoxLayout>
@@ -31,10 +32,10 @@ std::vector<std::string> optionKeys(const Source& source, const std::string& det
     const Settings& options = source.options;
     // Of the formats that cannot be read without help, a manifest is by far the likeliest.
     const std::string guess = detected.empty() || detected == "synthetic" ? "manifest" : detected;
-    std::vector<std::string> keys = sourceKeys(options.isInitial("format") ? guess : options.text("format"));
+    std::vector<std::string> keys = data::sourceKeys(options.isInitial("format") ? guess : options.text("format"));
     keys.insert(keys.begin(), "format");
     if (source.paths.empty())
-        keys = sourceKeys("synthetic");
+        keys = data::sourceKeys("synthetic");
     for (const Setting& setting : options.schema().settings) {
         if (!options.isInitial(setting.key) && std::ranges::find(keys, setting.key) == keys.end())
             keys.push_back(setting.key);

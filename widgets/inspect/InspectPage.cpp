@@ -8,6 +8,7 @@
 #include "inspect/MapPictures.h"
 #include "inspect/SampleTab.h"
 #include "inspect/ScoresTab.h"
+#include "samples/FileFilters.h"
 #include "session/ProgressRow.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
@@ -246,6 +247,7 @@ void InspectPage::chooseFiles()
     auto* dialog = new QFileDialog(this, tr("Predict a File"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFiles);
+    dialog->setNameFilters(predictionFileFilters());
     connect(dialog, &QFileDialog::filesSelected, this, &InspectPage::predict);
     dialog->open();
 }
@@ -263,8 +265,7 @@ void InspectPage::readFiles()
     if (!m_model || m_files.empty())
         return;
     m_reading->start([this, model = m_model, files = std::exchange(m_files, {})](const Progress& progress) {
-        const auto read =
-            std::make_shared<const FileExamples>(readExamples(*model, files, mostFileSamples, progress));
+        const auto read = std::make_shared<const FileExamples>(readExamples(*model, files, mostFileSamples, progress));
         return [this, read] {
             m_notice->clear();
             if (!read->problems.empty())

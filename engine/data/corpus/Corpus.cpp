@@ -72,46 +72,46 @@ Sample Corpus::read(std::uint32_t row) const
     return storeOf(row).read(rows[row].position, pipeline.enoughSide());
 }
 
-Grid Corpus::fit(std::uint32_t row, Sample sample, Pipeline::Room room) const
+LoadedSample Corpus::fit(std::uint32_t row, Sample sample, Pipeline::Room room) const
 try {
-    Grid grid = pipeline.fit(std::move(sample), room);
+    LoadedSample loaded = pipeline.fit(std::move(sample), room);
     if (labelKind == LabelKind::Texts && room != Pipeline::Room::NaturalWidth) {
         const int needed = stepsNeeded(labelOf(row).characters);
         const int fullWidth = pipeline.extent().sizes[Width];
-        const int steps = ownSteps(task.output.front(), std::min(grid.size(Width), fullWidth), fullWidth);
+        const int steps = ownSteps(task.output.front(), std::min(loaded.input.size(Width), fullWidth), fullWidth);
         if (needed > steps && std::ranges::binary_search(split(Split::Train).rows, row)) {
             throw InputError("its text is too long for CTC: it needs {}, and the line gives {}.",
                              counted(needed, "step"), steps);
         }
     }
-    return grid;
+    return loaded;
 } catch (const InputError& error) {
     throw InputError("{}: {}", nameOf(row), error.what());
 }
 
-Grid Corpus::load(std::uint32_t row, Pipeline::Room room, StageClock* clock) const
+LoadedSample Corpus::load(std::uint32_t row, Pipeline::Room room, StageClock* clock) const
 {
     const bool isCached = storeOf(row).isCostly();
     const std::uint64_t key = std::uint64_t{row} << 8 | static_cast<std::uint64_t>(room);
-    if (std::optional<Grid> kept = isCached ? m_cache.find(key) : std::nullopt) {
+    if (std::optional<LoadedSample> kept = isCached ? m_cache.find(key) : std::nullopt) {
         lap(clock, readingStage);
         return std::move(*kept);
     }
     Sample sample = read(row);
     lap(clock, readingStage);
-    Grid grid = fit(row, std::move(sample), room);
+    LoadedSample loaded = fit(row, std::move(sample), room);
     if (isCached)
-        m_cache.offer(key, grid);
+        m_cache.offer(key, loaded);
     lap(clock, fittingStage);
-    return grid;
+    return loaded;
 }
 
-void Corpus::append(Batch& batch, std::uint32_t row, Grid grid, const std::vector<Settings>& augment, Random random,
-                    StageClock* clock) const
+void Corpus::append(Batch& batch, std::uint32_t row, LoadedSample sample, const std::vector<Settings>& augment,
+                    Random random, StageClock* clock) const
 {
     if (labelKind == LabelKind::Texts && pipeline.readsLines())
-        batch.widths.push_back(grid.size(Width));
-    pipeline.normalise(pipeline.vary(std::move(grid), augment, random, clock), batch.inputs);
+        batch.widths.push_back(sample.input.size(Width));
+    pipeline.normalise(pipeline.vary(std::move(sample), augment, random, clock).input, batch.inputs);
     appendLabel(batch, row);
     ++batch.samples;
     lap(clock, scalingStage);

@@ -3,9 +3,9 @@
 #include "core/Batch.h"
 #include "data/corpus/SplitRecord.h"
 #include "data/corpus/Subset.h"
+#include "data/sources/Part.h"
 #include "data/transforms/Cache.h"
 #include "data/transforms/Pipeline.h"
-#include "data/sources/Part.h"
 
 #include <mutex>
 #include <unordered_set>
@@ -72,12 +72,13 @@ struct Corpus {
 
     /// These throw InputError, naming the sample, if it cannot be used.
     Sample read(std::uint32_t row) const;
-    Grid fit(std::uint32_t row, Sample sample, Pipeline::Room room = Pipeline::Room::Input) const;
+    LoadedSample fit(std::uint32_t row, Sample sample, Pipeline::Room room = Pipeline::Room::Input) const;
     /// Both of those, through the cache.
-    Grid load(std::uint32_t row, Pipeline::Room room = Pipeline::Room::Input, StageClock* clock = nullptr) const;
+    LoadedSample load(std::uint32_t row, Pipeline::Room room = Pipeline::Room::Input,
+                      StageClock* clock = nullptr) const;
     /// Adds a loaded sample and its label.
-    void append(Batch& batch, std::uint32_t row, Grid grid, const std::vector<Settings>& augment, Random random,
-                StageClock* clock) const;
+    void append(Batch& batch, std::uint32_t row, LoadedSample sample, const std::vector<Settings>& augment,
+                Random random, StageClock* clock) const;
     void appendLabel(Batch& batch, std::uint32_t row) const;
 
     /// True the first time that it is asked about a row, so that a fault is told only once.

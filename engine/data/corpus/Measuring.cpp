@@ -169,7 +169,7 @@ Settings measuredScale(const Corpus& corpus, const Progress& progress)
     for (std::int64_t at = 0; at < count; ++at) {
         report(progress, "Measuring the data", at, count);
         try {
-            moments.add(corpus.pipeline.vary(corpus.load(train.rows[at * train.size() / count])).values);
+            moments.add(corpus.pipeline.vary(corpus.load(train.rows[at * train.size() / count])).input.values);
         } catch (const InputError&) {
             continue; // The loader tells of it.
         }

@@ -35,6 +35,7 @@ enum TiffTag {
     Width = 256,
     Height = 257,
     BitsPerSample = 258,
+    ImageDescription = 270,
     Orientation = 274,
     SamplesPerPixel = 277,
     ExtraSamples = 338
@@ -67,6 +68,19 @@ struct TiffFields : Fields {
                 tags.emplace(at(entry, 2), at(entry + 4 + word, width->second));
         }
         return tags;
+    }
+
+    /// The text of a tag in a directory. One that is short stands in the place of its offset.
+    std::string_view textAt(std::int64_t directory, TiffTag tag) const
+    {
+        const std::int64_t end = std::min(endOf(directory), size());
+        for (std::int64_t entry = directory + countBytes; entry < end; entry += 4 + 2 * word) {
+            if (at(entry, 2) != tag)
+                continue;
+            const std::int64_t length = at(entry + 4, word);
+            return part(length <= word ? entry + 4 + word : at(entry + 4 + word, word), length);
+        }
+        return {};
     }
 
     /// The bytes of an offset, and of a directory's count of entries. BigTIFF has more of both.
@@ -229,9 +243,16 @@ std::optional<std::vector<TiffDirectory>> tiffDirectories(std::string_view bytes
             {.offset = at,
              .width = tags[Width],
              .height = tags[Height],
+             .samplesPerPixel = std::max<std::int64_t>(tags[SamplesPerPixel], 1),
              .isAuxiliary = (tags[SubfileType] & reducedOrMask) != 0 || tags[OldSubfileType] == oldReduced});
     }
     return directories;
+}
+
+std::string_view tiffDescription(std::string_view bytes)
+{
+    const TiffFields fields(bytes);
+    return fields.textAt(fields.firstDirectory(), ImageDescription);
 }
 
 void startTiffAt(std::string& bytes, const TiffDirectory& directory)

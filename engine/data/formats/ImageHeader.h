@@ -42,12 +42,16 @@ struct TiffDirectory {
     std::int64_t offset = 0;
     std::int64_t width = 0;
     std::int64_t height = 0;
+    std::int64_t samplesPerPixel = 1;
     /// Marked as a thumbnail, a level of a pyramid or a transparency mask.
     bool isAuxiliary = false;
 };
 
 /// In the file's order. None if their chain leads out of the file.
 std::optional<std::vector<TiffDirectory>> tiffDirectories(std::string_view bytes);
+
+/// The text that describes a TIFF file's first image. Empty if there is none.
+std::string_view tiffDescription(std::string_view bytes);
 
 /// Makes one of a TIFF file's images its first, which is the one that is decoded.
 void startTiffAt(std::string& bytes, const TiffDirectory& directory);

@@ -35,6 +35,8 @@ struct Sample {
     bool endsInChannels = false;
     Kind kind = Kind::Array;
     Geometry geometry;
+    /// A class number for each cell, in the order of `values`. Empty unless the label is a mask.
+    std::vector<float> mask;
 };
 
 } // namespace strata::data

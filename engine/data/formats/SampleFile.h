@@ -5,17 +5,42 @@
 #include <filesystem>
 #include <string_view>
 
+/// The table of formats in which a file is one sample. Every list of them, in a message or a dialog, follows from it.
 namespace strata::data {
 
-/// Whether the name has the ending of an image, a NIfTI volume or a NumPy array.
-bool hasSampleEnding(std::string_view name);
-/// Whether a file that starts so is one of those.
-bool isSampleFile(std::string_view head);
+/// How much of a file's start any format needs to be recognised.
+constexpr int formatHeadBytes = 540;
 
-/// Reads a file that is one sample, by its content. An image comes upright and laid on white, as [H, W, 1] or in RGB.
-/// A TIFF file with several pages is a volume.
-/// With `enoughSide`, an image may be shrunk as long as both of its sides keep at least that many pixels.
-/// Throws InputError, naming the file. For the last parameter, see Data::hasFormat1Conventions.
-Sample readSampleFile(const std::filesystem::path& file, int enoughSide = 0, bool hasFormat1Conventions = false);
+struct ReadOptions {
+    /// If it is not 0, an image may be shrunk as long as both of its sides keep at least this many pixels.
+    int enoughSide = 0;
+    /// See Data::hasFormat1Conventions.
+    bool hasFormat1Conventions = false;
+};
+
+struct SampleFormat {
+    /// What messages call it: "PNG".
+    std::string_view title;
+    /// They are in lower case, and only tell which names are meant as samples. The content decides the format.
+    std::vector<std::string_view> endings;
+    /// `head` is the start of the file, and is empty for a folder.
+    bool (*recognises)(const std::filesystem::path& path, std::string_view head) = nullptr;
+    /// Reads the file or folder that it recognised. Throws InputError, naming it.
+    Sample (*read)(const std::filesystem::path& path, const ReadOptions& options) = nullptr;
+    /// Whether its reader inflates a gzip file.
+    bool mayBeGzipped = false;
+};
+
+const std::vector<SampleFormat>& sampleFormats();
+
+/// Lists the titles for a sentence: "PNG, JPEG, ... or .npy".
+std::string sampleFormatTitles();
+
+bool hasSampleEnding(std::string_view name);
+/// Whether any format recognises it.
+bool isSampleFile(const std::filesystem::path& path, std::string_view head);
+
+/// Reads one sample in the format that its content shows. Throws InputError, naming the path.
+Sample readSampleFile(const std::filesystem::path& path, const ReadOptions& options = {});
 
 } // namespace strata::data

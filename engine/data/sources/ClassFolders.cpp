@@ -1,6 +1,5 @@
 #include "core/Error.h"
 #include "data/formats/Decimal.h"
-#include "data/formats/Nifti.h"
 #include "data/formats/SampleFile.h"
 #include "data/formats/Unicode.h"
 #include "data/sources/Columns.h"
@@ -8,6 +7,7 @@
 #include "data/sources/FolderRoles.h"
 #include "data/sources/Manifest.h"
 #include "data/sources/Readers.h"
+#include "data/sources/SourceFormats.h"
 
 #include <algorithm>
 #include <set>
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 bool isSample(const fs::path& file)
 {
     try {
-        return hasSampleEnding(file.native()) || isSampleFile(headOf(file, niftiHeadBytes));
+        return hasSampleEnding(file.native()) || isSampleFile(file, headOf(file, formatHeadBytes));
     } catch (const InputError&) {
         return false;
     }
@@ -46,7 +46,7 @@ Part readClasses(const fs::path& folder, Listing listing, const Request& request
             const fs::path path = fs::path(name) / file;
             report(request.progress, "Listing files", store->size());
             if (!isSample(folder / path)) {
-                request.remarks.leaveOut("Files that are not PNG, JPEG, TIFF, BMP, WebP, NIfTI or .npy", folder / path);
+                request.remarks.leaveOut("Files that are not " + sampleFormatTitles(), folder / path);
                 continue;
             }
             store->add(path);
@@ -87,7 +87,7 @@ std::optional<Part> readManifestIn(const fs::path& folder, const Listing& listin
     std::vector<std::string> tables = listing.files;
     std::erase_if(tables, [](const std::string& name) {
         const std::string lower = lowerAscii(name);
-        return !(lower.ends_with(".csv") || lower.ends_with(".tsv")) || lower.find("submission") != std::string::npos;
+        return !isTableName(lower) || lower.find("submission") != std::string::npos;
     });
     if (tables.size() != 1)
         return std::nullopt;

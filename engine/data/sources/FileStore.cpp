@@ -67,7 +67,7 @@ bool FileStore::add(std::string path, int line)
 
 Sample FileStore::read(std::uint32_t position, int enoughSide) const
 {
-    Sample sample = readSampleFile(m_root / m_files[position].path, enoughSide, m_hasFormat1Conventions);
+    Sample sample = readSampleFile(m_root / m_files[position].path, {enoughSide, m_hasFormat1Conventions});
     if (m_channelsFirst && !sample.endsInChannels)
         return channelsLast(sample);
     return sample;

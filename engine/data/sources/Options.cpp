@@ -1,6 +1,7 @@
 #include "data/sources/Options.h"
 
 #include "core/Error.h"
+#include "data/sources/SourceFormats.h"
 
 #include <fmt/ranges.h>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "data/sources/Remarks.h"
-#include "data/sources/Task.h"
 #include "data/formats/Bytes.h"
 #include "data/formats/Sample.h"
 #include "data/formats/Table.h"
+#include "data/sources/Remarks.h"
+#include "data/sources/Task.h"
 
 #include <map>
 #include <memory>
@@ -18,7 +18,7 @@ public:
     virtual ~Store() = default;
 
     virtual std::uint32_t size() const = 0;
-    /// Throws InputError, naming the sample. See readSampleFile() for `enoughSide`.
+    /// Throws InputError, naming the sample. See ReadOptions for `enoughSide`.
     virtual Sample read(std::uint32_t position, int enoughSide) const = 0;
     virtual std::string name(std::uint32_t position) const = 0;
     /// What the runs of format 1 have in their fingerprint for the whole store.

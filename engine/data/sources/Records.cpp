@@ -4,6 +4,7 @@
 #include "data/formats/Decimal.h"
 #include "data/formats/Unicode.h"
 #include "data/sources/Readers.h"
+#include "data/sources/SourceFormats.h"
 
 #include <algorithm>
 #include <sstream>
@@ -111,7 +112,7 @@ int cifarKindOf(const fs::path& file, std::string_view head)
     const std::string name = file.filename().string();
     if (name.ends_with(".bin") && (name.starts_with("data_batch") || name.starts_with("test_batch")))
         return 10;
-    if (head.size() < 2 || name.ends_with(".csv") || name.ends_with(".tsv") || name.ends_with(".txt"))
+    if (head.size() < 2 || hasSourceEnding("table", name))
         return 0;
     const std::int64_t size = Bytes::plain(file).size();
     const auto byte = [&](int at) { return static_cast<unsigned char>(head[at]); };

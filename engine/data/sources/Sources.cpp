@@ -2,11 +2,6 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
-#include "data/formats/Idx.h"
-#include "data/formats/Nifti.h"
-#include "data/formats/Npy.h"
-#include "data/formats/Npz.h"
-#include "data/formats/SampleFile.h"
 #include "data/formats/Unicode.h"
 #include "data/sources/Columns.h"
 #include "data/sources/FileStore.h"
@@ -14,6 +9,7 @@
 #include "data/sources/LabelColumns.h"
 #include "data/sources/Options.h"
 #include "data/sources/Readers.h"
+#include "data/sources/SourceFormats.h"
 
 #include <algorithm>
 #include <map>
@@ -23,50 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string formatOf(const fs::path& file, const Settings& options)
-{
-    if (const std::string& given = options.text("format"); given != "auto" && given != "folder")
-        return given;
-    if (options.has("shape"))
-        return "records";
-    const std::string head = headOf(file, niftiHeadBytes);
-    if (isZip(head))
-        return "npz";
-    if (isNpy(head))
-        return "npy";
-    if (isSampleFile(head))
-        throw InputError("{}: this is one sample. Give the folder of class folders, or a manifest.", file.string());
-    if (const int kind = cifarKindOf(file, head))
-        return fmt::format("cifar{}", kind);
-    if (isIdx(head))
-        return "idx";
-    if (head.starts_with("\x80\x02") || head.starts_with("\x80\x04") || head.starts_with("\x80\x05"))
-        throw InputError("{}: this is a Python pickle. Save an .npz file, or get CIFAR's binary version.",
-                         file.string());
-    if (file.extension() == ".bin" || file.extension() == ".raw")
-        throw InputError(R"({}: its format is unknown. If it holds records, give their "shape".)", file.string());
-    return "manifest";
-}
-
 std::vector<Part> readFileSource(const fs::path& file, const Request& request)
 {
-    const std::string format = formatOf(file, request.options);
-    if (format == "npz")
-        return readNpz(file, request);
-    if (format == "npy")
-        return {readNpy(file, request)};
-    if (format == "idx")
-        return {readIdx(file, request)};
-    if (format == "records")
-        return {readRecords(file, request)};
-    if (format.starts_with("cifar"))
-        return {readCifar(file, format == "cifar10" ? 10 : 100, request)};
-    return {readDelimited(file, request)};
-}
-
-bool isTableName(const std::string& name)
-{
-    return name.ends_with(".csv") || name.ends_with(".tsv");
+    return sourceFormatOf(file, request).read(file, request);
 }
 
 /// The split whose samples a file holds, in the folders that data sets come in.

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 namespace strata::data {
 namespace {
 
 struct Step {
-    Grid& grid;
     const Settings& settings;
     const AugmentContext& context;
     Random& random;
@@ -20,7 +20,7 @@ struct Step {
     }
     double eitherWay(std::string_view key) const { return random.uniform(-1, 1) * settings.number(key); }
 
-    Border border(std::string_view key) const
+    Border border(const Grid& grid, std::string_view key) const
     {
         if (context.isLine)
             return {.colour = borderMedian(grid)};
@@ -31,60 +31,60 @@ struct Step {
     }
 };
 
-void shift(const Step& step)
+void shift(LoadedSample& sample, const Step& step)
 {
     const int pixels = static_cast<int>(step.settings.integer("pixels"));
     std::array<int, 3> start{};
     for (const Axis axis : allAxes)
-        start[axis] = step.grid.size(axis) > 1 ? step.random.between(-pixels, pixels) : 0;
-    step.grid = cut(step.grid, start, step.grid.extent.sizes, step.border("fill"));
+        start[axis] = sample.input.size(axis) > 1 ? step.random.between(-pixels, pixels) : 0;
+    sample.cut(start, sample.input.extent.sizes, step.border(sample.input, "fill"));
 }
 
-void flip(const Step& step)
+void flip(LoadedSample& sample, const Step& step)
 {
     constexpr std::array names{"depth", "vertical", "horizontal"};
     const std::string& chosen = step.settings.text("axis");
     for (const Axis axis : allAxes) {
         if ((chosen == "all" || chosen == names[axis]) && step.random.chance(0.5))
-            step.grid = flipped(step.grid, axis);
+            sample.flip(axis);
     }
 }
 
-void turnIn(const Step& step, Axis first, Axis second)
+void turnIn(LoadedSample& sample, const Step& step, Axis first, Axis second)
 {
-    Grid& grid = step.grid;
+    const Grid& grid = sample.input;
     // An oblong keeps its shape only under half turns.
     const int quarters =
         grid.size(first) == grid.size(second) ? step.random.between(0, 3) : 2 * step.random.between(0, 1);
     if (quarters % 2 == 1)
-        grid = transposed(grid, first, second);
+        sample.transpose(first, second);
     if (quarters == 1 || quarters == 2)
-        grid = flipped(grid, first);
+        sample.flip(first);
     if (quarters >= 2)
-        grid = flipped(grid, second);
+        sample.flip(second);
 }
 
-void quarterTurn(const Step& step)
+void quarterTurn(LoadedSample& sample, const Step& step)
 {
-    turnIn(step, Height, Width);
-    if (step.settings.text("plane") == "any" && step.grid.size(Depth) > 1) {
-        turnIn(step, Depth, Width);
-        turnIn(step, Depth, Height);
+    turnIn(sample, step, Height, Width);
+    if (step.settings.text("plane") == "any" && sample.input.size(Depth) > 1) {
+        turnIn(sample, step, Depth, Width);
+        turnIn(sample, step, Depth, Height);
     }
 }
 
-void rotate(const Step& step)
+void rotate(LoadedSample& sample, const Step& step)
 {
     const double radians = step.eitherWay("degrees") * std::numbers::pi / 180;
-    const auto [narrow, wide] = std::minmax({step.grid.size(Height), step.grid.size(Width)});
+    const auto [narrow, wide] = std::minmax({sample.input.size(Height), sample.input.size(Width)});
     if (narrow == 1)
         return;
     const bool crops = step.settings.text("corners") == "crop" && !step.context.isLine;
     const double zoom = crops ? std::abs(std::cos(radians)) + std::abs(std::sin(radians)) * wide / narrow : 1;
-    step.grid = rotated(step.grid, radians, zoom, step.border("corners"));
+    sample.rotate(radians, zoom, step.border(sample.input, "corners"));
 }
 
-void resizedCrop(const Step& step)
+void resizedCrop(LoadedSample& sample, const Step& step)
 {
     const double side = std::sqrt(step.within("area"));
     const std::vector<double> aspects = step.settings.numbers("aspect");
@@ -93,30 +93,31 @@ void resizedCrop(const Step& step)
     std::array<int, 3> start{};
     std::array<int, 3> sizes{};
     for (const Axis axis : allAxes) {
-        const int size = step.grid.size(axis);
+        const int size = sample.input.size(axis);
         sizes[axis] = static_cast<int>(std::clamp<double>(std::round(size * shares[axis]), 1, size));
         start[axis] = step.random.between(0, size - sizes[axis]);
     }
-    step.grid = resized(cut(step.grid, start, sizes), step.context.sizes);
+    sample.cut(start, sizes);
+    sample.resize(step.context.sizes);
 }
 
-void brightness(const Step& step)
+void brightness(Grid& grid, const Step& step)
 {
-    const auto delta = static_cast<float>(step.eitherWay("delta")) * step.grid.white;
-    for (float& value : step.grid.values)
+    const auto delta = static_cast<float>(step.eitherWay("delta")) * grid.white;
+    for (float& value : grid.values)
         value += delta;
 }
 
-void contrast(const Step& step)
+void contrast(Grid& grid, const Step& step)
 {
     const auto factor = static_cast<float>(step.within("range"));
-    std::vector<float>& values = step.grid.values;
-    const std::size_t channels = step.grid.extent.channels;
+    std::vector<float>& values = grid.values;
+    const std::size_t channels = grid.extent.channels;
     for (std::size_t channel = 0; channel < channels; ++channel) {
         double sum = 0;
         for (std::size_t at = channel; at < values.size(); at += channels)
             sum += values[at];
-        const auto mean = static_cast<float>(sum / static_cast<double>(step.grid.extent.cells()));
+        const auto mean = static_cast<float>(sum / static_cast<double>(grid.extent.cells()));
         for (std::size_t at = channel; at < values.size(); at += channels)
             values[at] = mean + factor * (values[at] - mean);
     }
@@ -130,20 +131,20 @@ void forEachColour(Grid& grid, Change change)
         change(std::span<float, 3>(&grid.values[at], 3));
 }
 
-void saturation(const Step& step)
+void saturation(Grid& grid, const Step& step)
 {
     const auto factor = static_cast<float>(step.within("range"));
-    forEachColour(step.grid, [&](std::span<float, 3> rgb) {
+    forEachColour(grid, [&](std::span<float, 3> rgb) {
         const float grey = luminance(rgb.data());
         for (float& value : rgb)
             value = grey + factor * (value - grey);
     });
 }
 
-void hue(const Step& step)
+void hue(Grid& grid, const Step& step)
 {
     const auto turn = static_cast<float>(6 * step.eitherWay("delta"));
-    forEachColour(step.grid, [&](std::span<float, 3> rgb) {
+    forEachColour(grid, [&](std::span<float, 3> rgb) {
         const auto top = std::ranges::max_element(rgb) - rgb.begin();
         const float high = rgb[top];
         const float chroma = high - std::ranges::min(rgb);
@@ -160,13 +161,20 @@ void hue(const Step& step)
 
 } // namespace
 
-void augment(Grid& grid, const Settings& step, const AugmentContext& context, Random& random)
+void augment(LoadedSample& sample, const Settings& step, const AugmentContext& context, Random& random)
 {
-    static const std::map<std::string_view, void (*)(const Step&)> steps{
-        {"shift", shift},           {"flip", flip},         {"quarter_turn", quarterTurn},
-        {"rotate", rotate},         {"hue", hue},           {"resized_crop", resizedCrop},
-        {"brightness", brightness}, {"contrast", contrast}, {"saturation", saturation}};
-    steps.at(step.type())({grid, step, context, random});
+    static const std::map<std::string_view, void (*)(LoadedSample&, const Step&)> geometric{
+        {"shift", shift},
+        {"flip", flip},
+        {"quarter_turn", quarterTurn},
+        {"rotate", rotate},
+        {"resized_crop", resizedCrop}};
+    static const std::map<std::string_view, void (*)(Grid&, const Step&)> photometric{
+        {"brightness", brightness}, {"contrast", contrast}, {"saturation", saturation}, {"hue", hue}};
+    if (const auto found = geometric.find(step.type()); found != geometric.end())
+        found->second(sample, {step, context, random});
+    else
+        photometric.at(step.type())(sample.input, {step, context, random});
 }
 
 } // namespace strata::data

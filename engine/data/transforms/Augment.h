@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/Random.h"
-#include "data/transforms/Grid.h"
+#include "data/transforms/LoadedSample.h"
 #include "settings/Settings.h"
 
 namespace strata::data {
@@ -13,7 +13,8 @@ struct AugmentContext {
     bool isLine = false;
 };
 
-/// Applies one step of augmentationCatalogue(). `grid.white` is the top of its 0..1 scale.
-void augment(Grid& grid, const Settings& step, const AugmentContext& context, Random& random);
+/// Applies one step of augmentationCatalogue(). A geometric step draws once and moves the whole sample. A photometric
+/// one changes only the input, whose `white` is the top of its 0..1 scale.
+void augment(LoadedSample& sample, const Settings& step, const AugmentContext& context, Random& random);
 
 } // namespace strata::data

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/transforms/Grid.h"
+#include "data/transforms/LoadedSample.h"
 
 #include <optional>
 #include <shared_mutex>
@@ -14,14 +14,14 @@ class Cache {
 public:
     explicit Cache(std::int64_t bytes) : m_room(bytes) {}
 
-    std::optional<Grid> find(std::uint64_t key) const;
-    void offer(std::uint64_t key, const Grid& grid);
+    std::optional<LoadedSample> find(std::uint64_t key) const;
+    void offer(std::uint64_t key, const LoadedSample& sample);
     void clear();
 
 private:
     struct Entry {
-        /// Without its values, if they are in `pixels`.
-        Grid grid;
+        /// Its input has no values if they are in `pixels`.
+        LoadedSample sample;
         std::vector<std::uint8_t> pixels;
     };
 

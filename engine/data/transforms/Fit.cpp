@@ -30,8 +30,9 @@ int scaled(int size, double factor, int most)
     return static_cast<int>(std::clamp<double>(std::round(size * factor), 1, most));
 }
 
-Grid reshaped(Grid grid, const std::array<int, 3>& target, Fit fit, float black)
+void reshape(LoadedSample& sample, const std::array<int, 3>& target, Fit fit, float black)
 {
+    const Grid& grid = sample.input;
     std::vector<double> factors;
     for (const Axis axis : allAxes) {
         if (target[axis] > 1 || grid.size(axis) > 1)
@@ -44,18 +45,22 @@ Grid reshaped(Grid grid, const std::array<int, 3>& target, Fit fit, float black)
             sizes[axis] = scaled(target[axis], 1 / std::ranges::max(factors), grid.size(axis));
             start[axis] = (grid.size(axis) - sizes[axis]) / 2;
         }
-        return resized(cut(grid, start, sizes), target);
+        sample.cut(start, sizes);
+        sample.resize(target);
+        return;
     }
     if (fit == Fit::Letterbox) {
         for (const Axis axis : allAxes) {
             sizes[axis] = scaled(grid.size(axis), std::ranges::min(factors), target[axis]);
             start[axis] = (sizes[axis] - target[axis]) / 2;
         }
-        return cut(resized(std::move(grid), sizes), start, target, {.colour = {black}});
+        sample.resize(sizes);
+        sample.cut(start, target, {.colour = {black}});
+        return;
     }
     if (isForLines(fit))
         sizes[Width] = scaled(grid.size(Width), static_cast<double>(target[Height]) / grid.size(Height), target[Width]);
-    return resized(std::move(grid), sizes);
+    sample.resize(sizes);
 }
 
 } // namespace
@@ -89,21 +94,24 @@ std::optional<Extent> extentFor(const Sample& sample, const Shape& input)
     return std::nullopt;
 }
 
-Grid fitted(Grid grid, const Extent& target, Fit fit, float black)
+LoadedSample fitted(LoadedSample sample, const Extent& target, Fit fit, float black)
 {
+    Grid& grid = sample.input;
     if (grid.extent == target)
-        return grid;
+        return sample;
     const bool isBytes = holdsBytes(grid);
     if (grid.extent.channels > target.channels)
         grid = withChannels(grid, 1);
     if (grid.extent.sizes != target.sizes)
-        grid = reshaped(std::move(grid), target.sizes, fit, black);
+        reshape(sample, target.sizes, fit, black);
     // 8-bit pixels stay 8-bit pixels, so that the cache can hold them as bytes and change nothing.
     if (isBytes) {
         for (float& value : grid.values)
             value = std::rint(std::clamp(value, 0.0F, 255.0F));
     }
-    return grid.extent.channels < target.channels ? withChannels(grid, 3) : std::move(grid);
+    if (grid.extent.channels < target.channels)
+        grid = withChannels(grid, 3);
+    return sample;
 }
 
 } // namespace strata::data

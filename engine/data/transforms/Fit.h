@@ -1,7 +1,6 @@
 #pragma once
 
-#include "data/formats/Sample.h"
-#include "data/transforms/Grid.h"
+#include "data/transforms/LoadedSample.h"
 
 #include <optional>
 #include <string_view>
@@ -21,8 +20,8 @@ constexpr bool isForLines(Fit fit)
 /// folded where only that differs. None if it cannot fit, as it has other axes, or channels that do not convert.
 std::optional<Extent> extentFor(const Sample& sample, const Shape& input);
 
-/// Brings a grid to `target`, converting between grey and colour. A line is only scaled to the height and squeezed to
+/// Brings a sample to `target`, converting between grey and colour. A line is only scaled to the height and squeezed to
 /// the width, and keeps its own width. `black` fills the bars of a letterbox.
-Grid fitted(Grid grid, const Extent& target, Fit fit, float black);
+LoadedSample fitted(LoadedSample sample, const Extent& target, Fit fit, float black);
 
 } // namespace strata::data

@@ -107,6 +107,35 @@ void interpolate(const Grid& grid, int z, double y, double x, const Border& bord
     }
 }
 
+void copyNearest(const Grid& grid, int z, double y, double x, const Border& border, float* to)
+{
+    const int fromY = border.cellFor(static_cast<int>(std::lround(y)), grid.size(Height));
+    const int fromX = border.cellFor(static_cast<int>(std::lround(x)), grid.size(Width));
+    const bool isInside = fromY >= 0 && fromX >= 0;
+    for (int channel = 0; channel < grid.extent.channels; ++channel)
+        to[channel] = isInside ? grid.values[grid.offset(z, fromY, fromX) + channel] : border.colourOf(channel);
+}
+
+template <auto ReadPoint>
+Grid rotatedWith(const Grid& grid, double radians, double zoom, const Border& border)
+{
+    const double cosine = std::cos(radians) / zoom;
+    const double sine = std::sin(radians) / zoom;
+    const double centreY = (grid.size(Height) - 1) / 2.0;
+    const double centreX = (grid.size(Width) - 1) / 2.0;
+    Grid result(grid.extent, grid.white);
+    for (int z = 0; z < grid.size(Depth); ++z) {
+        for (int y = 0; y < grid.size(Height); ++y) {
+            for (int x = 0; x < grid.size(Width); ++x) {
+                ReadPoint(grid, z, centreY + cosine * (y - centreY) + sine * (x - centreX),
+                          centreX + cosine * (x - centreX) - sine * (y - centreY), border,
+                          &result.values[result.offset(z, y, x)]);
+            }
+        }
+    }
+    return result;
+}
+
 } // namespace
 
 Extent Extent::of(const Shape& shape)
@@ -160,6 +189,18 @@ Grid resized(Grid grid, std::array<int, 3> sizes)
     return grid;
 }
 
+Grid resizedNearest(const Grid& grid, std::array<int, 3> sizes)
+{
+    std::array<std::vector<std::int64_t>, 3> offsets;
+    for (const Axis axis : allAxes) {
+        offsets[axis].resize(sizes[axis]);
+        const std::int64_t halves = 2 * std::int64_t{sizes[axis]};
+        for (std::int64_t at = 0; at < sizes[axis]; ++at)
+            offsets[axis][at] = (2 * at + 1) * grid.size(axis) / halves * strideOf(grid, axis);
+    }
+    return gathered(grid, offsets, {});
+}
+
 Grid flipped(const Grid& grid, Axis axis)
 {
     auto offsets = offsetsOf(grid, {}, grid.extent.sizes);
@@ -176,21 +217,12 @@ Grid transposed(const Grid& grid, Axis first, Axis second)
 
 Grid rotated(const Grid& grid, double radians, double zoom, const Border& border)
 {
-    const double cosine = std::cos(radians) / zoom;
-    const double sine = std::sin(radians) / zoom;
-    const double centreY = (grid.size(Height) - 1) / 2.0;
-    const double centreX = (grid.size(Width) - 1) / 2.0;
-    Grid result(grid.extent, grid.white);
-    for (int z = 0; z < grid.size(Depth); ++z) {
-        for (int y = 0; y < grid.size(Height); ++y) {
-            for (int x = 0; x < grid.size(Width); ++x) {
-                interpolate(grid, z, centreY + cosine * (y - centreY) + sine * (x - centreX),
-                            centreX + cosine * (x - centreX) - sine * (y - centreY), border,
-                            &result.values[result.offset(z, y, x)]);
-            }
-        }
-    }
-    return result;
+    return rotatedWith<interpolate>(grid, radians, zoom, border);
+}
+
+Grid rotatedNearest(const Grid& grid, double radians, double zoom, const Border& border)
+{
+    return rotatedWith<copyNearest>(grid, radians, zoom, border);
 }
 
 std::vector<float> borderMedian(const Grid& grid)

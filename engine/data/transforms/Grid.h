@@ -72,11 +72,14 @@ Grid cut(const Grid& grid, std::array<int, 3> start, std::array<int, 3> sizes, c
 
 /// Linear interpolation that averages as it shrinks, like Pillow's bilinear filter.
 Grid resized(Grid grid, std::array<int, 3> sizes);
+/// Each cell is a copy of the nearest one, so that class numbers are never blended.
+Grid resizedNearest(const Grid& grid, std::array<int, 3> sizes);
 
 Grid flipped(const Grid& grid, Axis axis);
 Grid transposed(const Grid& grid, Axis first, Axis second);
 /// Turns every slice about its centre, and enlarges it by `zoom`.
 Grid rotated(const Grid& grid, double radians, double zoom, const Border& border);
+Grid rotatedNearest(const Grid& grid, double radians, double zoom, const Border& border);
 
 /// For each channel, the median of the outermost cells of the slices: the paper of a text line.
 std::vector<float> borderMedian(const Grid& grid);

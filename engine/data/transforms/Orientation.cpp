@@ -1,6 +1,6 @@
 #include "data/transforms/Orientation.h"
 
-#include "data/transforms/Grid.h"
+#include "data/transforms/LoadedSample.h"
 
 #include <utility>
 
@@ -8,28 +8,28 @@ namespace strata::data {
 
 Sample reoriented(Sample sample, std::string_view orientation)
 {
-    auto& [letters, spacing] = sample.geometry;
-    if (letters.empty() || letters == orientation)
+    if (sample.geometry.orientation.empty() || sample.geometry.orientation == orientation)
         return sample;
 
-    Grid grid;
-    grid.extent = Extent::of(sample.shape);
-    grid.values = std::move(sample.values);
+    Sample result{.white = sample.white, .endsInChannels = sample.endsInChannels, .kind = sample.kind};
+    const Extent extent = Extent::of(sample.shape);
+    LoadedSample volume = LoadedSample::of(std::move(sample), extent);
+    const std::string& letters = volume.geometry.orientation;
     constexpr std::array axes{Width, Height, Depth};
     constexpr std::string_view ends = "RLAPSI";
     for (std::size_t to = 0; to < axes.size(); ++to) {
         const std::size_t from = letters.find_first_of(ends.substr(ends.find(orientation[to]) / 2 * 2, 2));
-        if (from != to) {
-            grid = transposed(grid, axes.at(from), axes.at(to));
-            std::swap(letters[from], letters[to]);
-            std::swap(spacing.at(axes.at(from)), spacing.at(axes.at(to)));
-        }
-        if (std::exchange(letters[to], orientation[to]) != orientation[to])
-            grid = flipped(grid, axes.at(to));
+        if (from != to)
+            volume.transpose(axes.at(from), axes.at(to));
+        if (letters[to] != orientation[to])
+            volume.flip(axes.at(to));
     }
-    sample.shape = {grid.size(Depth), grid.size(Height), grid.size(Width), grid.extent.channels};
-    sample.values = std::move(grid.values);
-    return sample;
+    result.shape = {volume.input.size(Depth), volume.input.size(Height), volume.input.size(Width), extent.channels};
+    result.values = std::move(volume.input.values);
+    result.geometry = volume.geometry;
+    if (volume.target)
+        result.mask = std::move(volume.target->values);
+    return result;
 }
 
 } // namespace strata::data

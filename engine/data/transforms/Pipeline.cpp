@@ -75,7 +75,7 @@ Pipeline::Room Pipeline::roomFor(const std::vector<Settings>& augment) const
                                                                                          : Room::Input;
 }
 
-Grid Pipeline::fit(Sample sample, Room room) const
+LoadedSample Pipeline::fit(Sample sample, Room room) const
 {
     if (!m_orientation.empty())
         sample = reoriented(std::move(sample), m_orientation);
@@ -100,11 +100,10 @@ Grid Pipeline::fit(Sample sample, Room room) const
         for (int& size : target.sizes)
             size = size > 1 ? static_cast<int>(size * std::max(factor, 1.0)) : size;
     }
-    Grid grid;
-    grid.extent = *extent;
-    grid.values = std::move(sample.values);
-    grid.white = sample.kind == Sample::Kind::Picture ? sample.white : m_white.value_or(sample.white);
-    return fitted(std::move(grid), target, m_fit, m_window.empty() ? 0 : static_cast<float>(m_window.front()));
+    if (sample.kind != Sample::Kind::Picture)
+        sample.white = m_white.value_or(sample.white);
+    return fitted(LoadedSample::of(std::move(sample), *extent), target, m_fit,
+                  m_window.empty() ? 0 : static_cast<float>(m_window.front()));
 }
 
 void Pipeline::scale(Grid& grid) const
@@ -123,30 +122,34 @@ void Pipeline::scale(Grid& grid) const
     grid.white = 1;
 }
 
-Grid Pipeline::filled(Grid grid) const
+void Pipeline::fillLine(LoadedSample& sample) const
 {
-    if (grid.size(Width) >= m_extent.sizes[Width])
-        return grid;
-    return cut(grid, {}, m_extent.sizes,
-               m_fit == Fit::Mirror ? Border{.kind = Border::Kind::Mirror} : Border{.colour = borderMedian(grid)});
+    if (sample.input.size(Width) >= m_extent.sizes[Width])
+        return;
+    sample.cut({}, m_extent.sizes,
+               m_fit == Fit::Mirror ? Border{.kind = Border::Kind::Mirror}
+                                    : Border{.colour = borderMedian(sample.input)});
 }
 
-Grid Pipeline::vary(Grid grid, const std::vector<Settings>& augment, Random& random, StageClock* clock) const
+LoadedSample Pipeline::vary(LoadedSample sample, const std::vector<Settings>& augment, Random& random,
+                            StageClock* clock) const
 {
-    scale(grid);
+    scale(sample.input);
     lap(clock, scalingStage);
-    const AugmentContext context{readsLines() ? grid.extent.sizes : m_extent.sizes, readsLines()};
+    const AugmentContext context{readsLines() ? sample.input.extent.sizes : m_extent.sizes, readsLines()};
     for (const Settings& step : augment) {
-        data::augment(grid, step, context, random);
+        data::augment(sample, step, context, random);
         lap(clock, step.type());
     }
-    return filled(std::move(grid));
+    fillLine(sample);
+    return sample;
 }
 
-Grid Pipeline::vary(Grid grid) const
+LoadedSample Pipeline::vary(LoadedSample sample) const
 {
-    scale(grid);
-    return filled(std::move(grid));
+    scale(sample.input);
+    fillLine(sample);
+    return sample;
 }
 
 void Pipeline::normalise(const Grid& grid, std::vector<float>& into) const

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/Random.h"
-#include "data/transforms/Stages.h"
 #include "data/formats/Sample.h"
 #include "data/transforms/Fit.h"
+#include "data/transforms/Stages.h"
 #include "experiment/Data.h"
 
 namespace strata::data {
@@ -18,7 +18,7 @@ public:
 
     const Extent& extent() const { return m_extent; }
     bool readsLines() const { return isForLines(m_fit); }
-    /// See readSampleFile().
+    /// See ReadOptions::enoughSide.
     int enoughSide() const;
 
     enum class Room {
@@ -32,16 +32,17 @@ public:
 
     /// Turned to the data's orientation, and still in stored values. Throws InputError with the cause alone, if the
     /// shape cannot fit or a value is not finite.
-    Grid fit(Sample sample, Room room = Room::Input) const;
+    LoadedSample fit(Sample sample, Room room = Room::Input) const;
     /// Scales to the unit range, augments, and fills a line up to the input's width.
-    Grid vary(Grid grid, const std::vector<Settings>& augment, Random& random, StageClock* clock = nullptr) const;
-    Grid vary(Grid grid) const;
+    LoadedSample vary(LoadedSample sample, const std::vector<Settings>& augment, Random& random,
+                      StageClock* clock = nullptr) const;
+    LoadedSample vary(LoadedSample sample) const;
     /// Appends the values that the network is fed.
     void normalise(const Grid& grid, std::vector<float>& into) const;
 
 private:
     void scale(Grid& grid) const;
-    Grid filled(Grid grid) const;
+    void fillLine(LoadedSample& sample) const;
 
     Shape m_input;
     Extent m_extent;

@@ -1,5 +1,7 @@
 #include "runs/start/StartingScale.h"
 
+#include "core/Error.h"
+#include "data/Survey.h"
 #include "exchange/ModelMetadata.h"
 #include "experiment/DataJson.h"
 #include "experiment/InitPaths.h"
@@ -65,6 +67,45 @@ void feedAsBefore(Data& data, const Data& before, int channels)
     }
 }
 
+/// Whether the training source is a table with all the "feature_columns" that `inherited` adds to `given`.
+bool findsFeatureColumns(const Data& inherited, const Data& given, const fs::path& folder)
+try {
+    const Survey survey = surveyTrainingData(inherited, folder);
+    if (survey.format != "table")
+        return false;
+    // A table without a header names its columns by number. Those tell nothing about a table with headings, or about
+    // one that has its label elsewhere.
+    std::vector<std::string> numbered = inherited.train.options.texts("feature_columns");
+    std::erase_if(numbered,
+                  [](const std::string& name) { return name.find_first_not_of("0123456789") != std::string::npos; });
+    const auto isColumn = [&](const std::string& name) { return std::ranges::count(survey.columns, name) > 0; };
+    return numbered.empty() ||
+           (std::ranges::all_of(numbered, isColumn) && surveyTrainingData(given, folder).classes == survey.classes);
+} catch (const InputError&) {
+    // A column is missing, or the source has a fault that opening it will name.
+    return false;
+}
+
+/// The first layer and the scale expect a table's columns in the order, and with the encoding, that they were trained
+/// on.
+void encodeAsBefore(Data& data, const Data& before, const fs::path& folder)
+{
+    std::vector<std::string> columns(before.features.size());
+    std::ranges::transform(before.features, columns.begin(), &Feature::column);
+    if (columns.empty())
+        columns = before.train.options.texts("feature_columns");
+    const std::vector<std::string> chosen = data.train.options.texts("feature_columns");
+    const bool choosesOthers = !chosen.empty() && !std::ranges::is_permutation(chosen, columns);
+    if (columns.empty() || choosesOthers || !data.features.empty() || data.train.paths.empty())
+        return;
+
+    Data inherited = data;
+    inherited.train.options.set("feature_columns", columns);
+    inherited.features = before.features;
+    if (findsFeatureColumns(inherited, data, folder))
+        data = std::move(inherited);
+}
+
 } // namespace
 
 Experiment withStartingScale(Experiment experiment)
@@ -87,8 +128,10 @@ Experiment withStartingScale(Experiment experiment)
     const Metadata metadata = metadataOfStart(source, plan, experiment.training);
     const Data before = dataOfStart(source, metadata);
     Data& data = experiment.data;
-    if (isLoaded(first))
+    if (isLoaded(first)) {
         feedAsBefore(data, before, plan.input.back());
+        encodeAsBefore(data, before, experiment.folder);
+    }
     if (experiment.training.loss() == Loss::MeanSquaredError && data.targetScale.type() == "auto" && isLoaded(last)) {
         const auto folded = metadata.find(targetScaleLayerKey);
         const bool staysInOwnUnits =

@@ -168,15 +168,15 @@ private:
         const std::vector<Settings>& augment = m_job.isTraining ? corpus.resolved.augment : none;
         const bool keepsWidth = m_job.wideLines == WideLines::AsPredicted && corpus.labelKind == LabelKind::Texts;
         try {
-            data::Grid grid = corpus.load(
+            data::LoadedSample sample = corpus.load(
                 row, keepsWidth ? data::Pipeline::Room::NaturalWidth : corpus.pipeline.roomFor(augment), clock);
             Piece* piece = &slot.pieces.front();
-            if (keepsWidth && grid.size(data::Width) > corpus.pipeline.extent().sizes[data::Width]) {
+            if (keepsWidth && sample.input.size(data::Width) > corpus.pipeline.extent().sizes[data::Width]) {
                 piece = &slot.pieces.emplace_back();
                 piece->batch = {.shape = corpus.task.input, .coding = corpus.coding};
-                piece->batch.shape.end()[-2] = grid.size(data::Width);
+                piece->batch.shape.end()[-2] = sample.input.size(data::Width);
             }
-            corpus.append(piece->batch, row, std::move(grid), augment, random, clock);
+            corpus.append(piece->batch, row, std::move(sample), augment, random, clock);
             piece->rows.push_back(row);
         } catch (const InputError& error) {
             slot.faults.emplace_back(row, error.what());

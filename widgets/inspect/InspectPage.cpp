@@ -8,6 +8,7 @@
 #include "inspect/MapPictures.h"
 #include "inspect/SampleTab.h"
 #include "inspect/ScoresTab.h"
+#include "samples/FileFilters.h"
 #include "session/ProgressRow.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
@@ -246,6 +247,7 @@ void InspectPage::chooseFiles()
     auto* dialog = new QFileDialog(this, tr("Predict a File"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFiles);
+    dialog->setNameFilters(predictionFileFilters());
     connect(dialog, &QFileDialog::filesSelected, this, &InspectPage::predict);
     dialog->open();
 }

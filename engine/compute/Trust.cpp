@@ -10,7 +10,7 @@
 namespace strata {
 namespace {
 
-constexpr std::string_view shelf = "self-tests";
+constexpr std::string_view selfTestCache = "self-tests";
 constexpr std::string_view passed = "Passed.";
 
 std::string keyFor(const std::string& kernels, Precision precision)
@@ -32,7 +32,7 @@ std::string verdictOn(const std::vector<Comparison>& comparisons)
 std::vector<Comparison> selfTest(Backend& backend)
 {
     std::vector<Comparison> comparisons = compareWithReference(backend, Coverage::SelfTest);
-    keepCached(shelf, keyFor(backend.kernels(), backend.precision()), verdictOn(comparisons));
+    keepCached(selfTestCache, keyFor(backend.kernels(), backend.precision()), verdictOn(comparisons));
     return comparisons;
 }
 
@@ -40,7 +40,7 @@ void requireTrust(Backend& backend, const std::string& device)
 {
     static std::mutex mutex; // Of several replicas on like cards, the first tests for all.
     const std::scoped_lock lock(mutex);
-    if (recallCached(shelf, keyFor(backend.kernels(), backend.precision())) == passed)
+    if (recallCached(selfTestCache, keyFor(backend.kernels(), backend.precision())) == passed)
         return;
     if (const std::string verdict = verdictOn(selfTest(backend)); verdict != passed)
         throw InputError("The device \"{}\" cannot be used. {}", device, verdict);
@@ -48,7 +48,7 @@ void requireTrust(Backend& backend, const std::string& device)
 
 std::string rememberedFailure(const std::string& kernels, Precision precision)
 {
-    const std::string verdict = recallCached(shelf, keyFor(kernels, precision)).value_or("");
+    const std::string verdict = recallCached(selfTestCache, keyFor(kernels, precision)).value_or("");
     return verdict == passed ? "" : verdict;
 }
 

@@ -14,7 +14,7 @@
 namespace strata {
 namespace {
 
-constexpr int fewestSpecimens = 32;
+constexpr int fewestProbed = 32;
 
 /// "a loss of 0.12 and an accuracy of 96%"
 std::string describe(const Metrics& metrics)
@@ -57,7 +57,7 @@ ModelChecks::ModelChecks(const Experiment& experiment, const Dataset& dataset, P
 ProbeBatches ModelChecks::probeBatches(ProbeBatches::Draw draw) const
 {
     const Training& training = m_experiment.training;
-    return {m_dataset, training, std::clamp(8 * training.batchSize(), fewestSpecimens, 256), m_warn, draw};
+    return {m_dataset, training, std::clamp(8 * training.batchSize(), fewestProbed, 256), m_warn, draw};
 }
 
 std::optional<Diagnosis> ModelChecks::batchNormGap(double chance, const std::function<void()>& poll) const
@@ -75,7 +75,7 @@ std::optional<Diagnosis> ModelChecks::batchNormGap(double chance, const std::fun
     // A run that recalibrates has no scores that would clear it of suspicion, so a cheap glance has to.
     const bool recalibrates = m_experiment.training.settings.flag("recalibrate");
     const auto glance = [&](Mode mode) {
-        return score({m_dataset, m_experiment.training, fewestSpecimens, m_warn}, mode);
+        return score({m_dataset, m_experiment.training, fewestProbed, m_warn}, mode);
     };
     if (recalibrates && !isWide(glance({.batchStatistics = true}), glance({}), 0.5))
         return std::nullopt;

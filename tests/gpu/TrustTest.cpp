@@ -95,11 +95,11 @@ private slots:
     void forgetsWhatIsDamaged()
     {
         const std::string bytes("a\n\0b", 4);
-        keepCached("shelf", "key", bytes);
-        QVERIFY(recallCached("shelf", "key") == bytes);
-        QVERIFY(!recallCached("shelf", "other"));
-        std::ofstream(std::filesystem::directory_iterator(m_cache / "strata/shelf")->path(), std::ios::app) << 'c';
-        QVERIFY(!recallCached("shelf", "key"));
+        keepCached("notes", "key", bytes);
+        QVERIFY(recallCached("notes", "key") == bytes);
+        QVERIFY(!recallCached("notes", "other"));
+        std::ofstream(std::filesystem::directory_iterator(m_cache / "strata/notes")->path(), std::ios::app) << 'c';
+        QVERIFY(!recallCached("notes", "key"));
 
         m_cache.write("strata/blocked", "a file where the folder would be");
         keepCached("blocked", "key", bytes);

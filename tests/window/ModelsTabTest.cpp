@@ -192,7 +192,7 @@ private slots:
     {
         find<QPushButton>("&Paste a Listing").click();
         find<QPlainTextEdit>("Listing").setPlainText("Nothing to see");
-        QTRY_VERIFY(notice("listingVerdict").contains("no listing that Strata can read"));
+        QTRY_VERIFY(notice("listingNotice").contains("no listing that Strata can read"));
         QVERIFY(!find<QPushButton>("&Compare").isEnabled());
         find<QPlainTextEdit>("Listing").setPlainText(listings::tensorLayer);
         QTRY_VERIFY(find<QPushButton>("&Compare").isEnabled());

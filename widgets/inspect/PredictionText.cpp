@@ -66,7 +66,7 @@ PredictionText::PredictionText(const Question& question, const ScoredSample& sco
         prediction.value = QString::fromStdString(counted(mistakes, "error"));
     for (Caption* caption : {&truth, &prediction}) {
         if (caption->text.isEmpty() && (scoredSample.hasTruth || caption == &prediction)) {
-            caption->text = QCoreApplication::translate("VerdictText", "(nothing)");
+            caption->text = QCoreApplication::translate("PredictionText", "(nothing)");
             caption->colour = &Colours::mutedText;
         }
     }

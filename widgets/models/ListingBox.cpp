@@ -17,7 +17,7 @@ ListingBox::ListingBox(QWidget* parent)
     : QFrame(parent),
       m_reading(new BackgroundTask(this)),
       m_text(new QPlainTextEdit),
-      m_verdict(new Notice),
+      m_notice(new Notice),
       m_compare(new QPushButton(tr("&Compare")))
 {
     setProperty("role", "card");
@@ -27,7 +27,7 @@ ListingBox::ListingBox(QWidget* parent)
     m_text->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_text->setTabChangesFocus(true);
     m_text->setPlaceholderText(tr("A summary from Keras or torchinfo, or variables from TensorFlow 1 or TensorLayer"));
-    m_verdict->setObjectName("listingVerdict");
+    m_notice->setObjectName("listingNotice");
     m_compare->setProperty("role", "primary");
     m_compare->setEnabled(false);
     auto* cancel = new QPushButton(tr("Cancel"));
@@ -41,11 +41,11 @@ ListingBox::ListingBox(QWidget* parent)
     layout->setSpacing(spacing::normal);
     layout->addLayout(header);
     layout->addWidget(m_text, 1);
-    layout->addWidget(m_verdict);
+    layout->addWidget(m_notice);
 
     connect(m_text, &QPlainTextEdit::textChanged, this, &ListingBox::read);
     connect(m_reading, &BackgroundTask::failed, this,
-            [this](const QString& message) { m_verdict->showMessage(Notice::Kind::Error, message); });
+            [this](const QString& message) { m_notice->showMessage(Notice::Kind::Error, message); });
     connect(cancel, &QPushButton::clicked, this, &ListingBox::cancelled);
     connect(m_compare, &QPushButton::clicked, this, [this] {
         emit accepted(m_listing);
@@ -59,14 +59,14 @@ void ListingBox::read()
     m_reading->cancel();
     const QString text = m_text->toPlainText();
     if (text.trimmed().isEmpty()) {
-        m_verdict->clear();
+        m_notice->clear();
         return;
     }
     m_reading->run([text](const std::stop_token&) { return readListing(text.toStdString()); },
                    [this](Listing listing) {
                        m_listing = std::move(listing);
                        m_compare->setEnabled(true);
-                       m_verdict->showMessage(
+                       m_notice->showMessage(
                            Notice::Kind::Note,
                            tr("A %1. Layers with parameters: %2. Values in all: %3.")
                                .arg(QString::fromStdString(m_listing.format),

@@ -32,7 +32,7 @@ private:
     BackgroundTask* m_reading;
     Listing m_listing;
     QPlainTextEdit* m_text;
-    Notice* m_verdict;
+    Notice* m_notice;
     QPushButton* m_compare;
 };
 

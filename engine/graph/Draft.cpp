@@ -10,8 +10,8 @@ namespace strata {
 
 namespace {
 
-using Node = Draft::Node;
-using Nodes = Draft::Nodes;
+using Node = ModelDraft::Node;
+using Nodes = ModelDraft::Nodes;
 
 bool isRepeated(const Node& node)
 {
@@ -28,13 +28,13 @@ std::optional<int> nextIndex(std::string_view& path, std::int64_t limit)
     return index;
 }
 
-std::optional<Draft::Link> resolve(const Nodes& nodes, std::string_view path)
+std::optional<ModelDraft::Link> resolve(const Nodes& nodes, std::string_view path)
 {
     const auto node = std::ranges::find(nodes, takeUntil(path, '.'), &Node::name);
     if (node == nodes.end())
         return std::nullopt;
     if (path.empty())
-        return Draft::Link{.owner = node->identity};
+        return ModelDraft::Link{.owner = node->identity};
     if (node->settings.type() == "branches") {
         const auto branch = nextIndex(path, std::ssize(node->lists));
         return branch ? resolve(node->lists[*branch], path) : std::nullopt;
@@ -47,7 +47,7 @@ std::optional<Draft::Link> resolve(const Nodes& nodes, std::string_view path)
 }
 
 /// The part of a path that follows a container's name, with its dots.
-std::string stepInto(const Node& container, std::size_t list, const Draft::Link& link)
+std::string stepInto(const Node& container, std::size_t list, const ModelDraft::Link& link)
 {
     if (container.settings.type() == "branches")
         return "." + std::to_string(list) + ".";
@@ -58,7 +58,7 @@ std::string stepInto(const Node& container, std::size_t list, const Draft::Link&
 }
 
 /// Empty if the owner is not among the nodes.
-std::string pathOf(const Nodes& nodes, const Draft::Link& link)
+std::string pathOf(const Nodes& nodes, const ModelDraft::Link& link)
 {
     for (const Node& node : nodes) {
         if (node.identity == link.owner)
@@ -117,7 +117,7 @@ std::string copyMarker(int block)
 
 void replaceInFormerPaths(Nodes& nodes, const std::string& marker, const std::string& replacement)
 {
-    Draft::forEach(nodes, [&](Node& node) {
+    ModelDraft::forEach(nodes, [&](Node& node) {
         if (const std::size_t at = node.formerPath.find(marker); at != std::string::npos)
             node.formerPath.replace(at, marker.size(), replacement);
     });
@@ -136,7 +136,7 @@ void notePaths(Nodes& nodes, const std::string& prefix)
 }
 
 /// A layer that has left a repeated block counts as that of its first copy.
-std::string formerPathIn(const Node& node, const Draft::Link& use)
+std::string formerPathIn(const Node& node, const ModelDraft::Link& use)
 {
     std::string path;
     for (std::string_view rest = node.formerPath; !rest.empty();) {
@@ -148,7 +148,8 @@ std::string formerPathIn(const Node& node, const Draft::Link& use)
 }
 
 /// `use` tells the copies of the blocks around the nodes. The budget ends the walk through a model that is too large.
-void listFormerPaths(const Nodes& nodes, const std::string& prefix, Draft::Link& use, int& budget, EditedModel& edited)
+void listFormerPaths(const Nodes& nodes, const std::string& prefix, ModelDraft::Link& use, int& budget,
+                     EditedModel& edited)
 {
     for (const Node& node : nodes) {
         const std::string path = prefix + node.name;
@@ -174,13 +175,13 @@ std::string_view nameStem(std::string_view name)
     return numbered ? name.substr(0, last) : name;
 }
 
-Draft::Draft(const Model& model) : m_input(model.input)
+ModelDraft::ModelDraft(const Model& model) : m_input(model.input)
 {
     m_layers = adopt(model.layers);
     notePaths(m_layers, {});
 }
 
-Draft::Nodes& Draft::listAround(const LayerAddress& position)
+ModelDraft::Nodes& ModelDraft::listAround(const LayerAddress& position)
 {
     Nodes* list = &m_layers;
     for (std::size_t level = 0; level + 2 < position.size(); level += 2)
@@ -188,7 +189,7 @@ Draft::Nodes& Draft::listAround(const LayerAddress& position)
     return *list;
 }
 
-Draft::Nodes Draft::identify(const Layers& layers)
+ModelDraft::Nodes ModelDraft::identify(const Layers& layers)
 {
     Nodes nodes;
     for (const Layer& layer : layers) {
@@ -202,7 +203,7 @@ Draft::Nodes Draft::identify(const Layers& layers)
     return nodes;
 }
 
-Draft::Nodes Draft::adopt(const Layers& layers)
+ModelDraft::Nodes ModelDraft::adopt(const Layers& layers)
 {
     Nodes nodes = identify(layers);
     forEach(nodes, [&](Node& node) {
@@ -216,7 +217,7 @@ Draft::Nodes Draft::adopt(const Layers& layers)
     return nodes;
 }
 
-Draft::Nodes Draft::clone(Nodes nodes, Clones& clones)
+ModelDraft::Nodes ModelDraft::clone(Nodes nodes, Clones& clones)
 {
     forEach(nodes, [&](Node& node) {
         const int original = std::exchange(node.identity, ++m_identities);
@@ -227,7 +228,7 @@ Draft::Nodes Draft::clone(Nodes nodes, Clones& clones)
     return nodes;
 }
 
-Draft::Nodes Draft::take(const Selection& selection)
+ModelDraft::Nodes ModelDraft::take(const Selection& selection)
 {
     const Selection addresses = outermost(selection);
     Nodes taken;
@@ -239,7 +240,7 @@ Draft::Nodes Draft::take(const Selection& selection)
     return taken;
 }
 
-std::set<int> Draft::put(const LayerAddress& position, Nodes nodes)
+std::set<int> ModelDraft::put(const LayerAddress& position, Nodes nodes)
 {
     Nodes& list = listAround(position);
     giveNames(nodes, list);
@@ -250,7 +251,7 @@ std::set<int> Draft::put(const LayerAddress& position, Nodes nodes)
     return identities;
 }
 
-void Draft::replaceLostOwners()
+void ModelDraft::replaceLostOwners()
 {
     std::map<int, int> heirs;
     forEach(m_layers, [&](Node& node) {
@@ -262,7 +263,7 @@ void Draft::replaceLostOwners()
     });
 }
 
-EditedModel Draft::finish(const std::set<int>& selected)
+EditedModel ModelDraft::finish(const std::set<int>& selected)
 {
     replaceLostOwners();
     forEach(m_layers, [&](Node& node) {
@@ -277,7 +278,7 @@ EditedModel Draft::finish(const std::set<int>& selected)
     return edited;
 }
 
-void Draft::forEach(Nodes& nodes, const std::function<void(Node&)>& visit)
+void ModelDraft::forEach(Nodes& nodes, const std::function<void(Node&)>& visit)
 {
     for (Node& node : nodes) {
         visit(node);
@@ -286,12 +287,12 @@ void Draft::forEach(Nodes& nodes, const std::function<void(Node&)>& visit)
     }
 }
 
-void Draft::settleCopy(Nodes& nodes, int block, int copy)
+void ModelDraft::settleCopy(Nodes& nodes, int block, int copy)
 {
     replaceInFormerPaths(nodes, copyMarker(block), std::to_string(copy));
 }
 
-void Draft::redirect(Link& link, const Clones& clones)
+void ModelDraft::redirect(Link& link, const Clones& clones)
 {
     if (!clones.contains(link.owner))
         return;

@@ -11,7 +11,7 @@ namespace strata {
 
 /// A model in the middle of an edit. Its layers have identities, and `shares` refers to those instead of to paths, so
 /// an edit may move and rename layers freely and finish() works the paths out again.
-class Draft {
+class ModelDraft {
 public:
     struct Link {
         int owner = 0;
@@ -35,7 +35,7 @@ public:
     /// New identities by old.
     using Clones = std::map<int, int>;
 
-    explicit Draft(const Model& model);
+    explicit ModelDraft(const Model& model);
 
     Nodes& layers() { return m_layers; }
     /// Both throw std::out_of_range for an address that the model lacks.

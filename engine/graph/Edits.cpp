@@ -11,8 +11,8 @@ namespace strata {
 
 namespace {
 
-using Node = Draft::Node;
-using Nodes = Draft::Nodes;
+using Node = ModelDraft::Node;
+using Nodes = ModelDraft::Nodes;
 
 bool inSameList(const LayerAddress& one, const LayerAddress& other)
 {
@@ -35,7 +35,7 @@ LayerAddress afterRemoval(const LayerAddress& position, const Selection& removed
 /// Puts the selected neighbours into the first list of `container`.
 EditedModel enclose(const Model& model, const Selection& selection, const Layer& container)
 {
-    Draft draft(model);
+    ModelDraft draft(model);
     Nodes enclosing = draft.adopt({container});
     enclosing.front().lists.front() = draft.take(selection);
     return draft.finish(draft.put(outermost(selection).front(), std::move(enclosing)));
@@ -48,23 +48,23 @@ void setIfPresent(Settings& settings, std::string_view key, bool value)
 }
 
 /// All copies of a block's layers, in a row. Links into a later copy follow it there.
-Nodes unroll(Draft& draft, const Node& block)
+Nodes unroll(ModelDraft& draft, const Node& block)
 {
     const std::int64_t copies = block.settings.has("repeat") ? block.settings.integer("repeat") : 1;
     Nodes unrolled = block.lists.front();
-    std::vector<Draft::Clones> clones(copies);
+    std::vector<ModelDraft::Clones> clones(copies);
     for (int copy = 1; copy < copies; ++copy) {
         Nodes cloned = draft.clone(block.lists.front(), clones[copy]);
-        Draft::settleCopy(cloned, block.identity, copy);
+        ModelDraft::settleCopy(cloned, block.identity, copy);
         std::ranges::move(cloned, std::back_inserter(unrolled));
     }
 
     const auto follow = [&](Node& node) {
         if (node.shares && node.shares->copies.contains(block.identity))
-            Draft::redirect(*node.shares, clones[node.shares->copies.at(block.identity)]);
+            ModelDraft::redirect(*node.shares, clones[node.shares->copies.at(block.identity)]);
     };
-    Draft::forEach(unrolled, follow);
-    Draft::forEach(draft.layers(), follow);
+    ModelDraft::forEach(unrolled, follow);
+    ModelDraft::forEach(draft.layers(), follow);
     return unrolled;
 }
 
@@ -177,12 +177,12 @@ Shape shapeAt(const Plan& plan, const LayerAddress& position)
 
 Layers copyLayers(const Model& model, const Selection& selection)
 {
-    Draft draft(model);
+    ModelDraft draft(model);
     Nodes copied = draft.take(selection);
     std::set<int> identities;
-    Draft::forEach(copied, [&](Node& node) { identities.insert(node.identity); });
+    ModelDraft::forEach(copied, [&](Node& node) { identities.insert(node.identity); });
     // A link that leads out of the copy keeps its path in the model.
-    Draft::forEach(copied, [&](Node& node) {
+    ModelDraft::forEach(copied, [&](Node& node) {
         if (node.shares && !identities.contains(node.shares->owner))
             node.shares.reset();
     });
@@ -193,13 +193,13 @@ Layers copyLayers(const Model& model, const Selection& selection)
 
 EditedModel insertLayers(const Model& model, const LayerAddress& position, const Layers& layers)
 {
-    Draft draft(model);
+    ModelDraft draft(model);
     return draft.finish(draft.put(position, draft.adopt(layers)));
 }
 
 EditedModel removeLayers(const Model& model, const Selection& selection)
 {
-    Draft draft(model);
+    ModelDraft draft(model);
     draft.take(selection);
     return draft.finish({});
 }
@@ -209,7 +209,7 @@ EditedModel moveLayers(const Model& model, const Selection& selection, const Lay
     const Selection moved = outermost(selection);
     if (std::ranges::any_of(moved, [&](const LayerAddress& address) { return isInside(position, address); }))
         return {model, moved};
-    Draft draft(model);
+    ModelDraft draft(model);
     return draft.finish(draft.put(afterRemoval(position, moved), draft.take(moved)));
 }
 
@@ -218,16 +218,16 @@ EditedModel duplicateLayers(const Model& model, const Selection& selection)
     const Selection addresses = outermost(selection);
     if (addresses.empty())
         return {model, {}};
-    Draft draft(model);
+    ModelDraft draft(model);
     Nodes originals;
     for (const LayerAddress& address : addresses)
         originals.push_back(draft.at(address));
-    Draft::Clones clones;
+    ModelDraft::Clones clones;
     Nodes copies = draft.clone(std::move(originals), clones);
-    Draft::forEach(copies, [&](Node& node) {
+    ModelDraft::forEach(copies, [&](Node& node) {
         node.formerPath.clear();
         if (node.shares)
-            Draft::redirect(*node.shares, clones);
+            ModelDraft::redirect(*node.shares, clones);
     });
     return draft.finish(draft.put(positionAfter(addresses.back()), std::move(copies)));
 }
@@ -261,7 +261,7 @@ EditedModel wrapInResidual(const Model& model, const Selection& selection)
 
 EditedModel ungroupLayer(const Model& model, const LayerAddress& container)
 {
-    Draft draft(model);
+    ModelDraft draft(model);
     const Node removed = draft.take({container}).front();
     Nodes freed;
     if (removed.settings.type() == "block")
@@ -279,7 +279,7 @@ EditedModel ungroupLayer(const Model& model, const LayerAddress& container)
 
 EditedModel addBranch(const Model& model, const LayerAddress& branches)
 {
-    Draft draft(model);
+    ModelDraft draft(model);
     Node& node = draft.at(branches);
     node.lists.emplace_back();
     return draft.finish({node.identity});
@@ -287,7 +287,7 @@ EditedModel addBranch(const Model& model, const LayerAddress& branches)
 
 EditedModel removeBranch(const Model& model, const LayerAddress& branches, int branch)
 {
-    Draft draft(model);
+    ModelDraft draft(model);
     Node& node = draft.at(branches);
     if (node.lists.size() > 1)
         node.lists.erase(node.lists.begin() + branch);
@@ -298,7 +298,7 @@ EditedModel renameLayer(const Model& model, const LayerAddress& address, const s
 {
     if (!isValidLayerName(name))
         throw InputError("A name cannot be empty, or have a dot or a slash.");
-    Draft draft(model);
+    ModelDraft draft(model);
     Node& node = draft.at(address);
     const Nodes& list = draft.listAround(address);
     if (name != node.name && std::ranges::find(list, name, &Node::name) != list.end())
@@ -309,7 +309,7 @@ EditedModel renameLayer(const Model& model, const LayerAddress& address, const s
 
 EditedModel changeSettings(const Model& model, const LayerAddress& address, const Settings& settings)
 {
-    Draft draft(model);
+    ModelDraft draft(model);
     Node& node = draft.at(address);
     if (node.shares && (!settings.schema().find("shares") || settings.value("shares") != node.settings.value("shares")))
         node.shares.reset();
@@ -328,7 +328,7 @@ EditedModel changeType(const Model& model, const LayerAddress& address, std::str
     EditedModel edited = changeSettings(model, address, settings);
     if (nameStem(old.name) != old.type() || type == old.type())
         return edited;
-    Draft draft(edited.model);
+    ModelDraft draft(edited.model);
     Nodes renamed = draft.take({address});
     renamed.front().name.clear();
     return draft.finish(draft.put(address, std::move(renamed)));

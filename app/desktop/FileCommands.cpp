@@ -49,7 +49,7 @@ bool FileCommands::openExperimentOf(const std::filesystem::path& run)
     try {
         // As a file, so that a new run gets today's defaults even where the stored one keeps its own.
         Experiment experiment = loadExperiment(RunFolder(run).path() / RunFolder::experimentFile);
-        experiment.data.hasFormat1Conventions = false;
+        experiment.data.hasFormat1Conventions = experiment.training.hasFormat1Conventions = false;
         return startFrom(experiment);
     } catch (const std::exception& error) {
         emit failed(QString::fromUtf8(error.what()));

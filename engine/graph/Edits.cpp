@@ -1,7 +1,7 @@
 #include "graph/Edits.h"
 
 #include "core/Error.h"
-#include "graph/Draft.h"
+#include "graph/ModelDraft.h"
 #include "graph/ReadyBlocks.h"
 #include "layers/Catalogue.h"
 

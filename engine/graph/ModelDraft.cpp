@@ -1,4 +1,4 @@
-#include "graph/Draft.h"
+#include "graph/ModelDraft.h"
 
 #include "core/Parsing.h"
 

@@ -145,6 +145,17 @@ private slots:
         VERIFY_STATUS(changed, 2);
         VERIFY_CONTAINS(changed.errors, "every sample of its training source counts as trained on");
     }
+
+    /// The sample must never be made anew: it stands for users' stored runs, whose hashes must keep their meaning.
+    void aRunOfFormat2StillKnowsItsSamples()
+    {
+        const Scratch scratch;
+        fs::copy(sourcePath("tests/runs/format-2"), scratch.path(), fs::copy_options::recursive);
+        scratch.write("visits.csv", readFile(sourcePath("tests/runs/format-1/visits.csv")) + "p99,1,1,left\n");
+        const QJsonObject score = scoreLast(scratch, "run", {"--set", "data.train=visits.csv"});
+        VERIFY_NEAR(score["loss"].toDouble(), *RunFolder(scratch / "run").record().last.find("validation/loss"), 1e-5);
+        QCOMPARE(scoreLast(scratch, "run", {"--set", "data.test=visits.csv"})["also_trained_on"].toInt(), 30);
+    }
 };
 
 STRATA_TEST(LeakTest)

@@ -59,7 +59,8 @@ def run_and_outputs(experiment: Path, weights: Path, x: np.ndarray, folder: Path
     np.savez(folder / "data.npz", x=x, y=np.random.default_rng(2).random((len(x), int(np.prod(output))), np.float32))
     np.save(folder / "x.npy", x)
     training = {"loss": "mse", "steps": 0, "batch_size": len(x), "init": str(weights)}
-    plain = {"model": model_of(experiment), "data": {"train": "data.npz", "validation": 0}, "training": training}
+    data = {"train": "data.npz", "validation": 0, "scale": "none", "target_scale": "none"}
+    plain = {"model": model_of(experiment), "data": data, "training": training}
     (folder / "plain.json").write_text(json.dumps(plain))
     cli("train", folder / "plain.json", "--out", folder / "run")
     csv.field_size_limit(sys.maxsize)

@@ -71,7 +71,7 @@ private slots:
                                .best = validated(7, 0.5),
                                .last = {9, {{"train/loss", INFINITY}}}};
         QVERIFY(parseRunRecord(formatRunRecord(record), "run.json") == record);
-        VERIFY_CONTAINS(inputErrorOf([] { parseRunRecord(R"({"format": 2})", "run.json"); }), "a newer Strata");
+        VERIFY_CONTAINS(inputErrorOf([] { parseRunRecord(R"({"format": 3})", "run.json"); }), "a newer Strata");
     }
 
     void ranksByErrorRateThenAccuracyThenLoss()

@@ -175,6 +175,10 @@ private slots:
         QVERIFY(parseQueue(formatQueue({sample, sample}), "queue.json") == std::vector({sample, sample}));
         VERIFY_CONTAINS(inputErrorOf([] { parseSweep(R"({"format": 3})", "sweep.json"); }), "newer Strata");
 
+        const Sweep second = parseSweep(readFile(sourcePath("tests/sweeps/samples/sweep-2.json")), "sweep.json");
+        QVERIFY(second.trials.at(1).state == TrialState::Finished && !second.experiment.data.hasFormat1Conventions);
+        QVERIFY(parseQueue(readFile(sourcePath("tests/sweeps/samples/queue-2.json")), "queue.json").at(0) == second);
+
         const auto queue = parseQueue(readFile(sourcePath("tests/sweeps/samples/queue-1.json")), "queue.json");
         QCOMPARE(queue.at(0).trials.at(0).failure, "No data.");
         QVERIFY(!queue.at(0).experiment.data.hasFormat1Conventions);

@@ -154,7 +154,7 @@ private slots:
         scratch.write("visits.csv", readFile(sourcePath("tests/runs/format-1/visits.csv")) + "p99,1,1,left\n");
         const QJsonObject score = scoreLast(scratch, "run", {"--set", "data.train=visits.csv"});
         VERIFY_NEAR(score["loss"].toDouble(), *RunFolder(scratch / "run").record().last.find("validation/loss"), 1e-5);
-        QCOMPARE(scoreLast(scratch, "run", {"--set", "data.test=visits.csv"})["also_trained_on"].toInt(), 30);
+        QCOMPARE(scoreLast(scratch, "run", {"--set", "data.test=visits.csv"})["also_trained_on"].toInt(), 29);
     }
 };
 

@@ -75,7 +75,7 @@ std::string decodeBytes(std::string_view bytes, const std::string& encoding, con
     }
     if (U_FAILURE(status)) {
         throw InputError("{}{}line {}: this is not {} text. Save the file as UTF-8.", name, name.empty() ? "" : ", ",
-                         std::count(bytes.data(), read, '\n') + 1, used);
+                         std::ranges::count(bytes.substr(0, read - bytes.begin()), '\n') + 1, used);
     }
     constexpr std::string_view byteOrderMark = "\uFEFF";
     while (text.starts_with(byteOrderMark))

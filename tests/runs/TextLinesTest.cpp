@@ -128,10 +128,11 @@ private slots:
                 text += placement.character;
             return text;
         };
+        const auto around = [&](const char32_t* middle) { return shalom + middle + shalom; };
         const std::u32string adlam = U"\U0001E900\U0001E901";
         for (const Line& line : std::vector<Line>{{salam + U" 12-34", U"34-12 " + backwards(salam)},
                                                   {salam + U" \u0661\u0662.", U".\u0661\u0662 " + backwards(salam)},
-                                                  {shalom + U" 3.5% " + shalom, backwards(shalom + U" %5.3 " + shalom)},
+                                                  {around(U" 3.5% "), backwards(around(U" %5.3 "))},
                                                   {U"\u05D0\u05D1\u05B8 1", U"1 \u05D1\u05B8\u05D0"},
                                                   {U"a " + shalom + U" b.", U"a " + backwards(shalom) + U" b."},
                                                   {adlam, backwards(adlam)}}) {

@@ -66,12 +66,11 @@ void ListingBox::read()
                    [this](Listing listing) {
                        m_listing = std::move(listing);
                        m_compare->setEnabled(true);
-                       m_notice->showMessage(
-                           Notice::Kind::Note,
-                           tr("A %1. Layers with parameters: %2. Values in all: %3.")
-                               .arg(QString::fromStdString(m_listing.format),
-                                    QString::fromStdString(formatCount(std::ssize(m_listing.layers))),
-                                    QString::fromStdString(formatCount(m_listing.total()))));
+                       m_notice->showMessage(Notice::Kind::Note,
+                                             tr("A %1. Layers with parameters: %2. Values in all: %3.")
+                                                 .arg(QString::fromStdString(m_listing.format),
+                                                      QString::fromStdString(formatCount(std::ssize(m_listing.layers))),
+                                                      QString::fromStdString(formatCount(m_listing.total()))));
                    });
 }
 

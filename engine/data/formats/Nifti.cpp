@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -94,7 +93,7 @@ Sample readVolume(const std::filesystem::path& file, std::string_view head, int 
 {
     using enum std::endian;
     Header header{};
-    std::memcpy(&header, head.data(), sizeof header);
+    head.copy(reinterpret_cast<char*>(&header), sizeof header);
     const bool isSwapped = header.sizeof_hdr != static_cast<int>(sizeof header);
     if (isSwapped)
         swap_nifti_header(&header, version);

@@ -123,16 +123,24 @@ void moveLabelToEnd(const Table& table, std::vector<int>& spare, const Request& 
     }
 }
 
+std::vector<int> possibleLabelColumns(const Table& table, Beside beside, const std::vector<int>& taken,
+                                      const Request& request)
+{
+    std::vector<int> spare = spareColumns(table, request, taken);
+    if (request.data.hasFormat1Conventions)
+        return spare;
+    if (beside == Beside::Samples)
+        return spare.empty() ? sharedIdColumns(table, taken) : spare;
+    std::erase_if(spare, [&](int column) { return kindOfColumn(table, column) == ColumnKind::Text; });
+    return spare;
+}
+
 std::vector<int> guessLabelColumns(const Table& table, Beside beside, const std::vector<int>& taken,
                                    const Request& request)
 {
     const bool isFormat1 = request.data.hasFormat1Conventions;
     const bool isManifest = beside == Beside::Samples;
-    std::vector<int> spare = spareColumns(table, request, taken);
-    if (spare.empty() && isManifest && !isFormat1)
-        spare = sharedIdColumns(table, taken);
-    if (!isManifest && !isFormat1)
-        std::erase_if(spare, [&](int column) { return kindOfColumn(table, column) == ColumnKind::Text; });
+    std::vector<int> spare = possibleLabelColumns(table, beside, taken, request);
     const std::int64_t most = std::ssize(spare) - (taken.empty() ? 1 : 0);
     if (most < 1) {
         throw InputError(R"({}: it has no column of labels. Add one, or give the "label_column" or the "delimiter".)",

@@ -118,16 +118,14 @@ void numberGroups(Corpus& corpus, const GroupNames& names)
 
 void tellWhatWasGrouped(const Corpus& corpus, const std::string& group, Remarks& remarks)
 {
-    const std::vector<std::string> names(corpus.groupNames.begin() + 1, corpus.groupNames.end());
-    const std::int64_t grouped = std::ssize(corpus.groups) - std::ranges::count(corpus.groups, 0);
-    if (grouped == std::ssize(names))
+    const std::int64_t groups = std::ssize(corpus.groupNames) - 1;
+    if (std::ssize(corpus.groups) - std::ranges::count(corpus.groups, 0) == groups)
         return;
-    remarks.add(
-        Severity::Note,
-        fmt::format(R"(Samples are grouped by {}, and each of the {} stays in one split: {}. To turn that off, )"
-                    R"(set data.group to false.)",
-                    group == groupBySubfolders ? "the subfolders of their classes" : "the column " + inQuotes(group),
-                    counted(std::ssize(names), "group"), someOf(names)));
+    const std::string by =
+        group == groupBySubfolders ? "the subfolders of their classes" : "the column " + inQuotes(group);
+    remarks.add(Severity::Note, fmt::format("Samples are grouped by {}, such as {}, and each of the {} stays in one "
+                                            "split. To turn that off, set data.group to false.",
+                                            by, inQuotes(corpus.groupNames[1]), counted(groups, "group")));
 }
 
 } // namespace

@@ -8,4 +8,5 @@ add_custom_command(OUTPUT ${generated}/Events.pb.cc ${generated}/Events.pb.h
 
 strata_library(tensorboard PRIVATE strata::core protobuf::libprotobuf-lite)
 target_sources(strata-tensorboard PRIVATE ${generated}/Events.pb.cc)
+set_source_files_properties(${generated}/Events.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(strata-tensorboard SYSTEM PRIVATE ${generated})

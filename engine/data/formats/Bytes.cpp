@@ -10,6 +10,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -24,12 +25,16 @@ struct Bytes::Storage {
     Storage& operator=(const Storage&) = delete;
     ~Storage()
     {
-        if (descriptor >= 0)
-            ::close(descriptor);
+        for (const int opened : {descriptor, directDescriptor}) {
+            if (opened >= 0)
+                ::close(opened);
+        }
     }
 
     std::string memory;
     int descriptor = -1;
+    /// For reads past the page cache. Only a large file has one, where its file system allows it.
+    int directDescriptor = -1;
 };
 
 namespace {
@@ -125,6 +130,8 @@ Bytes Bytes::plain(const fs::path& file)
         throw InputError("{}: {}.", file.string(), errno == ENOENT ? "this file does not exist" : lastError());
     if (!S_ISREG(status.st_mode))
         throw InputError("{}: this is not a file.", file.string());
+    if (status.st_size > 1024 * mebibyte)
+        storage->directDescriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_DIRECT);
     return {std::move(storage), status.st_size, file.string()};
 }
 
@@ -211,6 +218,19 @@ std::string Bytes::read(std::int64_t offset, std::int64_t size) const
     std::string bytes(size, '\0');
     read(offset, bytes);
     return bytes;
+}
+
+std::string Bytes::peek(std::int64_t offset, std::int64_t size) const
+{
+    require(offset, size);
+    constexpr std::int64_t page = 4096;
+    alignas(page) std::array<char, 2 * page> pages;
+    const std::int64_t within = (m_offset + offset) % page;
+    const std::int64_t length = (within + size + page - 1) / page * page;
+    if (m_storage->directDescriptor < 0 || length > std::ssize(pages) ||
+        ::pread(m_storage->directDescriptor, pages.data(), length, m_offset + offset - within) < within + size)
+        return read(offset, size);
+    return {pages.data() + within, static_cast<std::size_t>(size)};
 }
 
 std::string headOf(const fs::path& file, int size)

@@ -34,6 +34,8 @@ public:
     std::int64_t size() const { return m_size; }
     void read(std::int64_t offset, std::span<char> into) const;
     std::string read(std::int64_t offset, std::int64_t size) const;
+    /// The same for a few bytes that will not be needed again, so that a million such reads do not fill the page cache.
+    std::string peek(std::int64_t offset, std::int64_t size) const;
 
 private:
     struct Storage;

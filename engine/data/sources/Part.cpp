@@ -118,7 +118,9 @@ std::uint64_t probeBytes(const Bytes& bytes, std::int64_t offset, std::int64_t s
     for (std::int64_t stretch = 1; stretch <= stretches; ++stretch) {
         // Even steps would meet the same corner of every slice, which is often blank.
         const double place = std::fmod(std::numbers::phi * static_cast<double>(stretch), 1);
-        hash = hashed(hash, bytes.read(offset + std::llround(place * static_cast<double>(size - length)), length));
+        const std::int64_t start = offset + std::llround(place * static_cast<double>(size - length));
+        // Small samples share their pages with their neighbours, so for them the cache pays.
+        hash = hashed(hash, size > 32768 ? bytes.peek(start, length) : bytes.read(start, length));
     }
     return hash;
 }

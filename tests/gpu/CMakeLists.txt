@@ -2,6 +2,10 @@
 strata_tool(ConformanceTable SOURCES ConformanceTable.cpp LINKS strata::compute)
 strata_benchmark(StepBench LINKS strata::training)
 
+# Only check.sh links this. As a target, it is compiled and linted here too.
+add_library(strata-utf8-only OBJECT Utf8Only.cpp)
+target_link_libraries(strata-utf8-only PRIVATE strata::text)
+
 # Each links to its driver's libraries, which the other tests must do without.
 if(TARGET strata-opencl)
     strata_tests(opencl-tests SOURCES OpenClTest.cpp LINKS strata::opencl-driver)

@@ -1,6 +1,7 @@
 #include "exchange/PyTorchScript.h"
 
 #include "exchange/ModelMetadata.h"
+#include "graph/Links.h"
 #include "layers/Catalogue.h"
 #include "layers/PyTorchWriter.h"
 #include "settings/Json.h"
@@ -38,6 +39,23 @@ constexpr std::string_view shareFunction = R"(def share(model: nn.Module, path: 
         setattr(layers[path], name, tensor)
 )";
 
+constexpr std::string_view linkFunction = R"(def link(model: nn.Module, path: str, sources: list[str | None]) -> None:
+    """Feeds the layer at `path` the outputs of earlier layers. None stands for the layer before it."""
+    layers, kept = dict(model.named_modules()), {}
+    for source in set(sources) - {None}:
+        if source == "input":
+            model.register_forward_pre_hook(lambda _, inputs: kept.update(input=inputs[0]))
+        else:
+            layers[source].register_forward_hook(lambda _, inputs, output, key=source: kept.update({key: output}))
+
+    def feed(_: nn.Module, inputs: tuple[Tensor]) -> tuple[Tensor, ...]:
+        fed = tuple(kept[source] if source else inputs[0] for source in sources)
+        kept.clear()
+        return fed
+
+    layers[path].register_forward_pre_hook(feed)
+)";
+
 /// Writes each node's module in turn. Those of a container's layers come before it, and are nested in its own, since
 /// that is how PyTorch arrives at the tensors' names.
 class ModuleWriter {
@@ -60,8 +78,27 @@ public:
     std::string definitions() const { return fmt::format("{}\n\n", fmt::join(m_definitions, "\n\n")); }
     /// These are entries of a dict, from each sharing layer's path to its owner's.
     const Lines& shared() const { return m_shared; }
+    /// These lead from each linked layer's path to those that it reads.
+    const Lines& links() const { return m_links; }
 
 private:
+    void addLinks(PyTorchWriter& torch)
+    {
+        Lines sources{"None"};
+        for (const auto& [setting, node] : torch.layer.links) {
+            const std::string source = literal(node == modelInput ? std::string(inputPath) : m_plan.nodes[node].path);
+            if (setting == "from")
+                sources.front() = source;
+            else if (setting == "with")
+                sources.push_back(source);
+        }
+        if (sources.back() == "None")
+            return;
+        const std::string reader = torch.layer.path + (torch.padding.empty() ? "" : "/pad");
+        m_links.push_back(fmt::format("{}: [{}]", literal(reader), fmt::join(sources, ", ")));
+        torch.define(linkFunction);
+    }
+
     void write(const PlannedLayer& node)
     {
         PyTorchWriter torch(node);
@@ -75,6 +112,8 @@ private:
             m_shared.push_back(literal(node.path) + ": " + literal(tensor.substr(0, tensor.rfind('.'))));
             torch.define(shareFunction);
         }
+
+        addLinks(torch);
 
         Lines& entries = m_entries.emplace_back();
         if (!torch.padding.empty())
@@ -91,6 +130,7 @@ private:
     std::vector<Lines> m_entries;
     std::vector<std::string_view> m_definitions{stackClass};
     Lines m_shared;
+    Lines m_links;
 };
 
 std::string constantsOf(const Experiment& experiment, const std::string& weightsFile)
@@ -142,6 +182,7 @@ if __name__ == "__main__":
 )";
 
 constexpr const char* sharing = "\nfor path, owner in SHARED.items():\n    share(self, path, owner)";
+constexpr const char* linking = "\nfor path, sources in LINKS.items():\n    link(self, path, sources)";
 constexpr const char* aliases = R"(    for path, owner in SHARED.items():
         state |= {path + name[len(owner) :]: state[name] for name in state if name.rpartition(".")[0] == owner}
 )";
@@ -163,6 +204,11 @@ std::string formatPyTorchScript(const Experiment& experiment, const std::string&
         body += sharing;
         constants +=
             fmt::format("# Layers that use another layer's tensors.\nSHARED = {}\n", listed("{", writer.shared(), "}"));
+    }
+    if (!writer.links().empty()) {
+        body += linking;
+        constants += fmt::format("# Layers that read earlier layers' outputs.\nLINKS = {}\n",
+                                 listed("{", writer.links(), "}"));
     }
     Shape input = plan.input;
     std::rotate(input.begin(), input.end() - 1, input.end());

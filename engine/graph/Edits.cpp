@@ -1,11 +1,13 @@
 #include "graph/Edits.h"
 
 #include "core/Error.h"
+#include "graph/Links.h"
 #include "graph/ModelDraft.h"
 #include "graph/ReadyBlocks.h"
 #include "layers/Catalogue.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace strata {
 
@@ -13,6 +15,7 @@ namespace {
 
 using Node = ModelDraft::Node;
 using Nodes = ModelDraft::Nodes;
+using Link = ModelDraft::Link;
 
 bool inSameList(const LayerAddress& one, const LayerAddress& other)
 {
@@ -38,13 +41,8 @@ EditedModel enclose(const Model& model, const Selection& selection, const Layer&
     ModelDraft draft(model);
     Nodes enclosing = draft.adopt({container});
     enclosing.front().lists.front() = draft.take(selection);
+    ModelDraft::passOnSource(enclosing.front().lists.front().front(), enclosing.front());
     return draft.finish(draft.put(outermost(selection).front(), std::move(enclosing)));
-}
-
-void setIfPresent(Settings& settings, std::string_view key, bool value)
-{
-    if (settings.schema().find(key))
-        settings.set(key, value);
 }
 
 /// All copies of a block's layers, in a row. Links into a later copy follow it there.
@@ -56,16 +54,31 @@ Nodes unroll(ModelDraft& draft, const Node& block)
     for (int copy = 1; copy < copies; ++copy) {
         Nodes cloned = draft.clone(block.lists.front(), clones[copy]);
         ModelDraft::settleCopy(cloned, block.identity, copy);
+        ModelDraft::forEachLink(cloned, [&](Link& link) {
+            if (const auto held = link.copies.find(block.identity); held != link.copies.end() && held->second == Link::own)
+                held->second = copy;
+        });
         std::ranges::move(cloned, std::back_inserter(unrolled));
     }
 
-    const auto follow = [&](Node& node) {
-        if (node.shares && node.shares->copies.contains(block.identity))
-            ModelDraft::redirect(*node.shares, clones[node.shares->copies.at(block.identity)]);
+    const auto follow = [&](Link& link) {
+        if (const auto held = link.copies.find(block.identity); held != link.copies.end() && held->second > 0)
+            ModelDraft::redirect(link, clones[held->second]);
     };
-    ModelDraft::forEach(unrolled, follow);
-    ModelDraft::forEach(draft.layers(), follow);
+    ModelDraft::forEachLink(unrolled, follow);
+    ModelDraft::forEachLink(draft.layers(), follow);
     return unrolled;
+}
+
+/// Gives a layer the settings that it had from a container that is taken away.
+void inherit(Settings& settings, const Settings& container)
+{
+    if (!settings.schema().find("frozen"))
+        return;
+    settings.set("frozen", settings.flag("frozen") || container.flag("frozen"));
+    settings.set("restore", settings.flag("restore") && container.flag("restore"));
+    if (!container.isInitial("rate_scale"))
+        settings.set("rate_scale", settings.number("rate_scale") * container.number("rate_scale"));
 }
 
 void freezeList(Layers& layers, LayerAddress address, const LayerAddress& last)
@@ -73,7 +86,8 @@ void freezeList(Layers& layers, LayerAddress address, const LayerAddress& last)
     address.push_back(0);
     for (Layer& layer : layers) {
         const bool whole = address <= last && !isInside(last, address);
-        setIfPresent(layer.settings, "frozen", whole);
+        if (layer.settings.schema().find("frozen"))
+            layer.settings.set("frozen", whole);
         // One flag on a container is enough, and is one click to take back.
         const LayerAddress lastInside = whole ? LayerAddress{} : last;
         for (int list = 0; list < std::ssize(layer.lists); ++list) {
@@ -181,13 +195,18 @@ Layers copyLayers(const Model& model, const Selection& selection)
     Nodes copied = draft.take(selection);
     std::set<int> identities;
     ModelDraft::forEach(copied, [&](Node& node) { identities.insert(node.identity); });
-    // A link that leads out of the copy keeps its path in the model.
-    ModelDraft::forEach(copied, [&](Node& node) {
-        if (node.shares && !identities.contains(node.shares->owner))
-            node.shares.reset();
+    // A link that leads out of the copy keeps its path in the model, so no copy may take the name that begins it.
+    std::set<std::string> outerNames;
+    ModelDraft::forEachLink(copied, [&](Link& link) {
+        if (identities.contains(link.target))
+            return;
+        link.target = 0;
+        outerNames.insert(link.path.substr(0, link.path.find('.')));
     });
-    draft.layers().clear();
-    draft.put({0}, std::move(copied));
+    std::erase_if(draft.layers(), [&](const Node& node) { return !outerNames.contains(node.name); });
+    const int outer = static_cast<int>(draft.layers().size());
+    draft.put({outer}, std::move(copied));
+    draft.layers().erase(draft.layers().begin(), draft.layers().begin() + outer);
     return draft.finish({}).model.layers;
 }
 
@@ -200,7 +219,14 @@ EditedModel insertLayers(const Model& model, const LayerAddress& position, const
 EditedModel removeLayers(const Model& model, const Selection& selection)
 {
     ModelDraft draft(model);
-    draft.take(selection);
+    const Selection addresses = outermost(selection);
+    for (const LayerAddress& address : std::views::reverse(addresses)) {
+        const Link source = draft.sourceOf(address);
+        Nodes removed = draft.take({address});
+        if (address.back() < std::ssize(draft.listAround(address)))
+            ModelDraft::passOnSource(removed.front(), draft.at(address));
+        draft.retarget(0, source);
+    }
     return draft.finish({});
 }
 
@@ -224,11 +250,8 @@ EditedModel duplicateLayers(const Model& model, const Selection& selection)
         originals.push_back(draft.at(address));
     ModelDraft::Clones clones;
     Nodes copies = draft.clone(std::move(originals), clones);
-    ModelDraft::forEach(copies, [&](Node& node) {
-        node.formerPath.clear();
-        if (node.shares)
-            ModelDraft::redirect(*node.shares, clones);
-    });
+    ModelDraft::forEach(copies, [](Node& node) { node.formerPath.clear(); });
+    ModelDraft::forEachLink(copies, [&](Link& link) { ModelDraft::redirect(link, clones); });
     return draft.finish(draft.put(positionAfter(addresses.back()), std::move(copies)));
 }
 
@@ -252,29 +275,33 @@ EditedModel wrapInResidual(const Model& model, const Selection& selection)
 {
     const Selection addresses = outermost(selection);
     const Plan plan = analyse(model);
+    const std::vector<const PlannedLayer*> uses = usesOf(plan, addresses.front());
     Layer residual = makeLayer("branches");
     residual.name = "residual";
     residual.settings.set("merge", std::string("add"));
-    residual.lists.back() = shortcut(shapeAt(plan, addresses.front()), shapeAt(plan, positionAfter(addresses.back())));
+    residual.lists.back() = shortcut(uses.empty() ? Shape() : uses.front()->input, shapeAt(plan, positionAfter(addresses.back())));
     return enclose(model, addresses, residual);
 }
 
 EditedModel ungroupLayer(const Model& model, const LayerAddress& container)
 {
     ModelDraft draft(model);
-    const Node removed = draft.take({container}).front();
+    const Link source = draft.sourceOf(container);
+    Node removed = draft.take({container}).front();
     Nodes freed;
     if (removed.settings.type() == "block")
         freed = unroll(draft, removed);
     else if (const auto kept = std::ranges::find_if_not(removed.lists, &Nodes::empty); kept != removed.lists.end())
         freed = *kept;
-    for (Node& node : freed) {
-        if (removed.settings.flag("frozen"))
-            setIfPresent(node.settings, "frozen", true);
-        if (!removed.settings.flag("restore"))
-            setIfPresent(node.settings, "restore", false);
-    }
-    return draft.finish(draft.put(container, std::move(freed)));
+    for (Node& node : freed)
+        inherit(node.settings, removed.settings);
+    const Link output = freed.empty() ? source : Link{.target = freed.back().identity};
+    const std::set<int> identities = draft.put(container, std::move(freed));
+    if (container.back() < std::ssize(draft.listAround(container)))
+        ModelDraft::passOnSource(removed, draft.at(container));
+    draft.retarget(removed.identity, output);
+    draft.retarget(0, source);
+    return draft.finish(identities);
 }
 
 EditedModel addBranch(const Model& model, const LayerAddress& branches)
@@ -291,6 +318,7 @@ EditedModel removeBranch(const Model& model, const LayerAddress& branches, int b
     Node& node = draft.at(branches);
     if (node.lists.size() > 1)
         node.lists.erase(node.lists.begin() + branch);
+    draft.retarget(0, draft.sourceOf(branches));
     return draft.finish({node.identity});
 }
 
@@ -298,6 +326,8 @@ EditedModel renameLayer(const Model& model, const LayerAddress& address, const s
 {
     if (!isValidLayerName(name))
         throw InputError("A name cannot be empty, or have a dot or a slash.");
+    if (name == inputPath && address.size() == 1 && findLayer(model, address)->name != name)
+        throw InputError("Links use that name for the model's input.");
     ModelDraft draft(model);
     Node& node = draft.at(address);
     const Nodes& list = draft.listAround(address);
@@ -311,8 +341,9 @@ EditedModel changeSettings(const Model& model, const LayerAddress& address, cons
 {
     ModelDraft draft(model);
     Node& node = draft.at(address);
-    if (node.shares && (!settings.schema().find("shares") || settings.value("shares") != node.settings.value("shares")))
-        node.shares.reset();
+    std::erase_if(node.links, [&](const auto& links) {
+        return !settings.schema().find(links.first) || settings.value(links.first) != node.settings.value(links.first);
+    });
     node.settings = settings;
     return draft.finish({node.identity});
 }
@@ -322,7 +353,12 @@ EditedModel changeType(const Model& model, const LayerAddress& address, std::str
     const Layer& old = *findLayer(model, address);
     Settings settings = makeLayer(type).settings;
     for (const Setting& setting : old.settings.schema().settings) {
-        if (settings.schema().find(setting.key) && (setting.required || !old.settings.isInitial(setting.key)))
+        const Setting* counterpart = settings.schema().find(setting.key);
+        if (!counterpart || counterpart->kind != setting.kind || counterpart->choices != setting.choices)
+            continue;
+        if (const std::string formula = old.settings.formula(setting.key); !formula.empty())
+            settings.setFormula(setting.key, formula, old.settings.value(setting.key));
+        else if (setting.required || !old.settings.isInitial(setting.key))
             settings.set(setting.key, old.settings.value(setting.key));
     }
     EditedModel edited = changeSettings(model, address, settings);

@@ -7,7 +7,7 @@
 #include <vector>
 
 /// Changes to a model, each a pure function. All of them keep names unique, rename only a layer that arrives in a list
-/// where its name is taken, and keep every `shares` pointing at the same layer.
+/// where its name is taken, and keep every link and `shares` pointing at the same layer.
 ///
 /// A position is the address that a layer put there would have, so its last index may be the length of the list.
 /// Addresses and positions sort in the order in which layers run.
@@ -36,11 +36,11 @@ bool areNeighbours(const Selection& selection);
 /// What a layer at `position` would be given. Empty where a problem leaves that unknown.
 Shape shapeAt(const Plan& plan, const LayerAddress& position);
 
-/// For the clipboard. A layer whose owner is copied too names it by its path among the copies.
+/// For the clipboard. A link to a layer that is copied too names it by its path among the copies.
 Layers copyLayers(const Model& model, const Selection& selection);
 /// Unnamed layers are named after their types.
 EditedModel insertLayers(const Model& model, const LayerAddress& position, const Layers& layers);
-/// The first layer that shared a removed layer's tensors becomes their owner.
+/// A link to a removed layer leads to what that read. The first layer that shared a removed layer's tensors becomes their owner.
 EditedModel removeLayers(const Model& model, const Selection& selection);
 /// `position` is as the model stands before the move. One inside the selection changes nothing.
 EditedModel moveLayers(const Model& model, const Selection& selection, const LayerAddress& position);

@@ -13,7 +13,7 @@ using Layers = std::vector<Layer>;
 struct Layer {
     /// The name is unique in its list, and has no dot.
     std::string name;
-    /// Its schema is a LayerType's. It includes "frozen", "restore" and "shares" where they apply.
+    /// Its schema is a LayerType's. It includes "from", and "frozen", "shares" and the like where they apply.
     Settings settings;
     /// A block has one list, branches one for each branch, and other layers none.
     std::vector<Layers> lists;
@@ -29,9 +29,18 @@ inline bool isValidLayerName(std::string_view name)
     return !name.empty() && name.find_first_of("./") == std::string_view::npos;
 }
 
+/// A number that the layers' formulas refer to, so that one change sets several layers.
+struct NamedValue {
+    std::string name;
+    double number = 0;
+
+    bool operator==(const NamedValue&) const = default;
+};
+
 struct Model {
     Shape input;
     Layers layers;
+    std::vector<NamedValue> values;
 
     bool operator==(const Model&) const = default;
 };

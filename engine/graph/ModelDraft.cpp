@@ -1,6 +1,7 @@
 #include "graph/ModelDraft.h"
 
 #include "core/Parsing.h"
+#include "graph/Links.h"
 
 #include <algorithm>
 #include <ranges>
@@ -34,13 +35,17 @@ std::optional<ModelDraft::Link> resolve(const Nodes& nodes, std::string_view pat
     if (node == nodes.end())
         return std::nullopt;
     if (path.empty())
-        return ModelDraft::Link{.owner = node->identity};
+        return ModelDraft::Link{.target = node->identity};
     if (node->settings.type() == "branches") {
         const auto branch = nextIndex(path, std::ssize(node->lists));
         return branch ? resolve(node->lists[*branch], path) : std::nullopt;
     }
-    const auto copy = isRepeated(*node) ? nextIndex(path, node->settings.integer("repeat")) : 0;
-    auto link = copy && !node->lists.empty() ? resolve(node->lists.front(), path) : std::nullopt;
+    if (!isRepeated(*node))
+        return node->lists.empty() ? std::nullopt : resolve(node->lists.front(), path);
+    const bool isOwn = path.substr(0, path.find('.')) == ownCopy;
+    const std::optional<int> number = nextIndex(path, node->settings.integer("repeat"));
+    const std::optional<int> copy = isOwn ? ModelDraft::Link::own : number;
+    auto link = copy ? resolve(node->lists.front(), path) : std::nullopt;
     if (link)
         link->copies[node->identity] = *copy;
     return link;
@@ -53,15 +58,17 @@ std::string stepInto(const Node& container, std::size_t list, const ModelDraft::
         return "." + std::to_string(list) + ".";
     if (!isRepeated(container))
         return ".";
-    const auto copy = link.copies.find(container.identity);
-    return "." + std::to_string(copy == link.copies.end() ? 0 : copy->second) + ".";
+    const std::int64_t copy = link.copies.contains(container.identity) ? link.copies.at(container.identity) : 0;
+    if (copy == ModelDraft::Link::own)
+        return "." + std::string(ownCopy) + ".";
+    return "." + std::to_string(std::min(copy, container.settings.integer("repeat") - 1)) + ".";
 }
 
-/// Empty if the owner is not among the nodes.
+/// Empty if the target is not among the nodes.
 std::string pathOf(const Nodes& nodes, const ModelDraft::Link& link)
 {
     for (const Node& node : nodes) {
-        if (node.identity == link.owner)
+        if (node.identity == link.target)
             return node.name;
         for (std::size_t list = 0; list < node.lists.size(); ++list) {
             if (const std::string rest = pathOf(node.lists[list], link); !rest.empty())
@@ -175,7 +182,7 @@ std::string_view nameStem(std::string_view name)
     return numbered ? name.substr(0, last) : name;
 }
 
-ModelDraft::ModelDraft(const Model& model) : m_input(model.input)
+ModelDraft::ModelDraft(const Model& model) : m_input(model.input), m_values(model.values)
 {
     m_layers = adopt(model.layers);
     notePaths(m_layers, {});
@@ -206,13 +213,21 @@ ModelDraft::Nodes ModelDraft::identify(const Layers& layers)
 ModelDraft::Nodes ModelDraft::adopt(const Layers& layers)
 {
     Nodes nodes = identify(layers);
-    forEach(nodes, [&](Node& node) {
-        if (!node.settings.schema().find("shares") || !node.settings.has("shares"))
-            return;
-        const std::string& path = node.settings.text("shares");
+    const auto lookUp = [&](const Node& node, const Setting& setting, const std::string& path) {
         const auto near = resolve(nodes, path);
         const auto far = resolve(m_layers, path);
-        node.shares = near && (near->owner < node.identity || !far) ? near : far;
+        const auto found = near && (near->target < node.identity || !far) ? near : far;
+        Link link = found && !(isLink(setting) && path == inputPath) ? *found : Link();
+        link.path = path;
+        return link;
+    };
+    forEach(nodes, [&](Node& node) {
+        for (const Setting& setting : node.settings.schema().settings) {
+            if (!isLink(setting) && setting.key != "shares")
+                continue;
+            for (const std::string& path : linkedPaths(node.settings, setting.key))
+                node.links[setting.key].push_back(lookUp(node, setting, path));
+        }
     });
     return nodes;
 }
@@ -251,26 +266,82 @@ std::set<int> ModelDraft::put(const LayerAddress& position, Nodes nodes)
     return identities;
 }
 
+ModelDraft::Link ModelDraft::sourceOf(LayerAddress address)
+{
+    while (true) {
+        if (const Node& node = at(address); node.links.contains("from"))
+            return node.links.at("from").front();
+        if (address.back() > 0)
+            return {.target = listAround(address)[address.back() - 1].identity};
+        if (address.size() == 1)
+            return {.path = std::string(inputPath)};
+        address.resize(address.size() - 2);
+    }
+}
+
+void ModelDraft::retarget(int identity, const Link& replacement)
+{
+    forEach(m_layers, [&](Node& node) {
+        for (auto& [key, links] : node.links) {
+            for (Link& link : links) {
+                if (key == "shares" || link.target == 0 ||
+                    (identity == 0 ? !pathOf(m_layers, link).empty() : link.target != identity))
+                    continue;
+                Link replaced = replacement;
+                replaced.copies.merge(link.copies);
+                link = std::move(replaced);
+            }
+        }
+    });
+}
+
 void ModelDraft::replaceLostOwners()
 {
     std::map<int, int> heirs;
     forEach(m_layers, [&](Node& node) {
-        if (!node.shares || !pathOf(m_layers, *node.shares).empty())
+        if (!node.links.contains("shares"))
             return;
-        const auto [heir, isFirst] = heirs.try_emplace(node.shares->owner, node.identity);
-        node.shares = isFirst ? std::nullopt : std::optional(Link{.owner = heir->second});
+        Link& link = node.links.at("shares").front();
+        if (link.target == 0 || !pathOf(m_layers, link).empty())
+            return;
+        const auto [heir, isFirst] = heirs.try_emplace(link.target, node.identity);
+        link = {.target = heir->second};
+        if (isFirst)
+            node.links.erase("shares");
         node.settings.set("shares", {});
     });
+}
+
+void ModelDraft::writePaths(Nodes& nodes, std::set<int>& around)
+{
+    const auto pathFor = [&](Link link, const Setting& setting) {
+        // A link within a repeated block stays within each copy, while tensors are shared with the first.
+        for (const int block : around)
+            link.copies.try_emplace(block, isLink(setting) ? Link::own : 0);
+        std::erase_if(link.copies,
+                      [&](const auto& copy) { return copy.second == Link::own && !around.contains(copy.first); });
+        return link.target == 0 ? link.path : pathOf(m_layers, link);
+    };
+    for (Node& node : nodes) {
+        for (const auto& [key, links] : node.links) {
+            const Setting& setting = *node.settings.schema().find(key);
+            std::vector<std::string> paths(links.size());
+            std::ranges::transform(links, paths.begin(), [&](const Link& link) { return pathFor(link, setting); });
+            node.settings.set(key, linkValue(setting, std::move(paths)));
+        }
+        around.insert(node.identity);
+        for (Nodes& list : node.lists)
+            writePaths(list, around);
+        around.erase(node.identity);
+    }
 }
 
 EditedModel ModelDraft::finish(const std::set<int>& selected)
 {
     replaceLostOwners();
-    forEach(m_layers, [&](Node& node) {
-        if (node.shares)
-            node.settings.set("shares", pathOf(m_layers, *node.shares));
-    });
-    EditedModel edited{.model = {.input = m_input}};
+    std::set<int> around;
+    writePaths(m_layers, around);
+    EditedModel edited{.model = {.input = m_input, .values = m_values}};
     edited.model.layers = toLayers(m_layers, {}, selected, edited.selection);
     Link use;
     int budget = 2 * maxLayers;
@@ -287,6 +358,20 @@ void ModelDraft::forEach(Nodes& nodes, const std::function<void(Node&)>& visit)
     }
 }
 
+void ModelDraft::forEachLink(Nodes& nodes, const std::function<void(Link&)>& visit)
+{
+    forEach(nodes, [&](Node& node) {
+        for (auto& [key, links] : node.links)
+            std::ranges::for_each(links, visit);
+    });
+}
+
+void ModelDraft::passOnSource(Node& giver, Node& taker)
+{
+    taker.links.insert(giver.links.extract("from"));
+    giver.settings.set("from", {});
+}
+
 void ModelDraft::settleCopy(Nodes& nodes, int block, int copy)
 {
     replaceInFormerPaths(nodes, copyMarker(block), std::to_string(copy));
@@ -294,9 +379,9 @@ void ModelDraft::settleCopy(Nodes& nodes, int block, int copy)
 
 void ModelDraft::redirect(Link& link, const Clones& clones)
 {
-    if (!clones.contains(link.owner))
+    if (!clones.contains(link.target))
         return;
-    Link redirected{.owner = clones.at(link.owner)};
+    Link redirected{.target = clones.at(link.target)};
     for (const auto& [block, copy] : link.copies)
         redirected.copies[clones.contains(block) ? clones.at(block) : block] = copy;
     link = std::move(redirected);

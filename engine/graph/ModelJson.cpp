@@ -1,6 +1,7 @@
 #include "graph/ModelJson.h"
 
 #include "layers/Catalogue.h"
+#include "layers/Weights.h"
 #include "settings/SettingsJson.h"
 
 #include <fmt/format.h>
@@ -31,10 +32,11 @@ Layer readLayer(const JsonNode& node)
     if (schema.type == "branches")
         otherKeys.emplace_back("branches");
     // Any layer may say these. On one without tensors they mean nothing.
-    for (const char* key : {"frozen", "restore"}) {
-        if (const std::optional<JsonNode> flag = node.find(key); flag && !schema.find(key)) {
-            flag->flag();
-            otherKeys.emplace_back(key);
+    static const std::vector<Setting> inheritable = layers::freezable({});
+    for (const Setting& setting : inheritable) {
+        if (const std::optional<JsonNode> value = node.find(setting.key); value && !schema.find(setting.key)) {
+            readValue(*value, setting);
+            otherKeys.push_back(setting.key);
         }
     }
 

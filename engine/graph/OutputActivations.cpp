@@ -1,6 +1,7 @@
 #include "graph/OutputActivations.h"
 
 #include "layers/Catalogue.h"
+#include "layers/Merging.h"
 
 #include <optional>
 
@@ -22,8 +23,8 @@ std::optional<Obstacles> obstaclesBefore(const PlannedLayer& node, const Shape& 
     const bool sameSize = elementCount(input) == elementCount(node.output);
     if (type.family == LayerFamily::Pooling && !type.traits.selectsValues)
         return sameSize ? after : Obstacles{node.path, node.path};
-    const bool passesOn =
-        type.family == LayerFamily::Container && (node.inputs.size() == 1 || node.output.back() > input.back());
+    const bool passesOn = (type.family == LayerFamily::Container && node.inputs.size() == 1) ||
+                          layers::mergeModeOf(node.settings) == "concat";
     if (!type.traits.selectsValues && !passesOn)
         return {};
     if (!sameSize || input.back() != node.output.back())
@@ -53,8 +54,7 @@ void findOutputActivations(Plan& plan)
             continue;
         }
         for (const int input : node.inputs) {
-            const Shape& shape = input == modelInput ? plan.input : plan.nodes[input].output;
-            if (const std::optional<Obstacles> before = obstaclesBefore(node, shape, after))
+            if (const std::optional<Obstacles> before = obstaclesBefore(node, plan.outputOf(input), after))
                 pending.emplace_back(input, *before);
         }
     }

@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
+#include "graph/Links.h"
 #include "graph/OutputActivations.h"
 #include "layers/Catalogue.h"
 #include "layers/LayerRule.h"
@@ -24,11 +25,6 @@ void requireCountable(const Shape& output)
                                formatCount(static_cast<std::int64_t>(maxSampleValues))));
 }
 
-bool flagOr(const Settings& settings, std::string_view key, bool absent)
-{
-    return settings.schema().find(key) ? settings.flag(key) : absent;
-}
-
 /// The output that the next layer reads.
 struct Flow {
     int node = modelInput;
@@ -36,12 +32,27 @@ struct Flow {
     Shape shape;
 };
 
-/// What a list of layers inherits from the containers around it.
+/// The settings that a container hands down to everything inside it.
+struct Inheritance {
+    bool frozen = false;
+    bool restore = true;
+    double rateScale = 1;
+
+    Inheritance within(const Settings& settings) const
+    {
+        if (!settings.schema().find("frozen"))
+            return *this;
+        return {.frozen = frozen || settings.flag("frozen"),
+                .restore = restore && settings.flag("restore"),
+                .rateScale = rateScale * settings.number("rate_scale")};
+    }
+};
+
+/// Where a list of layers stands.
 struct Scope {
     std::string prefix;
     LayerAddress address;
-    bool frozen = false;
-    bool restore = true;
+    Inheritance inherited;
 };
 
 class Analyser {
@@ -55,12 +66,16 @@ public:
             report(std::move(problem), {}, "input");
             flow.shape.clear();
         }
-        m_plan.input = model.input;
+        m_plan.input = flow.shape;
         m_plan.largestOutput = elementCount(flow.shape);
         m_plan.outermost = planList(model.layers, {}, flow, m_plan.totals);
         m_plan.output = flow.shape;
-        if (m_plan.problems.empty())
+        explainLinkProblems(m_plan);
+        if (m_plan.problems.empty()) {
+            markUnreadNodes(m_plan);
             findOutputActivations(m_plan);
+        }
+        m_plan.input = model.input; // Links have had no shape from an input that is not valid.
         return std::move(m_plan);
     }
 
@@ -90,26 +105,48 @@ private:
         NodeList list;
         std::set<std::string_view> names;
         for (const Layer& layer : layers) {
+            const Inheritance inherited = scope.inherited.within(layer.settings);
             PlannedLayer use{.path = scope.prefix + layer.name,
                              .address = scope.address,
                              .settings = layer.settings,
-                             .input = flow.shape,
-                             .frozen = scope.frozen || flagOr(layer.settings, "frozen", false)};
+                             .frozen = inherited.frozen};
             use.address.push_back(static_cast<int>(list.size()));
             if (!isValidLayerName(layer.name) || !names.insert(layer.name).second)
                 report({.setting = "name", .message = "A name must be unique in its list, and have no dot or slash."},
                        use.address, use.path);
-            planLayer(layer, scope.restore && flagOr(layer.settings, "restore", true), use, flow);
+            planLayer(layer, inherited, use, flow);
             totals += use.totals;
             flow = {static_cast<int>(m_plan.nodes.size()), use.output};
             list.push_back(flow.node);
+            m_nodes.emplace(use.path, flow.node);
             m_plan.nodes.push_back(std::move(use));
         }
         return list;
     }
 
-    void planLayer(const Layer& layer, bool restore, PlannedLayer& use, Flow flow)
+    /// Gives the outputs that one of the layer's links names. Those that are not there yet have no shape.
+    std::vector<Flow> follow(const std::string& key, PlannedLayer& use)
     {
+        std::vector<Flow> flows;
+        if (!use.settings.schema().find(key))
+            return flows;
+        for (const std::string& link : linkedPaths(use.settings, key)) {
+            const auto found = m_nodes.find(followedFrom(use.path, link));
+            if (found == m_nodes.end()) {
+                report({.setting = key, .message = "It links to no earlier layer."}, use.address, use.path);
+                return {Flow()};
+            }
+            use.links.push_back({key, found->second});
+            flows.push_back({found->second, m_plan.outputOf(found->second)});
+        }
+        return flows;
+    }
+
+    void planLayer(const Layer& layer, const Inheritance& inherited, PlannedLayer& use, Flow flow)
+    {
+        for (const Flow& source : follow("from", use))
+            flow = source;
+        use.input = flow.shape;
         if (++m_uses == maxLayers + 1)
             report({.message = fmt::format("With its repeats, the model has more than {} layers, which is the limit.",
                                            formatCount(maxLayers))},
@@ -118,11 +155,11 @@ private:
             flow.shape.clear();
         try {
             if (layer.type() == "block")
-                planNode({planCopies(layer, restore, use, flow)}, restore, use);
+                planNode({planCopies(layer, inherited, use, flow)}, inherited, use);
             else if (layer.type() == "branches")
-                planNode(planBranches(layer, restore, use, flow), restore, use);
+                planNode(planBranches(layer, inherited, use, flow), inherited, use);
             else
-                planNode({flow}, restore, use);
+                planNode({flow}, inherited, use);
         } catch (Problem& problem) {
             report(std::move(problem), use.address, use.path);
             use.output.clear();
@@ -130,48 +167,52 @@ private:
         m_plan.largestOutput = std::max(m_plan.largestOutput, elementCount(use.output));
     }
 
-    static Scope inside(const PlannedLayer& container, int list, std::string prefix, bool restore)
+    static Scope inside(const PlannedLayer& container, int list, std::string prefix, const Inheritance& inherited)
     {
         if (container.address.size() > 2 * maxNesting)
             reject({},
                    fmt::format("Blocks and branches are nested more than {} deep, which is the limit.", maxNesting));
-        Scope scope{std::move(prefix), container.address, container.frozen, restore};
+        Scope scope{std::move(prefix), container.address, inherited};
         scope.address.push_back(list);
         return scope;
     }
 
-    Flow planCopies(const Layer& block, bool restore, PlannedLayer& use, Flow flow)
+    Flow planCopies(const Layer& block, const Inheritance& inherited, PlannedLayer& use, Flow flow)
     {
         const bool numbered = block.settings.has("repeat");
         const std::int64_t copies = numbered ? block.settings.integer("repeat") : 1;
         // One copy is always planned, so that the editor has a row for every layer.
         for (int copy = 0; copy < copies && (copy == 0 || !flow.shape.empty()); ++copy) {
             const std::string prefix = numbered ? fmt::format("{}.{}.", use.path, copy) : use.path + ".";
-            use.lists.push_back(planList(block.lists.front(), inside(use, 0, prefix, restore), flow, use.totals));
+            use.lists.push_back(planList(block.lists.front(), inside(use, 0, prefix, inherited), flow, use.totals));
             if (block.lists.front().empty())
                 break;
         }
         return flow;
     }
 
-    std::vector<Flow> planBranches(const Layer& branches, bool restore, PlannedLayer& use, const Flow& flow)
+    std::vector<Flow> planBranches(const Layer& branches, const Inheritance& inherited, PlannedLayer& use, const Flow& flow)
     {
         std::vector<Flow> ends(branches.lists.size(), flow);
         for (int index = 0; index < std::ssize(ends); ++index) {
-            const Scope scope = inside(use, index, fmt::format("{}.{}.", use.path, index), restore);
+            const Scope scope = inside(use, index, fmt::format("{}.{}.", use.path, index), inherited);
             use.lists.push_back(planList(branches.lists[index], scope, ends[index], use.totals));
         }
         return ends;
     }
 
-    void planNode(const std::vector<Flow>& inputs, bool restore, PlannedLayer& use)
+    void planNode(std::vector<Flow> inputs, const Inheritance& inherited, PlannedLayer& use)
     {
+        std::ranges::move(follow("with", use), std::back_inserter(inputs));
         LayerRule rule(use.settings, use.input);
         for (const Flow& input : inputs) {
             use.inputs.push_back(input.node);
             rule.inputs.push_back(input.shape);
         }
-        if (std::ranges::any_of(rule.inputs, &Shape::empty))
+        const std::vector<Flow> like = follow("like", use);
+        if (!like.empty())
+            rule.like = like.front().shape;
+        if (std::ranges::any_of(rule.inputs, &Shape::empty) || (!like.empty() && rule.like.empty()))
             return;
         typeOf(use.settings).plan(rule);
         requireCountable(rule.output);
@@ -186,11 +227,11 @@ private:
         if (use.settings.has("shares"))
             borrowTensors(rule, use);
         else
-            addTensors(rule, restore, use);
+            addTensors(rule, inherited, use);
         m_owners[use.path] = {use.settings.type(), use.frozen, use.tensors};
     }
 
-    void addTensors(LayerRule& rule, bool restore, PlannedLayer& use)
+    void addTensors(LayerRule& rule, const Inheritance& inherited, PlannedLayer& use)
     {
         for (PlannedTensor& tensor : rule.tensors) {
             if (use.frozen && tensor.kind == TensorKind::Trainable)
@@ -200,7 +241,8 @@ private:
                                                   : use.totals.statistics) += tensor.count();
             use.tensors[tensor.name] = static_cast<int>(m_plan.tensors.size());
             tensor.name = use.path + "." + tensor.name;
-            tensor.restore = restore;
+            tensor.restore = inherited.restore;
+            tensor.rateScale = inherited.rateScale;
             tensor.owner = use.address;
             m_plan.tensors.push_back(std::move(tensor));
         }
@@ -247,6 +289,8 @@ private:
     }
 
     Plan m_plan;
+    /// These are the nodes so far, by path.
+    std::map<std::string, int> m_nodes{{std::string(inputPath), modelInput}};
     std::map<std::string, Owner> m_owners;
     int m_uses = 0;
 };

@@ -35,6 +35,8 @@ struct Plan {
 
     /// Returns modelInput for a model without layers.
     int outputNode() const { return static_cast<int>(nodes.size()) - 1; }
+    /// `node` may be modelInput.
+    const Shape& outputOf(int node) const { return node == modelInput ? input : nodes[node].output; }
     /// Returns null if no node has that path.
     const PlannedLayer* find(std::string_view path) const;
     /// Gives, for each node, the nodes that read it. One that reads it twice is there twice.

@@ -25,6 +25,7 @@ static LayerTypes makeTypes()
     REGISTER(addPools);
     REGISTER(addDropout);
     REGISTER(addReshapes);
+    REGISTER(addMerge);
     REGISTER(addContainers);
     return types;
 }

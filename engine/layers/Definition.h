@@ -16,6 +16,18 @@
 
 namespace strata::layers {
 
+/// The outputs of the layers that it names follow the layer's own input in LayerRule::inputs and LayerCall::inputs.
+inline Setting withSetting(std::string help)
+{
+    return setting::make(SettingKind::Links, "with", "With", {}, {}, std::move(help));
+}
+
+/// The shape of the layer that it names is in LayerRule::like.
+inline Setting likeSetting(std::string help)
+{
+    return setting::make(SettingKind::Link, "like", "Size of", {}, {}, std::move(help));
+}
+
 /// Describes a setting as "groups 2", unless it is at its default.
 inline std::string ifChanged(const Settings& settings, std::string_view key)
 {

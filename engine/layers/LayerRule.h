@@ -24,6 +24,8 @@ public:
     const Shape& input;
     /// These are the shapes of all the node's inputs, for a type that merges several.
     std::vector<Shape> inputs;
+    /// This is the output of the layer that "like" names. It is empty if that is not set.
+    Shape like;
 
     Shape output;
     Window window;

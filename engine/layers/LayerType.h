@@ -20,11 +20,13 @@ enum class LayerFamily {
     Convolution,
     Dense,
     Recurrent,
+    Attention,
     Normalisation,
     Activation,
     Pooling,
     Dropout,
     Reshape,
+    Merge,
     Container
 };
 
@@ -51,10 +53,8 @@ struct LayerTraits {
 /// All that there is to know of one type of layer. Each has a file under types/, which Catalogue.cpp registers.
 class LayerType {
 public:
-    LayerType(LayerFamily itsFamily, Schema itsSchema, LayerTraits itsTraits = {})
-        : family(itsFamily), schema(std::move(itsSchema)), traits(itsTraits)
-    {
-    }
+    /// Every type gets the setting "from".
+    LayerType(LayerFamily itsFamily, Schema itsSchema, LayerTraits itsTraits = {});
     virtual ~LayerType() = default;
 
     /// Gives the output's shape, the tensors and the cost. By default the shape stays, and there are no tensors.

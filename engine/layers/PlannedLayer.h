@@ -11,6 +11,8 @@ namespace strata {
 /// These limits, far above any real network, keep analyse() quick. Layers are counted with their repeats.
 constexpr int maxLayers = 20'000;
 constexpr int maxNesting = 24;
+/// A model's input has at most four axes, but a reshape within the model may give a sample this many.
+constexpr int maxAxes = 8;
 
 /// Where a layer stands in a Model: its index, then a (list, index) pair for each level inside a container.
 /// {4, 0, 2} is the third layer in the first list of the fifth layer. It is empty for the model's input.
@@ -36,6 +38,8 @@ struct PlannedTensor {
     TensorKind kind = TensorKind::Trainable;
     Initializer initializer;
     double l2 = 0;
+    /// It multiplies the learning rate.
+    double rateScale = 1;
     /// It is false if starting weights must leave the tensor fresh.
     bool restore = true;
     /// PyTorch holds an LSTM's bias as two tensors.
@@ -50,7 +54,7 @@ struct Totals {
     std::int64_t trainable = 0;
     std::int64_t frozen = 0;
     std::int64_t statistics = 0;
-    /// These are the multiply-accumulates for one sample, in convolutions, dense and recurrent layers.
+    /// These are the multiply-accumulates for one sample, in convolutions, products and recurrent layers.
     std::int64_t macs = 0;
 
     std::int64_t parameters() const { return trainable + frozen + statistics; }
@@ -71,6 +75,12 @@ using NodeList = std::vector<int>;
 /// Stands for the model's input among the inputs of a node.
 constexpr int modelInput = -1;
 
+/// Where one of the paths in a node's `from`, `with` or `like` leads.
+struct PlannedLink {
+    std::string setting;
+    int node = modelInput;
+};
+
 /// One use of a layer, as a node of the Plan. A layer in a block that repeats 17 times has 17 of these.
 /// A container is a node too: a block passes on what its last layer gives, and branches merge theirs.
 struct PlannedLayer {
@@ -81,6 +91,8 @@ struct PlannedLayer {
     Settings settings;
     /// It reads the outputs of these earlier nodes.
     NodeList inputs;
+    /// A link that leads to no earlier layer is left out, and is a problem.
+    std::vector<PlannedLink> links;
     /// One sample has these shapes as it enters and leaves. They are empty where a problem leaves them unknown.
     Shape input;
     Shape output;
@@ -88,6 +100,8 @@ struct PlannedLayer {
     Window window;
     /// It may be frozen by its own setting, a container's, or that of the layer that it shares.
     bool frozen = false;
+    /// No layer reads its output, and that is not the model's.
+    bool isUnread = false;
     /// It is among Plan::outputActivations.
     bool isOutputActivation = false;
     /// These index Plan::tensors by role, such as "weight". A sharing layer has its owner's.
@@ -103,10 +117,11 @@ struct PlannedLayer {
 
 /// Why a model cannot work, on the layer that causes it.
 struct Problem {
-    /// One setting's new value that would mend it.
+    /// What would mend it: layers to put before this one or, if there are none, the setting's new value.
     struct Fix {
         std::string label;
         Value value;
+        std::vector<Settings> inserted;
     };
 
     LayerAddress address;

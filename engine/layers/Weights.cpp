@@ -31,6 +31,8 @@ std::vector<Setting> freezable(std::vector<Setting> settings)
                                      "No update, penalty or weight decay. A batch norm uses its running statistics."));
     settings.push_back(
         setting::flag("restore", "Restore", true, "Load it from the starting weights. If off, it starts fresh."));
+    settings.push_back(setting::number("rate_scale", "Rate scale", 1.0, setting::notNegative,
+                                       "Multiplies the learning rate of its tensors."));
     return settings;
 }
 

@@ -8,7 +8,7 @@ namespace strata::layers {
 constexpr Range channelCount{.low = 1, .high = 10'000'000};
 constexpr Initializer ones{.scale = 1};
 
-/// Adds "frozen" and "restore".
+/// Adds "frozen", "restore" and "rate_scale".
 std::vector<Setting> freezable(std::vector<Setting> settings);
 /// Adds what every layer with tensors takes.
 std::vector<Setting> withTensors(std::vector<Setting> settings);

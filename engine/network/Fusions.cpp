@@ -2,6 +2,7 @@
 
 #include "layers/Catalogue.h"
 #include "layers/Fusable.h"
+#include "layers/Merging.h"
 
 #include <algorithm>
 #include <array>
@@ -152,7 +153,7 @@ private:
     void fuseSum(int sum)
     {
         const PlannedLayer& merge = m_plan.nodes[sum];
-        if (merge.settings.type() != "branches" || merge.settings.text("merge") != "add")
+        if (layers::mergeModeOf(merge.settings) != "add")
             return;
         const auto host = std::find_if(merge.inputs.rbegin(), merge.inputs.rend(), [&](int term) {
             return !chainFrom(term, {"conv"}).empty() && m_readers[term].size() == 1;
@@ -186,8 +187,15 @@ private:
             makers[group.output] = &group;
         const auto isDue = [&](int value) { return value != modelInput && makers[value]; };
 
+        // Layers that nothing reads run too, as they do without fusions, so their running statistics move alike.
+        std::vector<int> wanted;
+        for (int node = m_plan.outputNode(); node >= 0; --node) {
+            if (m_readers[node].empty())
+                wanted.push_back(node);
+        }
+
         std::vector<FusedNodes> ordered;
-        for (std::vector<int> wanted{m_plan.outputNode()}; !wanted.empty() && isDue(wanted.back());) {
+        while (!wanted.empty()) {
             FusedNodes*& group = makers[wanted.back()];
             std::vector<int> inputs = group->inputs;
             if (group->record == fusedConvolution)

@@ -69,10 +69,23 @@ bool Settings::isInitial(std::string_view key) const
 Settings& Settings::set(std::string_view key, Value value)
 {
     const Setting& target = setting(key);
+    m_formulas.erase(target.key);
     if (value == target.initial || std::holds_alternative<std::monostate>(value))
         m_changed.erase(target.key);
     else
         m_changed.insert_or_assign(target.key, std::move(value));
+    return *this;
+}
+
+std::string Settings::formula(std::string_view key) const
+{
+    const auto found = m_formulas.find(key);
+    return found == m_formulas.end() ? std::string() : found->second;
+}
+
+Settings& Settings::setFormula(std::string_view key, std::string formula, Value value)
+{
+    set(key, std::move(value)).m_formulas.emplace(key, std::move(formula));
     return *this;
 }
 

@@ -32,6 +32,8 @@ enum class SettingKind {
     Sizes,       ///< int64 for every axis, or vector<int> with one for each
     Numbers,     ///< vector<double>
     Texts,       ///< vector<string>
+    Link,        ///< string, the path of an earlier layer
+    Links,       ///< vector<string>, the paths of earlier layers
     Padding,     ///< string ("same", "valid"), int64 for every side, or vector<Padding> with one for each axis
     Initializer, ///< string, one of `choices`, or TruncatedNormal
 };
@@ -89,6 +91,10 @@ public:
     /// Does not check the value: parseValue() and the file reader do. None resets the setting.
     Settings& set(std::string_view key, Value value);
 
+    /// The text from which the value was worked out, such as "2 * width", or an empty one. set() takes it away.
+    std::string formula(std::string_view key) const;
+    Settings& setFormula(std::string_view key, std::string formula, Value value);
+
     bool flag(std::string_view key) const { return std::get<bool>(value(key)); }
     std::int64_t integer(std::string_view key) const { return std::get<std::int64_t>(value(key)); }
     double number(std::string_view key) const { return std::get<double>(value(key)); }
@@ -104,6 +110,7 @@ private:
 
     const Schema* m_schema;
     std::map<std::string, Value, std::less<>> m_changed;
+    std::map<std::string, std::string, std::less<>> m_formulas;
 };
 
 /// Whether a file states the settings that are at their defaults.

@@ -86,9 +86,11 @@ Value readValue(const JsonNode& node, const Setting& setting)
     case SettingKind::Integer: return node.integer(setting.range);
     case SettingKind::Number: return node.number(setting.range);
     case SettingKind::Text:
+    case SettingKind::Link:
     case SettingKind::Path: return node.text();
     case SettingKind::Choice: return node.choice(setting.choices);
     case SettingKind::Numbers: return readList(node, [&](const JsonNode& item) { return item.number(setting.range); });
+    case SettingKind::Links:
     case SettingKind::Texts: return readList(node, [](const JsonNode& item) { return item.text(); });
     case SettingKind::Padding: return readPadding(node, setting.range);
     case SettingKind::Initializer: return readInitializer(node, setting.choices);

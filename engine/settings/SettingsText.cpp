@@ -48,13 +48,14 @@ Json scalars(std::string_view text)
 
 Json asJson(SettingKind kind, std::string_view text)
 {
-    if (kind == SettingKind::Text || kind == SettingKind::Path)
+    if (kind == SettingKind::Text || kind == SettingKind::Path || kind == SettingKind::Link)
         return text;
     text = withoutBlanks(text);
     if (text.starts_with('[') || text.starts_with('{'))
         return parseJson(text, {});
     switch (kind) {
     case SettingKind::Choice: return text;
+    case SettingKind::Links:
     case SettingKind::Texts: return split(text, ",");
     case SettingKind::Numbers: return scalars(text);
     case SettingKind::Sizes:

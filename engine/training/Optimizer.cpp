@@ -43,6 +43,19 @@ Optimizer::Optimizer(Parameters& weights, const Training& training)
     m_mean = zeros(*m_backend, keepsMean ? size : 0);
     m_square = zeros(*m_backend, keepsSquare ? size : 0);
     m_total = zeros(*m_backend, 1);
+    groupParameters();
+}
+
+void Optimizer::groupParameters()
+{
+    for (int index = 0; index < std::ssize(m_weights->tensors()); ++index) {
+        const PlannedTensor& tensor = m_weights->tensors()[index];
+        if (tensor.kind != TensorKind::Trainable)
+            continue;
+        if (m_groups.empty() || m_groups.back().rateScale != tensor.rateScale)
+            m_groups.push_back({.first = m_weights->part(gradients(), index).offset, .rateScale = tensor.rateScale});
+        m_groups.back().size += aligned(tensor.count());
+    }
 }
 
 float Optimizer::readTotal()
@@ -81,9 +94,13 @@ std::optional<double> Optimizer::update(double rate, std::int64_t step)
 {
     const std::optional<double> penalty = addPenalty();
     m_update.gradientFactor = clippingFactor();
-    m_update.rate = rate;
     m_update.step = step;
-    m_backend->update(m_update, gradients(), m_mean->view(), m_square->view(), m_weights->trainable());
+    for (const ParameterGroup& group : m_groups) {
+        const auto part = [&](View all) { return all ? all.slice(group.first, group.size) : all; };
+        m_update.rate = rate * group.rateScale;
+        m_backend->update(m_update, part(gradients()), part(m_mean->view()), part(m_square->view()),
+                          part(m_weights->trainable()));
+    }
     return penalty;
 }
 

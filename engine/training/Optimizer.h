@@ -20,6 +20,14 @@ public:
     void restoreState(const Tensors& state);
 
 private:
+    /// A stretch of the trainable weights that shares a learning rate.
+    struct ParameterGroup {
+        std::int64_t first = 0;
+        std::int64_t size = 0;
+        double rateScale = 1;
+    };
+
+    void groupParameters();
     std::optional<double> addPenalty();
     double clippingFactor();
     float readTotal();
@@ -27,6 +35,7 @@ private:
     Parameters* m_weights;
     Backend* m_backend;
     Update m_update;
+    std::vector<ParameterGroup> m_groups;
     std::optional<double> m_clipNorm;
     std::unique_ptr<Buffer> m_gradients;
     /// Of size 0 where the rule keeps no such mean.

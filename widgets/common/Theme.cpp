@@ -146,11 +146,13 @@ QColor Theme::familyColour(LayerFamily family)
     case LayerFamily::Convolution: return Shades{0x4f7fd0, 0x729ce4}.current();
     case LayerFamily::Dense: return Shades{0x8d6bc4, 0xab8fdd}.current();
     case LayerFamily::Recurrent: return Shades{0xc4679a, 0xdc8bb7}.current();
+    case LayerFamily::Attention: return Shades{0xc95f66, 0xe08a90}.current();
     case LayerFamily::Normalisation: return Shades{0x3f9f8c, 0x5bbca9}.current();
     case LayerFamily::Activation: return Shades{0xcf9a3a, 0xdcb262}.current();
     case LayerFamily::Pooling: return Shades{0x48a3c4, 0x6bbcd9}.current();
     case LayerFamily::Dropout: return Shades{0xcc7a5c, 0xdf977c}.current();
     case LayerFamily::Reshape: return Shades{0x86a052, 0xa1ba70}.current();
+    case LayerFamily::Merge:
     case LayerFamily::Container: break;
     }
     return Shades{0x7f889b, 0x8d96a9}.current();

@@ -5,6 +5,7 @@
 #include "editor/LayerPalette.h"
 #include "editor/StackView.h"
 #include "experiment/InitPaths.h"
+#include "graph/LinkEdits.h"
 #include "session/Document.h"
 
 #include <QAction>
@@ -204,9 +205,7 @@ void LayerActions::insert(const QString& entry, const LayerAddress& position)
 
 void LayerActions::applyFix(const Problem& problem)
 {
-    Settings settings = findLayer(model(), problem.address)->settings;
-    settings.set(problem.setting, problem.fix->value);
-    apply(QString::fromStdString(problem.fix->label), changeSettings(model(), problem.address, settings));
+    apply(QString::fromStdString(problem.fix->label), strata::applyFix(model(), problem));
 }
 
 void LayerActions::copy()

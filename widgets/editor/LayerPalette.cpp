@@ -37,12 +37,14 @@ QString groupOf(LayerFamily family)
     switch (family) {
     case LayerFamily::Convolution:
     case LayerFamily::Dense:
+    case LayerFamily::Attention:
     case LayerFamily::Recurrent: return LayerPalette::tr("Weights");
     case LayerFamily::Normalisation: return LayerPalette::tr("Normalisation");
     case LayerFamily::Activation: return LayerPalette::tr("Activations");
     case LayerFamily::Pooling: return LayerPalette::tr("Pooling");
     case LayerFamily::Dropout:
     case LayerFamily::Reshape: return LayerPalette::tr("Dropout and shape");
+    case LayerFamily::Merge: return LayerPalette::tr("Links");
     case LayerFamily::Container: break;
     }
     return LayerPalette::tr("Containers");

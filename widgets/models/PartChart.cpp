@@ -48,11 +48,13 @@ QString PartChart::nameOf(LayerFamily family)
     case LayerFamily::Convolution: return tr("Convolution");
     case LayerFamily::Dense: return tr("Dense");
     case LayerFamily::Recurrent: return tr("Recurrent");
+    case LayerFamily::Attention: return tr("Attention");
     case LayerFamily::Normalisation: return tr("Normalisation");
     case LayerFamily::Activation: return tr("Activation");
     case LayerFamily::Pooling: return tr("Pooling");
     case LayerFamily::Dropout: return tr("Dropout");
     case LayerFamily::Reshape: return tr("Reshape");
+    case LayerFamily::Merge: return tr("Merge");
     case LayerFamily::Container: break;
     }
     return tr("Other");

@@ -1,31 +1,17 @@
-#include "layers/Definition.h"
+#include "layers/Merging.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace strata::layers {
 namespace {
 
-constexpr std::string_view addClass = R"(class Add(nn.ModuleList):
-    def forward(self, x: Tensor) -> Tensor:
-        return sum(branch(x) for branch in self)
-)";
-
-constexpr std::string_view concatClass = R"(class Concat(nn.ModuleList):
-    def forward(self, x: Tensor) -> Tensor:
-        return torch.cat([branch(x) for branch in self], 1)
-)";
-
-constexpr std::string_view multiplyClass = R"(class Multiply(nn.ModuleList):
-    """A branch with one value for each channel gates every position."""
+constexpr std::string_view branchesClass = R"(class Branches(nn.ModuleList):
+    def __init__(self, join, branches: list[nn.Module]) -> None:
+        super().__init__(branches)
+        self.join = join
 
     def forward(self, x: Tensor) -> Tensor:
-        ends = [branch(x) for branch in self]
-        axes = max(end.dim() for end in ends)
-        product = 1
-        for end in ends:
-            product = product * end.reshape(end.shape + (1,) * (axes - end.dim()))
-        return product
+        return self.join([branch(x) for branch in self])
 )";
 
 /// analyse() makes nodes of the layers inside, so the block's own node only passes on what the last of them gives.
@@ -60,82 +46,35 @@ public:
 };
 
 /// Its node merges the ends of the branches.
-class BranchesLayer : public LayerType {
+class BranchesLayer : public MergingLayer {
 public:
     BranchesLayer()
-        : LayerType(LayerFamily::Container,
-                    {"branches", "Branches", "Sends its input down several lists of layers, and merges what they give.",
-                     freezable({setting::required(
-                         setting::choice("merge", "Merge", {"add", "concat", "multiply"},
-                                         "concat joins channels. In multiply, a branch with one value for each channel "
-                                         "gates every position."))})})
+        : MergingLayer(LayerFamily::Container,
+                       {"branches", "Branches", "Sends its input down several lists of layers, and merges what they give.",
+                        freezable({modeSetting("merge", "Merge")})})
     {
     }
 
     void plan(LayerRule& layer) const override
     {
-        const std::string& merge = layer.settings.text("merge");
-        const std::vector<Shape>& ends = layer.inputs;
-        if (ends.empty())
+        if (layer.inputs.empty())
             reject({}, "It has no branches.");
-        const auto widest = std::ranges::max_element(ends, {}, &Shape::size);
-        const auto samePositions = [&](const Shape& shape) {
-            return std::equal(shape.begin(), shape.end() - 1, widest->begin(), widest->end() - 1);
-        };
-        std::int64_t channels = 0;
-        for (auto end = ends.begin(); end != ends.end(); ++end) {
-            channels += end->back();
-            const bool isGate = merge == "multiply" && *end == Shape{widest->back()};
-            if (merge == "concat" ? samePositions(*end) : *end == *widest || isGate)
-                continue;
-            const char* need = "Multiplying needs equal shapes, or one value for each channel.";
-            if (merge != "multiply")
-                need = samePositions(*end) ? "Match their channels, as with a 1×1 convolution on the shortcut."
-                                           : "Match their strides, pools and padding.";
-            reject("merge", fmt::format("Branch {} gives {} and branch {} gives {}. {}", widest - ends.begin(),
-                                        formatShape(*widest), end - ends.begin(), formatShape(*end), need));
-        }
-        layer.output = *widest;
-        if (merge == "concat") // Past an int, analyse() refuses the size.
-            layer.output.back() = static_cast<int>(std::min<std::int64_t>(channels, std::numeric_limits<int>::max()));
-    }
-
-    Variable forward(const LayerCall& call) const override
-    {
-        const std::string& merge = call.settings().text("merge");
-        if (merge == "concat")
-            return ops::concatenate(call.tape, call.inputs);
-        Variable y = call.input();
-        for (auto next = call.inputs.begin() + 1; next != call.inputs.end(); ++next)
-            y = merge == "add" ? ops::add(call.tape, y, *next) : ops::multiply(call.tape, y, *next);
-        return y;
-    }
-
-    OnnxValue toOnnx(OnnxWriter& onnx) const override
-    {
-        const Shape& output = onnx.layer().output;
-        OnnxWriter::Names ends;
-        for (const OnnxValue& end : onnx.inputs()) {
-            const bool isGate = end.shape.size() < output.size();
-            ends.push_back(isGate ? onnx.reshape(end.name, OnnxWriter::channelDims(output))
-                                  : onnx.with(Channels::First, end));
-        }
-        const std::string& merge = onnx.settings().text("merge");
-        if (merge == "concat")
-            return {onnx.add("Concat", ends, {{"axis", std::int64_t{1}}})};
-        std::string y = ends.front();
-        for (auto end = ends.begin() + 1; end != ends.end(); ++end)
-            y = onnx.add(merge == "add" ? "Add" : "Mul", {y, *end});
-        return {y};
+        const std::optional<Mismatch> mismatch = planMerge(layer);
+        if (!mismatch)
+            return;
+        const char* need = "Multiplying needs equal shapes, or one value for each channel.";
+        if (layer.settings.text("merge") != "multiply")
+            need = mismatch->inChannelsAlone ? "Match their channels, as with a 1×1 convolution on the shortcut."
+                                             : "Match their strides, pools and padding.";
+        reject("merge", fmt::format("Branch {} gives {} and branch {} gives {}. {}", mismatch->reference,
+                                    formatShape(layer.inputs[mismatch->reference]), mismatch->other,
+                                    formatShape(layer.inputs[mismatch->other]), need));
     }
 
     std::string toPyTorch(PyTorchWriter& torch) const override
     {
-        const std::string& merge = torch.layer.settings.text("merge");
-        const std::string name = torch.define(merge == "add"      ? addClass
-                                              : merge == "concat" ? concatClass
-                                                                  : multiplyClass);
-        return python::listed(name + "([", torch.lists, "])");
+        const std::string name = torch.define(branchesClass);
+        return python::listed(fmt::format("{}({}, [", name, pyTorchFunction(torch)), torch.lists, "])");
     }
 
     std::vector<std::string> describe(const Settings& settings, int /*spatialAxes*/) const override

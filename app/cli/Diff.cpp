@@ -6,6 +6,7 @@
 #include "core/Error.h"
 #include "core/Files.h"
 #include "core/Text.h"
+#include "diff/Breakdown.h"
 #include "diff/Listing.h"
 #include "diff/Wording.h"
 #include "settings/Json.h"
@@ -35,19 +36,37 @@ Plan soundPlan(const std::string& file, const std::vector<std::string>& override
     return plan;
 }
 
-Diff compare(const Arguments& arguments)
+/// What a model costs for each sample, beside its parameters.
+struct ModelCost {
+    std::int64_t macs = 0;
+    std::int64_t activationBytes = 0;
+
+    explicit ModelCost(const Plan& plan)
+        : macs(plan.totals.macs), activationBytes(totalOf(plan, Measure::ActivationMemory, Convention::Keras))
+    {
+    }
+};
+
+struct ModelComparison {
+    Diff diff;
+    /// These are of A and B, or of neither if B is a listing.
+    std::vector<ModelCost> costs;
+};
+
+ModelComparison compare(const Arguments& arguments)
 {
     std::vector<std::string> overrides = arguments.texts("--set");
     const Plan a = soundPlan(arguments.text("A"), overrides);
-    const std::string& b = arguments.text("B");
-    if (!b.ends_with(".txt") && !b.ends_with(".log")) {
+    const std::string& file = arguments.text("B");
+    if (!file.ends_with(".txt") && !file.ends_with(".log")) {
         std::ranges::copy(arguments.texts("--set-b"), std::back_inserter(overrides));
-        return diff(a, soundPlan(b, overrides), conventionOf(arguments));
+        const Plan b = soundPlan(file, overrides);
+        return {diff(a, b, conventionOf(arguments)), {ModelCost(a), ModelCost(b)}};
     }
     if (arguments.has("--set-b"))
-        throw InputError("{} is a listing, which --set-b cannot change.", b);
-    const std::string text = readFile(b, maxListingBytes);
-    return diff(a, naming(b, [&] { return readListing(text); }));
+        throw InputError("{} is a listing, which --set-b cannot change.", file);
+    const std::string text = readFile(file, maxListingBytes);
+    return {diff(a, naming(file, [&] { return readListing(text); }))};
 }
 
 Json jsonOfRow(const DiffRow& row)
@@ -57,7 +76,7 @@ Json jsonOfRow(const DiffRow& row)
             {"copies", row.copies},   {"difference", row.difference()}, {"reason", row.reason}};
 }
 
-void printDiffAsJson(const Diff& diff)
+void printDiffAsJson(const Diff& diff, const std::vector<ModelCost>& costs)
 {
     Json rows = Json::array();
     Json others = Json::array();
@@ -65,8 +84,13 @@ void printDiffAsJson(const Diff& diff)
         if (row.change != DiffRow::Change::Same)
             (row.difference() != 0 ? rows : others).push_back(jsonOfRow(row));
     }
-    const Json all{{"total_a", diff.totalA},  {"total_b", diff.totalB}, {"difference", diff.difference()},
-                   {"summary", diff.summary}, {"rows", rows},           {"other_changes", others}};
+    Json all{{"total_a", diff.totalA},  {"total_b", diff.totalB}, {"difference", diff.difference()},
+             {"summary", diff.summary}, {"rows", rows},           {"other_changes", others}};
+    for (std::size_t model = 0; model < costs.size(); ++model) {
+        const std::string side = model == 0 ? "_a" : "_b";
+        all["macs" + side] = costs[model].macs;
+        all["activation_bytes" + side] = costs[model].activationBytes;
+    }
     // A listing's names are whatever bytes its file holds.
     fmt::print("{}\n", all.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
@@ -74,16 +98,19 @@ void printDiffAsJson(const Diff& diff)
 void printRows(const Diff& diff, bool costly, std::string heading)
 {
     for (const DiffRow& row : diff.rows) {
-        if (row.change != DiffRow::Change::Same && (row.difference() != 0) == costly)
-            fmt::print("{}  {}\n", std::exchange(heading, {}), printable(row.sentence()));
+        if (row.change == DiffRow::Change::Same || (row.difference() != 0) != costly)
+            continue;
+        fmt::print("{}  {}\n", std::exchange(heading, {}), printable(row.sentence()));
+        if (costly && !row.a.arithmetic.empty() && !row.b.arithmetic.empty())
+            fmt::print("      {}  →  {}\n", printable(row.a.arithmetic), printable(row.b.arithmetic));
     }
 }
 
 int printDiff(const Arguments& arguments)
 {
-    const Diff diff = compare(arguments);
+    const auto [diff, costs] = compare(arguments);
     if (arguments.has("--json")) {
-        printDiffAsJson(diff);
+        printDiffAsJson(diff, costs);
         return Done;
     }
     Table totals({{}, {.align = Table::Right}, {}});
@@ -92,6 +119,10 @@ int printDiff(const Arguments& arguments)
     totals.add({"B − A", formatDifference(diff.difference())});
     totals.print();
     fmt::print("\n{}\n", printable(diff.summary));
+    if (!costs.empty())
+        fmt::print("For each sample, A takes {} MACs and keeps {} of activations, and B {} and {}.\n",
+                   formatCompact(costs[0].macs), formatBytes(costs[0].activationBytes), formatCompact(costs[1].macs),
+                   formatBytes(costs[1].activationBytes));
     printRows(diff, true, "\n");
     printRows(diff, false, "\nWithout changing a count:\n");
     return Done;

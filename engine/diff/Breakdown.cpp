@@ -53,7 +53,8 @@ public:
                       .address = first.address,
                       .family = typeOf(first.settings).family,
                       .uses = std::ssize(uses),
-                      .tensors = frameworkTensors(m_plan, first, m_convention)};
+                      .tensors = frameworkTensors(m_plan, first, m_convention),
+                      .arithmetic = first.arithmetic};
             addInside(part, uses);
             addOwn(part, uses);
             parent.amount += part.amount;

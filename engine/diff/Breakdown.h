@@ -26,8 +26,9 @@ struct Part {
     /// How often it occurs, by the repeats around it.
     std::int64_t uses = 1;
     std::int64_t amount = 0;
-    /// Of its first use.
+    /// These two are of its first use.
     std::vector<FrameworkTensor> tensors;
+    std::string arithmetic;
     /// They add up to `amount`. Those that have none of it are left out.
     std::vector<Part> parts;
 };

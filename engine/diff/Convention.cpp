@@ -98,7 +98,9 @@ std::vector<FrameworkTensor> frameworkTensors(const Plan& plan, const PlannedLay
     for (const PlannedTensor* tensor : ownTensors(plan, layer)) {
         const std::string role = tensor->name.substr(layer.path.size() + 1);
         if (convention == Convention::Keras) {
-            tensors.push_back({tensor->kerasRole.empty() ? role : tensor->kerasRole, kerasShape(tensor->shape)});
+            tensors.push_back(tensor->kerasRole.empty()
+                                  ? FrameworkTensor{role, tensor->shape}
+                                  : FrameworkTensor{tensor->kerasRole, kerasShape(tensor->shape)});
         } else if (tensor->doubledInPyTorch) {
             for (const std::string name : {"bias_ih", "bias_hh"})
                 tensors.push_back({role.ends_with("_reverse") ? name + "_reverse" : name, tensor->shape});

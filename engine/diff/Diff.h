@@ -18,6 +18,8 @@ struct DiffRow {
         std::int64_t parameters = 0;
         /// Of its first tensor, as the convention lays it out. Empty for a row of several layers.
         Shape shape;
+        /// How one copy's count comes about: "5·5·32·64 + 64 = 51,264". Empty for a row of several layers.
+        std::string arithmetic;
     };
 
     Change change = Change::Same;

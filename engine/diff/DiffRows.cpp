@@ -78,7 +78,7 @@ std::string_view nameOf(DiffRow::Change change)
 DiffRow::Side sideOf(const Outline::Step& step)
 {
     return {step.layer->path, step.layer->address, step.parameters,
-            step.tensors.empty() ? Shape() : step.tensors.front().shape};
+            step.tensors.empty() ? Shape() : step.tensors.front().shape, step.layer->arithmetic};
 }
 
 std::vector<DiffRow> foldCopies(std::vector<DiffRow> rows)
@@ -121,6 +121,7 @@ std::vector<DiffRow> joinNeighbours(const std::vector<DiffRow>& rows)
             row.a.parameters += rows[end].a.parameters;
             row.b.parameters += rows[end].b.parameters;
             row.a.shape = row.b.shape = {};
+            row.a.arithmetic = row.b.arithmetic = {};
         }
         row.a.path = stretch(row.a.path, rows[end - 1].a.path);
         row.b.path = stretch(row.b.path, rows[end - 1].b.path);

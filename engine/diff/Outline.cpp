@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace strata {
 namespace {
 
@@ -13,54 +15,43 @@ public:
 
     Outline run()
     {
-        addList(m_outline.plan->outermost, {}, Outline::input);
+        addList(m_outline.plan->outermost, {});
         return std::move(m_outline);
     }
 
 private:
-    /// Returns the step that gives the list's output.
-    int addList(const NodeList& layers, const std::string& scope, int source)
+    void addList(const NodeList& layers, const std::string& scope)
     {
         for (const int node : layers) {
             const PlannedLayer& layer = m_outline.plan->nodes[node];
-            Outline::Step step{.layer = &layer, .name = layer.name(), .scope = scope};
-            if (layer.lists.empty()) {
-                step.sources = {source};
-                source = add(std::move(step));
-                continue;
-            }
-            open(Kind::Container, layer, layer.path);
-            source = step.type() == "block" ? addCopies(step, source) : addBranches(std::move(step), source);
-            close();
+            for (const PlannedLink& link : layer.links)
+                m_links[link.setting].push_back(m_steps.at(link.node));
+            const Outline::Step step{.layer = &layer, .name = layer.name(), .scope = scope};
+            m_steps[node] = layer.lists.empty() ? add(step) : addContainer(step);
         }
-        return source;
     }
 
-    int addCopies(const Outline::Step& step, int source)
+    /// Returns the step that gives the container's output.
+    int addContainer(const Outline::Step& step)
     {
-        const PlannedLayer& block = *step.layer;
-        for (std::size_t copy = 0; copy < block.lists.size(); ++copy) {
-            open(Kind::Copy, block, fmt::format("{}.{}", block.path, copy));
-            source = addList(block.lists[copy], step.title(), source);
+        const PlannedLayer& container = *step.layer;
+        const bool isBlock = step.type() == "block";
+        open(Kind::Container, container, container.path);
+        for (std::size_t list = 0; list < container.lists.size(); ++list) {
+            open(isBlock ? Kind::Copy : Kind::Branch, container, fmt::format("{}.{}", container.path, list));
+            addList(container.lists[list], isBlock ? step.title() : fmt::format("{}.{}", step.title(), list));
             close();
         }
-        return source;
-    }
-
-    int addBranches(Outline::Step merge, int source)
-    {
-        const PlannedLayer& branches = *merge.layer;
-        for (std::size_t branch = 0; branch < branches.lists.size(); ++branch) {
-            open(Kind::Branch, branches, fmt::format("{}.{}", branches.path, branch));
-            merge.sources.push_back(
-                addList(branches.lists[branch], fmt::format("{}.{}", merge.title(), branch), source));
-            close();
-        }
-        return add(std::move(merge));
+        const int output = isBlock ? m_steps.at(container.inputs.front()) : add(step);
+        close();
+        return output;
     }
 
     int add(Outline::Step step)
     {
+        for (const int node : step.layer->inputs)
+            step.sources.push_back(m_steps.at(node));
+        step.links = std::exchange(m_links, {});
         step.groups = m_open;
         step.parameters = countParameters(*m_outline.plan, *step.layer, m_convention).total;
         step.tensors = frameworkTensors(*m_outline.plan, *step.layer, m_convention);
@@ -83,6 +74,10 @@ private:
     Outline m_outline;
     Convention m_convention;
     std::vector<int> m_open;
+    /// This gives the step that makes each node's output.
+    std::map<int, int> m_steps{{modelInput, Outline::input}};
+    /// These wait for the next step.
+    std::map<std::string, std::vector<int>> m_links;
 };
 
 } // namespace

@@ -17,6 +17,8 @@ struct Outline {
         std::string scope;
         /// The steps whose outputs it takes.
         std::vector<int> sources;
+        /// The steps that its links lead to, by their setting. A container's `from` counts as that of its first step.
+        std::map<std::string, std::vector<int>> links;
         /// Indexes into `groups`, from the outermost.
         std::vector<int> groups;
         std::int64_t parameters = 0;
@@ -43,6 +45,7 @@ struct Outline {
     std::vector<Group> groups;
 
     int size() const { return static_cast<int>(steps.size()); }
+    std::string titleOf(int step) const { return step == input ? "the input" : steps[step].title(); }
     const Shape& outputOf(int step) const { return step == input ? plan->input : steps[step].layer->output; }
 };
 

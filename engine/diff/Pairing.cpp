@@ -1,5 +1,6 @@
 #include "diff/Pairing.h"
 
+#include "graph/Links.h"
 #include "layers/Catalogue.h"
 
 #include <fmt/core.h>
@@ -20,7 +21,7 @@ std::string settingsKey(const Step& step)
 {
     std::string key = step.type();
     for (const Setting& setting : step.layer->settings.schema().settings)
-        key += "|" + formatValue(step.layer->settings.value(setting.key));
+        key += "|" + (isLink(setting) ? "" : formatValue(step.layer->settings.value(setting.key)));
     return key;
 }
 

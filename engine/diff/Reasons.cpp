@@ -1,9 +1,9 @@
 #include "diff/Reasons.h"
 
 #include "core/Text.h"
+#include "diff/SettingChange.h"
 #include "diff/Wording.h"
 #include "layers/Catalogue.h"
-#include "layers/LayerRule.h"
 
 #include <fmt/format.h>
 
@@ -14,79 +14,6 @@ namespace strata {
 namespace {
 
 using Step = Outline::Step;
-
-bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> words)
-{
-    return std::ranges::find(words, word) != words.end();
-}
-
-std::string alongAxes(const Window& window, int WindowAxis::* member)
-{
-    Shape sizes(window.size());
-    std::ranges::transform(window, sizes.begin(), member);
-    return formatShape(sizes);
-}
-
-/// A setting as it takes effect, so that 3 and [3, 3] are one kernel and a frozen block freezes its layers.
-std::string effectiveValue(const PlannedLayer& layer, const std::string& key)
-{
-    if (key == "kernel" || key == "size")
-        return alongAxes(layer.window, &WindowAxis::size);
-    if (key == "stride" || key == "dilation")
-        return alongAxes(layer.window, key == "stride" ? &WindowAxis::stride : &WindowAxis::dilation);
-    const Value value = key == "frozen" ? Value(layer.frozen) : layer.settings.value(key);
-    if (const auto* flag = std::get_if<bool>(&value))
-        return *flag ? "on" : "off";
-    if (const auto* count = std::get_if<std::int64_t>(&value))
-        return formatCount(*count);
-    return formatValue(value);
-}
-
-struct SettingChange {
-    std::string key;
-    std::string from;
-    std::string to;
-
-    bool isCount() const { return isAnyOf(key, {"filters", "units", "groups"}); }
-
-    /// "64 → 128 filters"
-    std::string brief() const
-    {
-        return isCount() ? fmt::format("{} → {} {}", from, to, key) : fmt::format("{} {} → {}", key, from, to);
-    }
-
-    std::string clause() const
-    {
-        if (key == "shares")
-            return to.empty() ? "it no longer shares the tensors of " + from : "it shares the tensors of " + to;
-        if (isAnyOf(key, {"bias", "scale", "center"}))
-            return (to == "on" ? "it gained a " : "it lost its ") + (key == "center" ? "shift" : key);
-        if (isAnyOf(key, {"bidirectional", "frozen"}))
-            return (to == "on" ? "it is now " : "it is no longer ") + key;
-        if (isCount())
-            return fmt::format("it went from {} to {} {}", from, to, key);
-        return fmt::format("its {} changed from {} to {}", key, from, to);
-    }
-};
-
-/// A change of type comes first, with the key "type".
-std::vector<SettingChange> settingChanges(const PlannedLayer& a, const PlannedLayer& b)
-{
-    std::vector<SettingChange> changes;
-    if (a.settings.type() != b.settings.type())
-        changes.push_back({"type", a.settings.type(), b.settings.type()});
-    for (const Setting& setting : b.settings.schema().settings) {
-        if (!a.settings.schema().find(setting.key))
-            continue;
-        SettingChange change{setting.key, effectiveValue(a, setting.key), effectiveValue(b, setting.key)};
-        const bool bothShare = setting.key == "shares" && !change.from.empty() && !change.to.empty();
-        const bool padsAlike = setting.key == "padding" && a.window == b.window;
-        const bool onlyGainedAxes = isAnyOf(setting.key, {"stride", "dilation"}) && a.window.size() != b.window.size();
-        if (change.from != change.to && !bothShare && !padsAlike && !onlyGainedAxes)
-            changes.push_back(std::move(change));
-    }
-    return changes;
-}
 
 /// The two halves of a shape, which different layers decide.
 enum class Aspect { Channels, Positions };
@@ -99,18 +26,29 @@ Shape aspectOf(const Shape& shape, Aspect aspect)
 /// An aspect of a step's output.
 using Origin = std::pair<int, Aspect>;
 
+/// Whether a reshape makes channels of its input's positions, as a flatten does and a `take` does not.
+bool movesPositionsToChannels(const Plan& plan, const PlannedLayer& layer)
+{
+    Shape longer = layer.input;
+    ++longer.front();
+    const std::optional<WhatIf> then = whatIf(plan, layer, layer.settings, longer);
+    return !then || then->output.back() != layer.output.back();
+}
+
 /// What that aspect follows from, beside the step's own settings.
 std::vector<Origin> originsOf(const Outline& outline, const Origin& origin)
 {
     const auto [index, aspect] = origin;
     const Step& step = outline.steps[index];
     const int source = std::ranges::max(step.sources, {}, [&](int each) { return outline.outputOf(each).size(); });
+    if (aspect == Aspect::Positions && step.links.contains("like"))
+        return {{step.links.at("like").front(), aspect}};
     if (aspect == Aspect::Positions)
         return step.layer->output.size() == 1 ? std::vector<Origin>() : std::vector<Origin>{{source, aspect}};
     const LayerFamily family = typeOf(step.layer->settings).family;
     if (choosesItsChannels(family))
         return {};
-    if (family == LayerFamily::Reshape)
+    if (family == LayerFamily::Reshape && movesPositionsToChannels(*outline.plan, *step.layer))
         return {{source, Aspect::Channels}, {source, Aspect::Positions}};
     if (step.layer->output.back() == outline.outputOf(source).back())
         return {{source, aspect}};
@@ -121,11 +59,11 @@ std::vector<Origin> originsOf(const Outline& outline, const Origin& origin)
     return branches;
 }
 
-/// All that decides how many channels reach a step, from the earliest.
-std::set<Origin> ancestry(const Outline& outline, int step)
+/// All that decides an aspect of what reaches a step, from the earliest.
+std::set<Origin> ancestry(const Outline& outline, int step, Aspect aspect)
 {
     std::set<Origin> found;
-    std::vector<Origin> pending = {{outline.steps[step].sources.front(), Aspect::Channels}};
+    std::vector<Origin> pending = {{outline.steps[step].sources.front(), aspect}};
     while (!pending.empty()) {
         const Origin origin = pending.back();
         pending.pop_back();
@@ -140,32 +78,37 @@ bool reshapes(const Step& step, Aspect aspect)
     return aspectOf(step.layer->input, aspect) != aspectOf(step.layer->output, aspect);
 }
 
-bool decides(const SettingChange& change, const PlannedLayer& layer, Aspect aspect)
+/// Plans a step with the value that its partner has for one setting.
+std::optional<WhatIf> withValueOf(const Plan& plan, const Step& step, const Step& partner, const std::string& key)
 {
-    if (aspect == Aspect::Channels)
-        return isAnyOf(change.key, {"filters", "units", "bidirectional", "merge"});
-    if (isAnyOf(change.key, {"kernel", "size", "dilation"}))
-        return layer.settings.value("padding") != Value(std::string("same"));
-    return isAnyOf(change.key, {"stride", "padding", "sequences"});
+    const Settings settings = Settings(step.layer->settings).set(key, partner.layer->settings.value(key));
+    return whatIf(plan, *step.layer, settings, step.layer->input);
 }
 
 /// What a layer that both models have does differently to an aspect.
-void addCauses(const Step& a, const Step& b, Aspect aspect, std::vector<std::string>& causes)
+void addCauses(const Pairing& pairing, int a, int b, Aspect aspect, std::vector<std::string>& causes)
 {
-    if (a.type() != b.type() && aspectOf(a.layer->output, aspect) != aspectOf(b.layer->output, aspect) &&
-        (a.layer->window.empty() || b.layer->window.empty()))
-        causes.push_back(fmt::format("{}: {} → {}", b.title(), a.type(), b.type()));
-    for (const SettingChange& change : settingChanges(*a.layer, *b.layer)) {
-        if (decides(change, *b.layer, aspect))
-            causes.push_back(b.title() + ": " + change.brief());
+    const Step& before = pairing.a.steps[a];
+    const Step& after = pairing.b.steps[b];
+    const Shape output = aspectOf(after.layer->output, aspect);
+    if (aspectOf(before.layer->output, aspect) == output)
+        return;
+    if (before.type() != after.type() && (before.layer->window.empty() || after.layer->window.empty()))
+        causes.push_back(fmt::format("{}: {} → {}", after.title(), before.type(), after.type()));
+    for (const SettingChange& change : settingChanges(pairing, a, b)) {
+        if (change.key == "type")
+            continue;
+        const auto undone = change.isLink ? std::nullopt : withValueOf(*pairing.b.plan, after, before, change.key);
+        if (!undone || aspectOf(undone->output, aspect) != output)
+            causes.push_back(after.title() + ": " + change.brief());
     }
 }
 
-/// Why the two steps get different numbers of channels.
-std::vector<std::string> causesOfInput(const Pairing& pairing, int a, int b)
+/// Why what reaches the two steps differs in an aspect.
+std::vector<std::string> causesOfInput(const Pairing& pairing, int a, int b, Aspect differing)
 {
-    const std::set<Origin> inA = ancestry(pairing.a, a);
-    const std::set<Origin> inB = ancestry(pairing.b, b);
+    const std::set<Origin> inA = ancestry(pairing.a, a, differing);
+    const std::set<Origin> inB = ancestry(pairing.b, b, differing);
     const Shape& inputA = pairing.a.plan->input;
     const Shape& inputB = pairing.b.plan->input;
     std::vector<std::string> causes;
@@ -178,7 +121,7 @@ std::vector<std::string> causesOfInput(const Pairing& pairing, int a, int b)
         const Step& step = pairing.b.steps[index];
         const int partner = pairing.alignment.inA(index);
         if (partner != Alignment::none && inA.contains({partner, aspect}))
-            addCauses(pairing.a.steps[partner], step, aspect, causes);
+            addCauses(pairing, partner, index, aspect, causes);
         else if (partner == Alignment::none && reshapes(step, aspect))
             causes.push_back(step.title() + " was added");
         else if (pairing.alignment.isMoved(index) && reshapes(step, aspect))
@@ -198,46 +141,48 @@ std::vector<std::string> causesOfInput(const Pairing& pairing, int a, int b)
     return causes;
 }
 
-std::string inputClause(const Pairing& pairing, int a, int b)
+std::string inputClause(const Pairing& pairing, int a, int b, Aspect aspect)
 {
-    const int from = pairing.a.steps[a].layer->input.back();
     const Shape& input = pairing.b.steps[b].layer->input;
-    std::vector<std::string> causes = causesOfInput(pairing, a, b);
-    if (causes.empty() || pairing.alignment.isMoved(b)) {
-        const int source = pairing.b.steps[b].sources.front();
-        causes = {"it now follows " + (source == Outline::input ? "the input" : pairing.b.steps[source].title())};
-    }
-    return fmt::format("its input {} from {} to {}{} ({})", input.back() > from ? "grew" : "shrank", formatCount(from),
-                       formatCount(input.back()), input.size() > 1 ? " channels" : "", listed(causes, 3));
+    const std::int64_t from = elementCount(aspectOf(pairing.a.steps[a].layer->input, aspect));
+    const std::int64_t to = elementCount(aspectOf(input, aspect));
+    std::vector<std::string> causes = causesOfInput(pairing, a, b, aspect);
+    if (causes.empty() || pairing.alignment.isMoved(b))
+        causes = {"it now follows " + pairing.b.titleOf(pairing.b.steps[b].sources.front())};
+    const char* unit = aspect == Aspect::Channels ? " channels" : " positions";
+    return fmt::format("its input {} from {} to {}{} ({})", to > from ? "grew" : "shrank", formatCount(from),
+                       formatCount(to), input.size() > 1 ? unit : "", listed(causes, 3));
 }
 
-/// Whether the layer would have other tensors with the other's value of a setting. None if it could not have that
-/// value.
-std::optional<bool> resizesTensors(const PlannedLayer& layer, const PlannedLayer& other, const std::string& key)
+/// Whether a step would have other tensors under those conditions. None if it would not work under them.
+std::optional<bool> hasOtherTensors(const Plan& plan, const Step& step, const std::optional<WhatIf>& then)
 {
-    const auto tensorsWith = [&](const Settings& settings) {
-        LayerRule rule(settings, layer.input);
-        rule.inputs = {layer.input};
-        typeOf(settings).plan(rule);
-        return rule.tensors;
+    const std::optional<WhatIf> now = whatIf(plan, *step.layer, step.layer->settings, step.layer->input);
+    return now && then ? std::optional(now->tensors != then->tensors) : std::nullopt;
+}
+
+bool isCostly(const SettingChange& change, const Pairing& pairing, int a, int b)
+{
+    if (change.key == "type" || change.key == "shares" || change.isLink)
+        return !change.isLink;
+    const auto resizes = [&](const Outline& outline, int index, const Step& partner) {
+        const Step& step = outline.steps[index];
+        return hasOtherTensors(*outline.plan, step, withValueOf(*outline.plan, step, partner, change.key));
     };
-    try {
-        const Settings changed = Settings(layer.settings).set(key, other.settings.value(key));
-        return !std::ranges::equal(tensorsWith(layer.settings), tensorsWith(changed), {}, &PlannedTensor::shape,
-                                   &PlannedTensor::shape);
-    } catch (const Problem&) {
-        return {};
-    }
+    if (const std::optional<bool> forwards = resizes(pairing.a, a, pairing.b.steps[b]))
+        return *forwards;
+    return resizes(pairing.b, b, pairing.a.steps[a]).value_or(true);
 }
 
-/// The types are tried out rather than listed, so this holds for the settings of any type.
-bool isCostly(const SettingChange& change, const PlannedLayer& before, const PlannedLayer& after)
+/// Whether the number of positions bears on the tensors, as it does on a position embedding.
+bool paysForPositions(const Pairing& pairing, int a, int b)
 {
-    if (change.key == "type" || change.key == "shares")
-        return true;
-    if (const std::optional<bool> forwards = resizesTensors(before, after, change.key))
-        return *forwards;
-    return resizesTensors(after, before, change.key).value_or(true);
+    const Step& after = pairing.b.steps[b];
+    Shape formerPositions = pairing.a.steps[a].layer->input;
+    formerPositions.back() = after.layer->input.back();
+    const Plan& plan = *pairing.b.plan;
+    return formerPositions.size() == after.layer->input.size() &&
+           hasOtherTensors(plan, after, whatIf(plan, *after.layer, after.layer->settings, formerPositions)) == true;
 }
 
 } // namespace
@@ -248,12 +193,16 @@ Reasons reasonsFor(const Pairing& pairing, int a, int b)
     const Step& after = pairing.b.steps[b];
     const bool hasTensors = before.parameters > 0 || after.parameters > 0;
     Reasons reasons;
-    for (const SettingChange& change : settingChanges(*before.layer, *after.layer)) {
-        const bool costly = hasTensors && isCostly(change, *before.layer, *after.layer);
-        (costly ? reasons.costly : reasons.free).push_back(change.clause());
-    }
+    for (const SettingChange& change : settingChanges(pairing, a, b))
+        (hasTensors && isCostly(change, pairing, a, b) ? reasons.costly : reasons.free).push_back(change.clause());
     if (hasTensors && before.layer->input.back() != after.layer->input.back())
-        reasons.costly.push_back(inputClause(pairing, a, b));
+        reasons.costly.push_back(inputClause(pairing, a, b, Aspect::Channels));
+    if (hasTensors && paysForPositions(pairing, a, b))
+        reasons.costly.push_back(inputClause(pairing, a, b, Aspect::Positions));
+    // A window may have gained an axis, for one.
+    if (reasons.costly.empty() && before.parameters != after.parameters)
+        reasons.costly.push_back(fmt::format("its input changed from {} to {}", formatShape(before.layer->input),
+                                             formatShape(after.layer->input)));
     return reasons;
 }
 

@@ -137,6 +137,8 @@ std::optional<LayerFamily> familyOfRow(const SummaryRow& row)
     for (const auto& [word, family] : {std::pair{"norm", LayerFamily::Normalisation},
                                        {"batch", LayerFamily::Normalisation},
                                        {"lstm", LayerFamily::Recurrent},
+                                       {"atten", LayerFamily::Attention},
+                                       {"multihead", LayerFamily::Attention},
                                        {"bidi", LayerFamily::Recurrent},
                                        {"conv", LayerFamily::Convolution},
                                        {"depthw", LayerFamily::Convolution},

@@ -48,6 +48,14 @@ std::string textIn(const DiffRow& row, int column)
     }
 }
 
+/// A count is explained by its arithmetic. Other cells give their whole text, which the column may cut.
+std::string hintIn(const DiffRow& row, int column)
+{
+    if (column == DiffModel::CountA || column == DiffModel::CountB)
+        return (column == DiffModel::CountA ? row.a : row.b).arithmetic;
+    return isNumber(column) ? "" : textIn(row, column);
+}
+
 QVariant tintOf(const DiffRow& row)
 {
     const Colours& colours = Theme::colours();
@@ -101,7 +109,7 @@ QVariant DiffModel::data(const QModelIndex& index, int role) const
     switch (role) {
     case Qt::DisplayRole: return QString::fromStdString(textIn(shown, column));
     case Qt::ToolTipRole: {
-        const std::string text = isNumber(column) ? "" : textIn(shown, column);
+        const std::string text = hintIn(shown, column);
         return text.empty() ? QVariant() : plainToolTip(QString::fromStdString(text));
     }
     case exactValueRole: return isNumber(column) ? QVariant::fromValue<qlonglong>(numberIn(shown, column)) : QVariant();

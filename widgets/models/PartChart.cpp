@@ -165,6 +165,8 @@ QString PartChart::describe(const Cell& cell) const
                    .arg(nameOf(m_measure), amountText(part.amount, true), formatPercent(share, 1), cell.model->name)};
     for (const FrameworkTensor& tensor : part.tensors)
         lines << QString::fromStdString(tensor.role + " " + formatShape(tensor.shape));
+    if (!part.arithmetic.empty())
+        lines << QString::fromStdString(part.arithmetic);
     return lines.join('\n');
 }
 

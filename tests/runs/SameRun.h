@@ -34,4 +34,14 @@ inline QString differenceBetween(const RunFolder& one, const RunFolder& other)
     return one.record().best == other.record().best ? "" : "the best validation";
 }
 
+inline std::vector<std::int64_t> stepsWithTopic(const RunFolder& run, std::string_view topic)
+{
+    std::vector<std::int64_t> steps;
+    for (const RunMessage& message : run.messages()) {
+        if (message.topic == topic)
+            steps.push_back(message.step);
+    }
+    return steps;
+}
+
 } // namespace strata::test

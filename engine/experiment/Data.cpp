@@ -135,7 +135,7 @@ const Schema& dataSchema()
         "How samples reach the network.",
         {choice("fit", "Fit", {"stretch", "crop", "letterbox", "pad", "mirror"},
                 "How a sample of another size reaches the input. Text lines take pad or mirror."),
-         number("white", "White", {}, positive,
+         number("white", "Largest value", {}, positive,
                 "What unit scaling divides arrays and volumes by. If it is not set, the training split decides."),
          make(SettingKind::Text, "orientation", "Orientation", {}, {},
               "Where a volume's i, j and k point, such as RAS; or stored. If it is not set, as in the first volume."),

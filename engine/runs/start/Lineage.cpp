@@ -121,22 +121,20 @@ Lineage lineageOfWeights(const Experiment& experiment, const Progress& progress)
 {
     if (!experiment.training.settings.has("init"))
         return {};
-    fs::path source = experiment.resolve(experiment.training.settings.text("init"));
-    if (std::error_code absent; fs::is_regular_file(source, absent)) {
-        if (const auto remembered = recallCached(lineageCache, digestOf(loadStartingWeights(source)))) {
-            if (std::optional<SplitRecord> record = parseSplitRecord(*remembered))
-                return {.record = std::move(*record)};
-            source = *remembered;
-        } else if (const fs::path folder = fs::weakly_canonical(source, absent).parent_path();
-                   folder.filename() == RunFolder::checkpointsFolder) {
-            source = folder.parent_path();
-        }
+    const fs::path source = experiment.resolve(experiment.training.settings.text("init"));
+    std::optional<RunFolder> run = runOfWeights(source);
+    if (std::error_code absent; !run && fs::is_regular_file(source, absent)) {
+        const auto remembered = recallCached(lineageCache, digestOf(loadStartingWeights(source)));
+        if (!remembered)
+            return {};
+        if (std::optional<SplitRecord> record = parseSplitRecord(*remembered))
+            return {.record = std::move(*record)};
+        run = runOfWeights(*remembered);
     }
-    if (!isRunFolder(source))
+    if (!run)
         return {};
-    const RunFolder run(source);
-    Lineage lineage = storedLineage(run, experiment, Kinship::StartingWeights, progress);
-    handDown(lineage, run);
+    Lineage lineage = storedLineage(*run, experiment, Kinship::StartingWeights, progress);
+    handDown(lineage, *run);
     return lineage;
 }
 

@@ -35,11 +35,8 @@ Metadata metadataOfStart(const fs::path& source, const Plan& plan, const Trainin
 /// The data that the weights were trained with. Those from elsewhere do not tell, and give the default.
 Data dataOfStart(const fs::path& source, const Metadata& metadata)
 {
-    std::error_code absent;
-    const fs::path run =
-        metadata.contains(checkpointKey) ? fs::weakly_canonical(source, absent).parent_path().parent_path() : source;
-    if (isRunFolder(run))
-        return RunFolder(run).experiment().data;
+    if (const std::optional<RunFolder> run = runOfWeights(source))
+        return run->experiment().data;
     if (!metadata.contains(experimentKey))
         return {};
     Data data = parseExperiment(metadata.at(experimentKey), source).data;

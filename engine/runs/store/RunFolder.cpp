@@ -135,6 +135,17 @@ bool isRunFolder(const fs::path& folder)
     return fs::is_regular_file(folder / RunFolder::recordFile, unreadable);
 }
 
+std::optional<RunFolder> runOfWeights(const fs::path& source)
+{
+    if (isRunFolder(source))
+        return RunFolder(source);
+    std::error_code absent;
+    const fs::path folder = fs::weakly_canonical(source, absent).parent_path();
+    if (folder.filename() == RunFolder::checkpointsFolder && isRunFolder(folder.parent_path()))
+        return RunFolder(folder.parent_path());
+    return {};
+}
+
 std::vector<RunFolder> listRuns(const fs::path& parent)
 {
     std::vector<RunFolder> runs;

@@ -50,6 +50,9 @@ private:
 
 bool isRunFolder(const std::filesystem::path& folder);
 
+/// Gives the run that `source` is, or among whose checkpoints it lies.
+std::optional<RunFolder> runOfWeights(const std::filesystem::path& source);
+
 /// The runs that lie directly in `parent`, newest first. Passes over whatever is no readable run, and never throws.
 std::vector<RunFolder> listRuns(const std::filesystem::path& parent);
 

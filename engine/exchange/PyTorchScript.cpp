@@ -207,8 +207,8 @@ std::string formatPyTorchScript(const Experiment& experiment, const std::string&
     }
     if (!writer.links().empty()) {
         body += linking;
-        constants += fmt::format("# Layers that read earlier layers' outputs.\nLINKS = {}\n",
-                                 listed("{", writer.links(), "}"));
+        constants +=
+            fmt::format("# Layers that read earlier layers' outputs.\nLINKS = {}\n", listed("{", writer.links(), "}"));
     }
     Shape input = plan.input;
     std::rotate(input.begin(), input.end() - 1, input.end());

@@ -55,7 +55,8 @@ Nodes unroll(ModelDraft& draft, const Node& block)
         Nodes cloned = draft.clone(block.lists.front(), clones[copy]);
         ModelDraft::settleCopy(cloned, block.identity, copy);
         ModelDraft::forEachLink(cloned, [&](Link& link) {
-            if (const auto held = link.copies.find(block.identity); held != link.copies.end() && held->second == Link::own)
+            if (const auto held = link.copies.find(block.identity);
+                held != link.copies.end() && held->second == Link::own)
                 held->second = copy;
         });
         std::ranges::move(cloned, std::back_inserter(unrolled));
@@ -279,7 +280,8 @@ EditedModel wrapInResidual(const Model& model, const Selection& selection)
     Layer residual = makeLayer("branches");
     residual.name = "residual";
     residual.settings.set("merge", std::string("add"));
-    residual.lists.back() = shortcut(uses.empty() ? Shape() : uses.front()->input, shapeAt(plan, positionAfter(addresses.back())));
+    residual.lists.back() =
+        shortcut(uses.empty() ? Shape() : uses.front()->input, shapeAt(plan, positionAfter(addresses.back())));
     return enclose(model, addresses, residual);
 }
 

@@ -40,7 +40,8 @@ Shape shapeAt(const Plan& plan, const LayerAddress& position);
 Layers copyLayers(const Model& model, const Selection& selection);
 /// Unnamed layers are named after their types.
 EditedModel insertLayers(const Model& model, const LayerAddress& position, const Layers& layers);
-/// A link to a removed layer leads to what that read. The first layer that shared a removed layer's tensors becomes their owner.
+/// A link to a removed layer leads to what that read. The first layer that shared a removed layer's tensors becomes
+/// their owner.
 EditedModel removeLayers(const Model& model, const Selection& selection);
 /// `position` is as the model stands before the move. One inside the selection changes nothing.
 EditedModel moveLayers(const Model& model, const Selection& selection, const LayerAddress& position);

@@ -7,7 +7,8 @@ namespace strata {
 
 /// Whether `source` has given its output by the time that the layer or position at `reader` starts.
 bool canLink(const LayerAddress& source, const LayerAddress& reader);
-/// Gives the path by which `reader` names `source`. In a repeated block, that is the reader's own copy or else the last.
+/// Gives the path by which `reader` names `source`. In a repeated block, that is the reader's own copy or else the
+/// last.
 std::string linkPath(const Model& model, const LayerAddress& source, const LayerAddress& reader);
 
 /// Adds `source` to the reader's `with`, or makes it its `from` or `like`, as `key` says.

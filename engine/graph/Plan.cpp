@@ -191,7 +191,8 @@ private:
         return flow;
     }
 
-    std::vector<Flow> planBranches(const Layer& branches, const Inheritance& inherited, PlannedLayer& use, const Flow& flow)
+    std::vector<Flow> planBranches(const Layer& branches, const Inheritance& inherited, PlannedLayer& use,
+                                   const Flow& flow)
     {
         std::vector<Flow> ends(branches.lists.size(), flow);
         for (int index = 0; index < std::ssize(ends); ++index) {

@@ -62,7 +62,8 @@ private slots:
     {
         std::vector<Schema> layers(layerCatalogue().size());
         std::ranges::transform(layerCatalogue(), layers.begin(), &LayerType::schema);
-        QVERIFY(pageHolds("layers.md", "layers", tableOf(layers, {"from", "frozen", "restore", "rate_scale", "shares"})));
+        QVERIFY(
+            pageHolds("layers.md", "layers", tableOf(layers, {"from", "frozen", "restore", "rate_scale", "shares"})));
     }
 
     void listsEveryTrainingSetting()

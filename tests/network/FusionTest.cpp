@@ -112,6 +112,20 @@ private slots:
         QCOMPARE(firstDifference(with.tensors, without.tensors, 2e-4), "");
     }
 
+    void linksKeepFusionsFromHidingAnOutput()
+    {
+        // The first norm's output is merged later, the sum takes on a convolution, and nothing reads "spare".
+        const Experiment experiment = experimentOf("[6, 5, 16]", R"(
+            {"type": "batch_norm"}, {"type": "relu"}, {"type": "conv", "filters": 16, "kernel": 3},
+            {"type": "batch_norm", "name": "spare", "from": "input"},
+            {"type": "batch_norm", "from": "conv"}, {"type": "relu"}, {"type": "conv", "filters": 16, "kernel": 1},
+            {"type": "merge", "mode": "add", "with": ["batch_norm", "input", "conv"]})",
+                                                   R"("loss": "mse")");
+        const Outcome with = outcomeOf(*m_backend, experiment, true);
+        QVERIFY(with.fusions.contains("add-into-conv"));
+        QCOMPARE(firstDifference(with.tensors, outcomeOf(*m_backend, experiment, false).tensors, 2e-4), "");
+    }
+
     void randomNetworksAgreeBothWays()
     {
         for (std::uint64_t seed = 0; seed < 30; ++seed) {

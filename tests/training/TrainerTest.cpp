@@ -94,6 +94,20 @@ private slots:
         VERIFY_NEAR(*rig.trainer.statistics()[0].gradientNorm, 33, 1e-5);
     }
 
+    void eachLayerLearnsAtItsOwnRateAndAnUnreadOneNotAtAll()
+    {
+        Rig rig("[1]", R"({"type": "dense", "name": "a", "units": 1, "bias": false, "rate_scale": 0.5},
+                          {"type": "dense", "name": "unread", "units": 1, "bias": false},
+                          {"type": "dense", "name": "b", "units": 1, "bias": false, "from": "a"})",
+                R"("loss": "mse", "learning_rate": 0.01, "optimizer": {"type": "sgd", "weight_decay": 1})");
+        const Tensor two{{1, 1}, {2}};
+        rig.trainer.startFrom({{"a.weight", two}, {"unread.weight", two}, {"b.weight", two}});
+        rig.trainer.step(oneToZero);
+        VERIFY_NEAR(rig.values("a.weight")[0], 2 - 0.005 * (16 + 2), 1e-6);
+        VERIFY_NEAR(rig.values("b.weight")[0], 2 - 0.01 * (16 + 2), 1e-6);
+        QCOMPARE(rig.values("unread.weight")[0], 2.0F);
+    }
+
     void frozenLayersStayAsTheyAre()
     {
         Rig rig("[3]", R"({"type": "dense", "name": "before", "units": 3}, {"type": "block", "frozen": true, "layers":

@@ -50,7 +50,8 @@ class BranchesLayer : public MergingLayer {
 public:
     BranchesLayer()
         : MergingLayer(LayerFamily::Container,
-                       {"branches", "Branches", "Sends its input down several lists of layers, and merges what they give.",
+                       {"branches", "Branches",
+                        "Sends its input down several lists of layers, and merges what they give.",
                         freezable({modeSetting("merge", "Merge")})})
     {
     }

@@ -54,10 +54,10 @@ public:
         const std::string path = paths[second - 1];
         const Shape& one = layer.inputs[first];
         const Shape& other = layer.inputs[second];
-        const std::string message = fmt::format(
-            "{} {} and {} gives {}. {}", first == 0 ? "Its input is" : paths[first - 1] + " gives", formatShape(one),
-            path, formatShape(other),
-            mismatch->inChannelsAlone ? "Their channels must be equal." : "They must be of one size.");
+        const std::string message =
+            fmt::format("{} {} and {} gives {}. {}", first == 0 ? "Its input is" : paths[first - 1] + " gives",
+                        formatShape(one), path, formatShape(other),
+                        mismatch->inChannelsAlone ? "Their channels must be equal." : "They must be of one size.");
         // Where the other inputs agree, it is the layer's own that is the odd one.
         const bool othersAgree = std::all_of(layer.inputs.begin() + 1, layer.inputs.end(), [&](const Shape& shape) {
             return std::equal(shape.begin(), shape.end() - 1, other.begin(), other.end() - 1) &&
@@ -82,13 +82,13 @@ public:
 private:
     static Schema mergeSchema()
     {
-        return {"merge",
-                "Merge",
-                "Joins its input with the outputs of earlier layers, as a skip connection does.",
-                {modeSetting("mode", "Mode"),
-                 withSetting("The earlier layers whose outputs follow its own input."),
-                 setting::integer("axis", "Axis", std::int64_t{-1}, {.low = -maxAxes, .high = maxAxes - 1},
-                                  "The axis of a sample that concat joins. -1 is the last, which holds the channels.")}};
+        return {
+            "merge",
+            "Merge",
+            "Joins its input with the outputs of earlier layers, as a skip connection does.",
+            {modeSetting("mode", "Mode"), withSetting("The earlier layers whose outputs follow its own input."),
+             setting::integer("axis", "Axis", std::int64_t{-1}, {.low = -maxAxes, .high = maxAxes - 1},
+                              "The axis of a sample that concat joins. -1 is the last, which holds the channels.")}};
     }
 };
 

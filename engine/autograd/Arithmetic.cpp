@@ -67,4 +67,23 @@ Variable multiply(Tape& tape, const Variable& left, const Variable& right)
     });
 }
 
+Variable rescale(Tape& tape, const Variable& x, float factor, float offset)
+{
+    const auto rescaled = [&tape, factor](Slot from, float added) {
+        const Slot to = tape.inPlaceOf(from);
+        const Slot addend = added == 0 ? from : tape.array(from.size());
+        if (added != 0)
+            tape.add(&Backend::fill, added, addend);
+        tape.add(&Backend::combine, factor, from, added == 0 ? 0.0F : 1.0F, addend, to);
+        return to;
+    };
+    return tape.result({x}, rescaled(x.value, offset), x.shape,
+                       [=, &tape](Slot dy) { tape.passBack(x, rescaled(dy, 0)); });
+}
+
+Variable addWeight(Tape& tape, const Variable& x, const Variable& weight)
+{
+    return add(tape, x, repeat(tape, weight, x.shape));
+}
+
 } // namespace strata::ops

@@ -2,6 +2,8 @@
 
 #include "autograd/Tape.h"
 
+#include <array>
+
 /// Operations that know their gradient. Whatever is made of them can be trained, on every backend.
 namespace strata::ops {
 
@@ -12,6 +14,10 @@ Variable add(Tape& tape, const Variable& left, const Variable& right);
 Variable subtract(Tape& tape, const Variable& left, const Variable& right);
 /// Either side may be a gate, [samples, channels], which multiplies every position of the other.
 Variable multiply(Tape& tape, const Variable& left, const Variable& right);
+/// Gives factor · x + offset.
+Variable rescale(Tape& tape, const Variable& x, float factor, float offset);
+/// Adds a weight that has the shape of the last axes to every part of x that has that shape.
+Variable addWeight(Tape& tape, const Variable& x, const Variable& weight);
 
 // Activations
 
@@ -28,6 +34,8 @@ Variable dropout(Tape& tape, const Variable& x, double rate, std::uint64_t strea
 Variable reshape(Tape& tape, const Variable& x, Shape shape);
 /// Swaps `axis` with the one after it.
 Variable swapAxes(Tape& tape, const Variable& x, int axis);
+/// Axis i of the result is axis order[i] of x. The batch stays first.
+Variable permute(Tape& tape, const Variable& x, const std::vector<int>& order);
 /// Joins the parts along the last axis.
 Variable concatenate(Tape& tape, const std::vector<Variable>& parts);
 Variable sliceChannels(Tape& tape, const Variable& x, int first, int count);
@@ -36,13 +44,34 @@ Variable stack(Tape& tape, const std::vector<Variable>& parts);
 /// Takes one part along the first axis, which the result lacks. Nothing is copied.
 Variable select(Tape& tape, const Variable& x, int index);
 
+/// Fills that shape with copies of a weight, one after the other.
+Variable repeat(Tape& tape, const Variable& weight, Shape shape);
+
+// Along one axis, which is not the batch's
+
+Variable slice(Tape& tape, const Variable& x, int axis, int first, int count, int step = 1);
+Variable padWithZeros(Tape& tape, const Variable& x, int axis, Padding padding);
+/// The axis must have the size 1.
+Variable expand(Tape& tape, const Variable& x, int axis, int count);
+
+/// gather() and a maximum hold places as floats, so they take no longer axis than this.
+constexpr int longestIndexedAxis = 8'000'000;
+
+enum class Reduction { Mean, Sum, Max };
+
+/// The axis stays, with the size 1. The first of equal maxima takes the whole gradient.
+Variable reduce(Tape& tape, const Variable& x, int axis, Reduction reduction);
+
 struct GatherTerm {
     int position = 0;
-    float weight = 1;
+    float weight = 0;
 };
 
-/// Gives [samples, results, channels], where each result is a weighted sum of the sample's positions.
-Variable gather(Tape& tape, const Variable& x, const std::vector<std::vector<GatherTerm>>& results);
+/// Gives the terms of the result at a position. One whose weight is 0 is not read.
+using GatherRule = std::function<std::array<GatherTerm, 2>(int)>;
+
+/// Gives the axis that length, with each position a weighted sum of the positions that it had.
+Variable gather(Tape& tape, const Variable& x, int axis, int length, const GatherRule& rule);
 
 // Products
 
@@ -59,6 +88,10 @@ Variable batchedProduct(Tape& tape, const Variable& left, const Variable& right,
 /// The weight is [outputs, inputs / groups, kernel...]. The bias, and the addend that joins the result, are optional.
 Variable convolve(Tape& tape, const Variable& x, const Window& window, const Variable& weight, const Variable& bias,
                   const Variable& addend = {});
+/// This is the gradient of a convolution that slides that window over the result. The weight is
+/// [inputs, outputs / groups, kernel...], and the bias is optional.
+Variable convolveTransposed(Tape& tape, const Variable& x, const Window& window, int groups, const Variable& weight,
+                            const Variable& bias);
 Variable maxPool(Tape& tape, const Variable& x, const Window& window);
 Variable averagePool(Tape& tape, const Variable& x, const Window& window);
 /// Gives [samples, channels].

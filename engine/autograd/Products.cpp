@@ -26,10 +26,10 @@ Variable batchedProduct(Tape& tape, const Variable& left, const Variable& right,
     const int rows = left.shape.end()[-2];
     const int depth = left.channels();
     const int columns = right.shape.end()[turned ? -2 : -1];
-    const int count = static_cast<int>(left.size() / rows / depth);
+    const std::int64_t count = left.size() / rows / depth;
     const auto product = [count, &tape](MatrixProduct sizes, Slot first, Slot second) {
         const Slot result = tape.array(count * sizes.rows * sizes.columns);
-        tape.add(&Backend::multiplyBatches, count, sizes, first, second, result);
+        tape.add(&Backend::multiplyBatches, static_cast<int>(count), sizes, first, second, result);
         return result;
     };
     const Slot y = product({rows, columns, depth, false, turned}, left.value, right.value);

@@ -1,36 +1,9 @@
 #include "autograd/Operations.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace strata::ops {
-namespace {
-
-using GatherTerms = std::vector<std::vector<GatherTerm>>;
-
-Slot gathered(Tape& tape, Slot from, Grid grid, const GatherTerms& results)
-{
-    const std::size_t terms = std::max<std::size_t>(std::ranges::max(results, {}, std::ranges::size).size(), 1);
-    std::vector<float> entries(results.size() * terms * 2);
-    for (std::size_t result = 0; result < results.size(); ++result) {
-        float* entry = &entries[result * terms * 2];
-        for (const GatherTerm& term : results[result]) {
-            *entry++ = static_cast<float>(term.position);
-            *entry++ = term.weight;
-        }
-    }
-    const Slot table = tape.array(std::ssize(entries));
-    tape.add(&Backend::upload, entries, table);
-
-    const Gathering gathering{.sources = static_cast<int>(grid.positions),
-                              .results = static_cast<int>(results.size()),
-                              .channels = grid.channels,
-                              .terms = static_cast<int>(terms)};
-    const Slot to = tape.array(from.size() / gathering.sources * gathering.results);
-    tape.add(&Backend::gather, gathering, table, from, to);
-    return to;
-}
-
-} // namespace
 
 Variable reshape(Tape& tape, const Variable& x, Shape shape)
 {
@@ -59,6 +32,31 @@ Variable swapAxes(Tape& tape, const Variable& x, int axis)
         tape.add(&Backend::swapAxes, swap.inverse(), dy, dx);
         tape.passBack(x, dx);
     });
+}
+
+Variable permute(Tape& tape, const Variable& x, const std::vector<int>& order)
+{
+    std::vector<int> axes(order.size());
+    std::iota(axes.begin(), axes.end(), 0);
+    Variable y = x;
+    // Each swap brings the longest run of axes that already follow each other to its place.
+    while (axes != order) {
+        const auto [misplaced, wanted] = std::ranges::mismatch(axes, order);
+        const auto run = std::ranges::find(axes, *wanted);
+        const auto runEnd = std::mismatch(run, axes.end(), wanted).first;
+
+        Shape shape = y.shape;
+        const auto sizeOf = [&](auto axis) { return shape.begin() + (axis - axes.begin()); };
+        const auto joined = [&](auto begin, auto end) {
+            return std::accumulate(sizeOf(begin), sizeOf(end), 1, std::multiplies<>());
+        };
+        const Shape runs{shape.front(), joined(axes.begin() + 1, misplaced), joined(misplaced, run),
+                         joined(run, runEnd), joined(runEnd, axes.end())};
+        std::rotate(sizeOf(misplaced), sizeOf(run), sizeOf(runEnd));
+        std::rotate(misplaced, run, runEnd);
+        y = reshape(tape, swapAxes(tape, reshape(tape, y, runs), 2), shape);
+    }
+    return y;
 }
 
 Variable concatenate(Tape& tape, const std::vector<Variable>& parts)
@@ -92,16 +90,7 @@ Variable concatenate(Tape& tape, const std::vector<Variable>& parts)
 
 Variable sliceChannels(Tape& tape, const Variable& x, int first, int count)
 {
-    const Columns alone{.rowWidth = count};
-    const Columns within{.rowWidth = x.channels(), .first = first};
-    const Slot y = tape.array(x.size() / x.channels() * count);
-    tape.add(&Backend::copyColumns, count, within, alone, x.value, y);
-
-    return tape.result({x}, y, x.shapeWithChannels(count), [=, &tape](Slot dy) {
-        const Slot dx = tape.zeros(x.size());
-        tape.add(&Backend::copyColumns, count, alone, within, dy, dx);
-        tape.passBack(x, dx);
-    });
+    return slice(tape, x, static_cast<int>(x.shape.size()) - 1, first, count);
 }
 
 Variable stack(Tape& tape, const std::vector<Variable>& parts)
@@ -129,19 +118,13 @@ Variable select(Tape& tape, const Variable& x, int index)
     });
 }
 
-Variable gather(Tape& tape, const Variable& x, const GatherTerms& results)
+Variable repeat(Tape& tape, const Variable& weight, Shape shape)
 {
-    const int count = static_cast<int>(results.size());
-    const Slot y = gathered(tape, x.value, x.grid(), results);
+    const Slot y = tape.array(elementCount(shape));
+    tape.add(&Backend::fillRows, weight.value, y);
 
-    return tape.result({x}, y, {x.shape.front(), count, x.channels()}, [=, &tape](Slot dy) {
-        GatherTerms transposed(x.grid().positions);
-        for (int result = 0; result < count; ++result) {
-            for (const GatherTerm& term : results[result])
-                transposed[term.position].push_back({result, term.weight});
-        }
-        tape.passBack(x, gathered(tape, dy, {count, x.channels()}, transposed));
-    });
+    return tape.result({weight}, y, std::move(shape),
+                       [=, &tape](Slot dy) { tape.add(&Backend::addColumnSums, dy, tape.accumulatorOf(weight)); });
 }
 
 } // namespace strata::ops

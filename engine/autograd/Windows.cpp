@@ -1,5 +1,7 @@
 #include "autograd/Operations.h"
 
+#include <algorithm>
+
 namespace strata::ops {
 namespace {
 
@@ -23,6 +25,30 @@ Shape shapeAfter(const Variable& x, const Window& window, int channels)
     return shape;
 }
 
+/// Where the windows tile the result, each position's cells are one matrix product, and need only be put in place.
+Variable spreadIntoTiles(Tape& tape, const Variable& x, const Window& window, const Variable& weight,
+                         const Variable& bias)
+{
+    const int axes = static_cast<int>(window.size());
+    const int filters = weight.shape[1];
+    const int width = static_cast<int>(weight.size() / x.channels());
+    Variable matrix = swapAxes(tape, reshape(tape, weight, {x.channels(), filters, width / filters}), 1);
+    matrix = swapAxes(tape, reshape(tape, matrix, {x.channels(), width}), 0);
+    const Variable cells = linear(tape, x, matrix, bias ? repeat(tape, bias, {width}) : bias);
+
+    Shape tiles(x.shape.begin(), x.shape.end() - 1);
+    Shape shape = x.shapeWithChannels(filters);
+    std::vector<int> order{0};
+    for (int axis = 1; axis <= axes; ++axis) {
+        tiles.push_back(window[axis - 1].size);
+        shape[axis] = window[axis - 1].input;
+        order.insert(order.end(), {axis, axes + axis});
+    }
+    tiles.push_back(filters);
+    order.push_back(2 * axes + 1);
+    return reshape(tape, permute(tape, reshape(tape, cells, tiles), order), shape);
+}
+
 } // namespace
 
 Variable convolve(Tape& tape, const Variable& x, const Window& window, const Variable& weight, const Variable& bias,
@@ -41,7 +67,8 @@ Variable convolve(Tape& tape, const Variable& x, const Window& window, const Var
 
     return tape.result({x, weight, bias, addend}, y, shape, [=, &tape](Slot dy) {
         if (weight.needsGradient()) {
-            const Operand kept(tape, x, x.origin.has_value());
+            // After a reshape, the channels may no longer be those that were normalised.
+            const Operand kept(tape, x, x.origin && x.origin->table.size() == NormalisationRows * x.channels());
             tape.add(&Backend::fusedWeightGradient, sizes, kept.origin.rectify, kept.origin.table, kept.origin.input,
                      kept.spare, dy, tape.accumulatorOf(weight), tape.accumulatorOf(bias));
         } else if (bias.needsGradient()) {
@@ -54,6 +81,37 @@ Variable convolve(Tape& tape, const Variable& x, const Window& window, const Var
         }
         tape.passBack(addend, dy);
     });
+}
+
+Variable convolveTransposed(Tape& tape, const Variable& x, const Window& window, int groups, const Variable& weight,
+                            const Variable& bias)
+{
+    const auto tiles = [](const WindowAxis& axis) { return axis.size == axis.stride && axis.padding == Padding{}; };
+    if (groups == 1 && std::ranges::all_of(window, tiles))
+        return spreadIntoTiles(tape, x, window, weight, bias);
+
+    const Convolution sizes{.samples = x.shape.front(),
+                            .window = window,
+                            .inputChannels = weight.shape[1] * groups,
+                            .outputChannels = x.channels(),
+                            .groups = groups};
+    Shape shape = x.shapeWithChannels(sizes.inputChannels);
+    std::ranges::transform(window, shape.begin() + 1, &WindowAxis::input);
+    const Slot y = tape.array(elementCount(shape));
+    tape.add(&Backend::convolutionGradient, sizes, weight.value, x.value, y);
+
+    const Variable spread = tape.result({x, weight}, y, shape, [=, &tape](Slot dy) {
+        if (weight.needsGradient()) {
+            const Slot kept = tape.recomputed(x);
+            tape.add(&Backend::convolutionWeightGradient, sizes, dy, kept, tape.accumulatorOf(weight));
+        }
+        if (x.needsGradient()) {
+            const Slot dx = tape.array(x.size());
+            tape.add(&Backend::convolve, sizes, dy, weight.value, Slot(), dx);
+            tape.passBack(x, dx);
+        }
+    });
+    return bias ? addWeight(tape, spread, bias) : spread;
 }
 
 Variable maxPool(Tape& tape, const Variable& x, const Window& window)
@@ -87,16 +145,8 @@ Variable averagePool(Tape& tape, const Variable& x, const Window& window)
 
 Variable meanOverPositions(Tape& tape, const Variable& x)
 {
-    const float share = 1 / static_cast<float>(x.grid().positions);
-    const Shape shape{x.shape.front(), x.channels()};
-    const Slot y = tape.array(elementCount(shape));
-    tape.add(&Backend::sumOverPositions, x.grid(), share, x.value, Slot(), y);
-
-    return tape.result({x}, y, shape, [=, &tape](Slot dy) {
-        const Slot dx = tape.array(x.size());
-        tape.add(&Backend::spreadOverPositions, x.grid(), share, dy, Slot(), dx);
-        tape.passBack(x, dx);
-    });
+    const Shape rows{x.shape.front(), static_cast<int>(x.grid().positions), x.channels()};
+    return reshape(tape, reduce(tape, reshape(tape, x, rows), 1, Reduction::Mean), {x.shape.front(), x.channels()});
 }
 
 } // namespace strata::ops

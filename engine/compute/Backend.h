@@ -49,7 +49,7 @@ public:
     virtual void fillRows(View row, View to) = 0;
     virtual void copyColumns(int count, Columns source, Columns target, View from, View to) = 0;
     virtual void swapAxes(AxisSwap swap, View from, View to) = 0;
-    /// A term whose weight is 0 is not read. The gradient of a gathering is the gathering by the transposed table.
+    /// The gradient of a gathering is the gathering by the transposed table.
     virtual void gather(Gathering gathering, View table, View from, View to) = 0;
 
     // Arithmetic

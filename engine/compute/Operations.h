@@ -21,12 +21,12 @@ struct AxisSwap {
 };
 
 /// Makes each position of a result from some positions of a source: [any, sources, channels] becomes
-/// [any, results, channels]. Its table is [results, terms, 2], where a term is a source position and its weight.
+/// [any, results, channels]. Its table starts with results + 1 numbers, between which lie each result's terms. The
+/// terms follow, each a source position and its weight.
 struct Gathering {
     int sources = 1;
     int results = 1;
     int channels = 1;
-    int terms = 1;
 };
 
 /// [samples, positions, channels]
@@ -66,15 +66,36 @@ struct Pooling {
 };
 
 struct Activation {
-    enum class Kind { Relu, Relu6, LeakyRelu, Sigmoid, HardSigmoid, Tanh, Gelu, Silu, HardSwish };
+    enum class Kind {
+        Relu,
+        Relu6,
+        LeakyRelu,
+        Sigmoid,
+        HardSigmoid,
+        Tanh,
+        Gelu,
+        Silu,
+        HardSwish,
+        Elu,
+        Softplus,
+        Mish,
+        GeluTanh,
+        Erf,
+        Exp,
+        Abs,
+        Power
+    };
 
     Kind kind = Kind::Relu;
-    float slope = 0;
+    /// This is a leaky ReLU's slope, an ELU's alpha, or a power's exponent.
+    float parameter = 0;
 
     /// Whether the gradient is worked out from the output, which the next layer usually keeps anyway.
     bool differentiatesOutput() const
     {
-        return kind != Kind::LeakyRelu && kind != Kind::Gelu && kind != Kind::Silu && kind != Kind::HardSwish;
+        using enum Kind;
+        return kind == Relu || kind == Relu6 || kind == Sigmoid || kind == HardSigmoid || kind == Tanh || kind == Elu ||
+               kind == Exp;
     }
 };
 

@@ -3,6 +3,7 @@
 
 #include <unsupported/Eigen/SpecialFunctions>
 
+#include <cmath>
 #include <numbers>
 
 namespace strata::cpu {
@@ -25,6 +26,40 @@ float hardSigmoid(float x)
     return clamp(x + 3, 0, 6) / 6;
 }
 
+auto softplus(const Floats& x)
+{
+    return x.max(0.0F) + (-x.abs()).exp().log1p();
+}
+
+/// GELU's approximation is x · sigmoid(geluGain · (x + geluCubic · x³)), as ½ (1 + tanh u) is sigmoid(2u).
+constexpr float geluGain = 4 * normalPeak;
+constexpr float geluCubic = 0.044715F;
+
+auto geluGate(const Floats& x)
+{
+    return sigmoid(geluGain * (x + geluCubic * x.cube()));
+}
+
+/// Calls `use` with a function that raises a value to that power. Those of the usual exponents vectorise.
+template <typename Use>
+void withPower(float exponent, Use use)
+{
+    if (exponent == 1)
+        use([](float v) { return v; });
+    else if (exponent == 2)
+        use([](float v) { return v * v; });
+    else if (exponent == 3)
+        use([](float v) { return v * v * v; });
+    else if (exponent == 0.5F)
+        use([](float v) { return std::sqrt(v); });
+    else if (exponent == -0.5F)
+        use([](float v) { return 1 / std::sqrt(v); });
+    else if (exponent == -1)
+        use([](float v) { return 1 / v; });
+    else
+        use([=](float v) { return std::pow(v, exponent); });
+}
+
 /// A 32-bit mixer with little bias, which vectorises where a 64-bit one would not.
 std::uint32_t scramble(std::uint32_t bits)
 {
@@ -45,17 +80,25 @@ void CpuBackend::activate(Activation activation, View x, View y)
             Floats(at(y) + begin, end - begin) = function(Floats(at(x) + begin, end - begin));
         });
     };
-    const float slope = activation.slope;
+    const float parameter = activation.parameter;
     switch (activation.kind) {
     case Kind::Relu: each([](float v) { return v < 0 ? 0 : v; }); break;
     case Kind::Relu6: each([](float v) { return clamp(v, 0, 6); }); break;
-    case Kind::LeakyRelu: each([=](float v) { return v > 0 ? v : slope * v; }); break;
+    case Kind::LeakyRelu: each([=](float v) { return v > 0 ? v : parameter * v; }); break;
     case Kind::HardSigmoid: each([](float v) { return hardSigmoid(v); }); break;
     case Kind::HardSwish: each([](float v) { return v * hardSigmoid(v); }); break;
     case Kind::Sigmoid: asArrays([](const Floats& v) { return sigmoid(v); }); break;
     case Kind::Tanh: asArrays([](const Floats& v) { return v.tanh(); }); break;
     case Kind::Silu: asArrays([](const Floats& v) { return v * sigmoid(v); }); break;
     case Kind::Gelu: asArrays([](const Floats& v) { return 0.5F * v * (1 + (sqrtHalf * v).erf()); }); break;
+    case Kind::Elu: asArrays([=](const Floats& v) { return v.max(0.0F) + parameter * (v.min(0.0F).exp() - 1); }); break;
+    case Kind::Softplus: asArrays(softplus); break;
+    case Kind::Mish: asArrays([](const Floats& v) { return v * softplus(v).tanh(); }); break;
+    case Kind::GeluTanh: asArrays([](const Floats& v) { return v * geluGate(v); }); break;
+    case Kind::Erf: asArrays([](const Floats& v) { return v.erf(); }); break;
+    case Kind::Exp: asArrays([](const Floats& v) { return v.exp(); }); break;
+    case Kind::Abs: each([](float v) { return std::abs(v); }); break;
+    case Kind::Power: withPower(parameter, each); break;
     }
 }
 
@@ -71,11 +114,11 @@ void CpuBackend::activationGradient(Activation activation, View kept, View dy, V
         });
     };
     const auto between = [](float value, float low, float high) { return value > low && value < high ? 1.0F : 0.0F; };
-    const float slope = activation.slope;
+    const float parameter = activation.parameter;
     switch (activation.kind) {
     case Kind::Relu: each([](float y) { return y > 0 ? 1.0F : 0.0F; }); break;
     case Kind::Relu6: each([=](float y) { return between(y, 0, 6); }); break;
-    case Kind::LeakyRelu: each([=](float x) { return x > 0 ? 1 : slope; }); break;
+    case Kind::LeakyRelu: each([=](float x) { return x > 0 ? 1 : parameter; }); break;
     case Kind::HardSigmoid: each([=](float y) { return between(y, 0, 1) / 6; }); break;
     case Kind::HardSwish: each([=](float x) { return hardSigmoid(x) + x * between(x, -3, 3) / 6; }); break;
     case Kind::Sigmoid: each([](float y) { return y * (1 - y); }); break;
@@ -85,6 +128,26 @@ void CpuBackend::activationGradient(Activation activation, View kept, View dy, V
         asArrays([](const Floats& x) {
             return 0.5F * (1 + (sqrtHalf * x).erf()) + normalPeak * x * (-0.5F * x.square()).exp();
         });
+        break;
+    case Kind::Elu: each([=](float y) { return y > 0 ? 1 : y + parameter; }); break;
+    case Kind::Softplus: asArrays([](const Floats& x) { return sigmoid(x); }); break;
+    case Kind::Mish:
+        asArrays(
+            [](const Floats& x) { return softplus(x).tanh() + x * sigmoid(x) * (1 - softplus(x).tanh().square()); });
+        break;
+    case Kind::GeluTanh:
+        asArrays([](const Floats& x) {
+            return geluGate(x) * (1 + (1 - geluGate(x)) * geluGain * (x + 3 * geluCubic * x.cube()));
+        });
+        break;
+    case Kind::Erf:
+        asArrays([](const Floats& x) { return 2 * std::numbers::inv_sqrtpi_v<float> * (-x.square()).exp(); });
+        break;
+    case Kind::Exp: each([](float y) { return y; }); break;
+    case Kind::Abs: each([](float x) { return static_cast<float>((x > 0) - (x < 0)); }); break;
+    case Kind::Power:
+        withPower(parameter == 0 ? 0 : parameter - 1,
+                  [&](auto power) { each([=](float x) { return parameter * power(x); }); });
         break;
     }
 }

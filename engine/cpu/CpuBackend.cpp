@@ -70,15 +70,23 @@ void CpuBackend::swapAxes(AxisSwap swap, View from, View to)
 {
     const Index rowSize = Index{swap.first} * swap.inner;
     const Index stride = Index{swap.second} * swap.inner;
-    forEachItem(to.size / rowSize, rowSize, [=](Index row) {
-        const float* source = at(from) + row / swap.second * swap.first * stride + row % swap.second * swap.inner;
-        float* target = at(to) + row * rowSize;
-        if (swap.inner == 1) {
-            vectorised(0, swap.first, [=](Index i) { target[i] = source[i * stride]; });
-            return;
+    inPieces(to.size / rowSize, rowSize, [=](Index begin, Index end) {
+        // A shuffle of channels has rows of two or three values, which take less time than a division.
+        const float* matrix = at(from) + begin / swap.second * swap.first * stride;
+        Index column = begin % swap.second;
+        for (float* target = at(to) + begin * rowSize; begin < end; ++begin, target += rowSize) {
+            const float* source = matrix + column * swap.inner;
+            if (swap.inner == 1) {
+                vectorised(0, swap.first, [=](Index i) { target[i] = source[i * stride]; });
+            } else {
+                for (Index i = 0; i < swap.first; ++i)
+                    std::copy_n(source + i * stride, swap.inner, target + i * swap.inner);
+            }
+            if (++column == swap.second) {
+                column = 0;
+                matrix += swap.first * stride;
+            }
         }
-        for (Index i = 0; i < swap.first; ++i)
-            std::copy_n(source + i * stride, swap.inner, target + i * swap.inner);
     });
 }
 

@@ -34,6 +34,7 @@ public:
     void addColumnSums(View matrix, View sums) override;
     void addSquares(float factor, View x, View total) override;
     void multiplyMatrices(MatrixProduct product, View left, View right, View result) override;
+    void multiplyBatches(int count, MatrixProduct product, View left, View right, View result) override;
     void convolve(const Convolution& shape, View x, View weight, View bias, View y) override;
     void convolutionGradient(const Convolution& shape, View weight, View dy, View dx) override;
     void convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight) override;

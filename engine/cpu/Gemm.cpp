@@ -7,9 +7,6 @@
 namespace strata::cpu {
 namespace {
 
-/// So many multiplications take about as long as one value of an element-wise operation.
-constexpr Index multiplicationsPerValue = 20;
-
 /// One side of a product, cut into nearly equal parts.
 struct CutSide {
     Index length = 0;

@@ -5,6 +5,9 @@
 /// Matrix products in fp32. The arguments are those of Backend::multiplyMatrices().
 namespace strata::cpu {
 
+/// So many multiplications take about as long as one value of an element-wise operation.
+constexpr std::int64_t multiplicationsPerValue = 20;
+
 /// Cuts the product into a block for each thread, and has oneDNN multiply each block on its own.
 void multiplyInBlocks(const MatrixProduct& product, const float* left, const float* right, float* result);
 

@@ -1,5 +1,6 @@
 #include "cpu/CpuBackend.h"
 #include "cpu/Gemm.h"
+#include "cpu/Parallel.h"
 #include "cpu/Pointwise.h"
 #include "cpu/WeightGradient.h"
 
@@ -44,6 +45,19 @@ void CpuBackend::multiplyMatrices(MatrixProduct product, View left, View right, 
         multiplyWhole(product, at(left), at(right), at(result));
     else
         multiplyInBlocks(product, at(left), at(right), at(result));
+}
+
+void CpuBackend::multiplyBatches(int count, MatrixProduct product, View left, View right, View result)
+{
+    const Index work = product.rows * product.columns * product.depth / multiplicationsPerValue + 1;
+    if (count < Pieces(count * work, 1).threads()) {
+        Backend::multiplyBatches(count, product, left, right, result);
+        return;
+    }
+    forEachItem(count, work, [=](Index index) {
+        const auto own = [=](View all) { return at(all) + all.size / count * index; };
+        multiplyWhole(product, own(left), own(right), own(result));
+    });
 }
 
 void CpuBackend::convolve(const Convolution& shape, View x, View weight, View bias, View y)

@@ -1,5 +1,6 @@
 #include "cpu/Arrays.h"
 #include "cpu/CpuBackend.h"
+#include "cpu/Vectors.h"
 
 // Operations that work on one row of channels at a time.
 namespace strata::cpu {
@@ -7,16 +8,18 @@ namespace strata::cpu {
 void CpuBackend::gather(Gathering gathering, View table, View from, View to)
 {
     const Index channels = gathering.channels;
-    forEachItem(to.size / channels, channels * gathering.terms, [=](Index row) {
-        const float* sample = at(from) + row / gathering.results * gathering.sources * channels;
-        const float* term = at(table) + row % gathering.results * gathering.terms * 2;
-        float* result = at(to) + row * channels;
-        std::fill_n(result, channels, 0.0F);
-        for (int count = 0; count < gathering.terms; ++count, term += 2) {
-            const float* source = sample + static_cast<Index>(term[0]) * channels;
-            if (const float weight = term[1]; weight != 0)
-                vectorised(0, channels, [=](Index c) { result[c] += weight * source[c]; });
-        }
+    const float* starts = at(table);
+    const float* terms = starts + gathering.results + 1;
+    forEachItem(to.size / channels, 2 * channels, [=, in = at(from), out = at(to)](Index row) {
+        const float* sample = in + row / gathering.results * gathering.sources * channels;
+        const float* first = terms + 2 * static_cast<Index>(starts[row % gathering.results]);
+        const float* end = terms + 2 * static_cast<Index>(starts[row % gathering.results + 1]);
+        acrossChannels(channels, [&]<typename Simd>(Simd, Index c) {
+            typename Simd::Vector sum = {};
+            for (const float* term = first; term != end; term += 2)
+                sum += term[1] * Simd::load(sample + static_cast<Index>(term[0]) * channels + c);
+            Simd::store(sum, out + row * channels + c);
+        });
     });
 }
 

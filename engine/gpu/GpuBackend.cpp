@@ -79,8 +79,7 @@ void GpuBackend::swapAxes(AxisSwap swap, View from, View to)
 
 void GpuBackend::gather(Gathering gathering, View table, View from, View to)
 {
-    m_kernels.forEach("gather", to.size, gathering.sources, gathering.results, gathering.channels, gathering.terms,
-                      table, from, to);
+    m_kernels.forEach("gather", to.size, gathering.sources, gathering.results, gathering.channels, table, from, to);
 }
 
 void GpuBackend::combine(float leftFactor, View left, float rightFactor, View right, View result)

@@ -56,12 +56,12 @@ void GpuBackend::averagePoolGradient(const Pooling& shape, View dy, View dx)
 
 void GpuBackend::activate(Activation activation, View x, View y)
 {
-    m_kernels.forEach("activate", y.size, activation.kind, activation.slope, x, y);
+    m_kernels.forEach("activate", y.size, activation.kind, activation.parameter, x, y);
 }
 
 void GpuBackend::activationGradient(Activation activation, View kept, View dy, View dx)
 {
-    m_kernels.forEach("activationGradient", dx.size, activation.kind, activation.slope, kept, dy, dx);
+    m_kernels.forEach("activationGradient", dx.size, activation.kind, activation.parameter, kept, dy, dx);
 }
 
 void GpuBackend::prelu(View slopes, View x, View y)

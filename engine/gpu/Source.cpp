@@ -43,6 +43,14 @@ std::string constants()
     define("Tanh", Tanh);
     define("Gelu", Gelu);
     define("Silu", Silu);
+    define("Elu", Elu);
+    define("Softplus", Softplus);
+    define("Mish", Mish);
+    define("GeluTanh", GeluTanh);
+    define("Erf", Erf);
+    define("Exp", Exp);
+    define("Abs", Abs);
+    define("Power", Power);
     define("Mean", Mean);
     define("InverseDeviation", InverseDeviation);
     define("Factor", Factor);

@@ -27,7 +27,7 @@ std::optional<Obstacles> obstaclesBefore(const PlannedLayer& node, const Shape& 
                           layers::mergeModeOf(node.settings) == "concat";
     if (!type.traits.selectsValues && !passesOn)
         return {};
-    if (!sameSize || input.back() != node.output.back())
+    if (!sameSize || input.back() != node.output.back() || type.traits.reordersAxes)
         after.forLastAxis = node.path;
     return after;
 }

@@ -16,16 +16,26 @@ static LayerTypes makeTypes()
 {
     LayerTypes types;
     REGISTER(addConvolution);
+    REGISTER(addTransposedConvolution);
     REGISTER(addDense);
     REGISTER(addLstm);
     REGISTER(addGru);
+    REGISTER(addTokens);
     REGISTER(addBatchNorm);
     REGISTER(addSampleNorms);
+    REGISTER(addScales);
     REGISTER(addActivations);
     REGISTER(addPools);
+    REGISTER(addReduce);
+    REGISTER(addUpsample);
     REGISTER(addDropout);
     REGISTER(addReshapes);
+    REGISTER(addSlices);
+    REGISTER(addPad);
+    REGISTER(addRearrangements);
     REGISTER(addMerge);
+    REGISTER(addMatrixProduct);
+    REGISTER(addConstant);
     REGISTER(addContainers);
     return types;
 }

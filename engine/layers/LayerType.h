@@ -46,6 +46,10 @@ struct LayerTraits {
     bool bounded = false;
     /// In evaluation, each output is one of the input's values.
     bool selectsValues = false;
+    /// It may put another axis in the place of the channels.
+    bool reordersAxes = false;
+    /// It multiplies and shifts its input by fixed numbers.
+    bool rescales = false;
     /// A unit whose input stays negative gives 0 and gets no gradient.
     bool canDie = false;
 };

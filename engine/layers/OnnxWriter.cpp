@@ -33,6 +33,23 @@ std::string OnnxWriter::reshape(const std::string& x, Dims dims)
     return add("Reshape", {x, integers(dims)});
 }
 
+std::string OnnxWriter::slice(const std::string& x, std::int64_t axis, int start, int end, int step)
+{
+    return add("Slice", {x, integers({start}), integers({end}), integers({axis}), integers({step})});
+}
+
+std::string OnnxWriter::afterBatchSize(const Dims& dims)
+{
+    const std::string batch = add("Gather", {add("Shape", {inputs().front().name}), integers({0})});
+    return add("Concat", {batch, integers(dims)}, {{"axis", std::int64_t{0}}});
+}
+
+std::string OnnxWriter::forEachSample(const std::string& role, const Shape& shape)
+{
+    return add("Expand",
+               {tensor(role, batchDims(shape, Channels::Last, 1)), afterBatchSize(Dims(shape.begin(), shape.end()))});
+}
+
 OnnxWriter::Dims OnnxWriter::batchDims(const Shape& sample, Channels channels, std::int64_t batch)
 {
     Dims dims(sample.begin(), sample.end());

@@ -56,6 +56,12 @@ public:
     std::string transpose(const std::string& x, Dims order);
     /// The batch axis stays, and `dims` gives the others.
     std::string reshape(const std::string& x, Dims dims);
+    /// Takes every `step`th position of an axis of the batch, from `start` to before `end`.
+    std::string slice(const std::string& x, std::int64_t axis, int start, int end, int step = 1);
+    /// Gives a list of sizes that the graph works out: that of the batch, and then these.
+    std::string afterBatchSize(const Dims& dims);
+    /// Repeats one of the layer's tensors, in that shape, for each sample.
+    std::string forEachSample(const std::string& role, const Shape& shape);
 
     static Dims batchDims(const Shape& sample, Channels channels, std::int64_t batch);
     /// With these sizes, one value for each channel broadcasts over a sample that has its channels first.

@@ -3,12 +3,29 @@
 #include <fmt/format.h>
 
 namespace strata {
+namespace {
+
+constexpr std::string_view lambdaClass = R"(class Lambda(nn.Module):
+    def __init__(self, function) -> None:
+        super().__init__()
+        self.function = function
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        return self.function(*inputs)
+)";
+
+} // namespace
 
 std::string PyTorchWriter::define(std::string_view source)
 {
     definitions.push_back(source);
     const std::size_t name = source.find(' ') + 1;
     return std::string(source.substr(name, source.find('(') - name));
+}
+
+std::string PyTorchWriter::lambda(const std::string& expression, std::string_view parameters)
+{
+    return fmt::format("{}(lambda {}: {})", define(lambdaClass), parameters, expression);
 }
 
 std::string PyTorchWriter::value(std::string_view key) const
@@ -34,6 +51,11 @@ std::string call(const std::string& function, std::vector<std::string> arguments
 std::string keyword(std::string_view name, const std::string& value, const std::string& usual)
 {
     return value == usual ? "" : fmt::format("{}={}", name, value);
+}
+
+std::string tuple(const std::vector<int>& numbers)
+{
+    return fmt::format("({}{})", fmt::join(numbers, ", "), numbers.size() == 1 ? "," : "");
 }
 
 std::string indented(const std::string& text)

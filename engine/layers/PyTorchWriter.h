@@ -11,6 +11,8 @@ public:
 
     /// Has the script define a class or function that torch.nn lacks, and returns its name. The source is a literal.
     std::string define(std::string_view source);
+    /// Gives a module without tensors that works out an expression.
+    std::string lambda(const std::string& expression, std::string_view parameters = "x");
 
     std::string channels() const { return std::to_string(layer.input.back()); }
     std::string value(std::string_view key) const;
@@ -32,6 +34,7 @@ namespace python {
 std::string call(const std::string& function, std::vector<std::string> arguments);
 /// Returns nothing if the value is the usual one.
 std::string keyword(std::string_view name, const std::string& value, const std::string& usual);
+std::string tuple(const std::vector<int>& numbers);
 std::string indented(const std::string& text);
 /// Puts one item on each line.
 std::string listed(std::string_view open, const std::vector<std::string>& items, std::string_view close);

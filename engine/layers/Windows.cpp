@@ -24,22 +24,6 @@ const std::vector<Item>& requireOnePerAxis(const LayerRule& layer, const std::st
     return items;
 }
 
-int sizeOnAxis(const LayerRule& layer, const std::string& key, int axis)
-{
-    const bool isOneNumber = std::holds_alternative<std::int64_t>(layer.settings.value(key));
-    return isOneNumber ? layer.size(key) : requireOnePerAxis<int>(layer, key)[axis];
-}
-
-Padding paddingOnAxis(const LayerRule& layer, const WindowAxis& window, int axis)
-{
-    const Value& padding = layer.settings.value("padding");
-    if (const auto* word = std::get_if<std::string>(&padding))
-        return *word == "same" ? samePadding(window) : Padding();
-    if (std::holds_alternative<std::int64_t>(padding))
-        return {.before = layer.size("padding"), .after = layer.size("padding")};
-    return requireOnePerAxis<Padding>(layer, "padding")[axis];
-}
-
 template <typename Projection>
 std::string perAxis(const Window& window, Projection projection)
 {
@@ -84,9 +68,34 @@ Padding samePadding(const WindowAxis& axis)
     return {.before = total / 2, .after = total - total / 2};
 }
 
-void slideWindow(LayerRule& layer, const std::string& sizeKey)
+void requireOneToThreeSpatialAxes(const LayerRule& layer)
 {
     layer.requireSpatialAxes();
+    if (layer.spatialAxes() > 3)
+        reject({}, fmt::format("It works along one to three axes before the channels, but its input {} has {}. Join "
+                               "some of them with a \"reshape\" layer.",
+                               formatShape(layer.input), layer.spatialAxes()));
+}
+
+int sizeOnAxis(const LayerRule& layer, const std::string& key, int axis)
+{
+    const bool isOneNumber = std::holds_alternative<std::int64_t>(layer.settings.value(key));
+    return isOneNumber ? layer.size(key) : requireOnePerAxis<int>(layer, key)[axis];
+}
+
+Padding paddingOnAxis(const LayerRule& layer, const WindowAxis& window, int axis)
+{
+    const Value& padding = layer.settings.value("padding");
+    if (const auto* word = std::get_if<std::string>(&padding))
+        return *word == "same" ? samePadding(window) : Padding();
+    if (std::holds_alternative<std::int64_t>(padding))
+        return {.before = layer.size("padding"), .after = layer.size("padding")};
+    return requireOnePerAxis<Padding>(layer, "padding")[axis];
+}
+
+void slideWindow(LayerRule& layer, const std::string& sizeKey)
+{
+    requireOneToThreeSpatialAxes(layer);
     const bool dilates = layer.settings.schema().find("dilation") != nullptr;
     for (int axis = 0; axis < layer.spatialAxes(); ++axis) {
         WindowAxis window{.input = layer.input[axis],
@@ -135,12 +144,17 @@ std::string pyTorchPadding(const Window& window)
     return python::keyword("padding", perAxis(window, [](const WindowAxis& axis) { return axis.padding.before; }), "0");
 }
 
-std::string pyTorchPad(const Window& window, std::string_view constant)
+std::string pyTorchSides(const Window& window, int sign)
 {
     std::vector<int> cells;
     for (const WindowAxis& axis : window)
-        cells.insert(cells.begin(), {axis.padding.before, axis.padding.after});
-    return fmt::format("nn.ConstantPad{}d(({}), {})", window.size(), fmt::join(cells, ", "), constant);
+        cells.insert(cells.begin(), {sign * axis.padding.before, sign * axis.padding.after});
+    return python::tuple(cells);
+}
+
+std::string pyTorchPad(const Window& window, std::string_view constant)
+{
+    return fmt::format("nn.ConstantPad{}d({}, {})", window.size(), pyTorchSides(window), constant);
 }
 
 } // namespace strata::layers

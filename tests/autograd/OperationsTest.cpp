@@ -70,7 +70,9 @@ double gradientError(const Function& function, const Shape& shape)
 
 Variable interpolated(Tape& tape, const Variable& x)
 {
-    return ops::gather(tape, x, {{{0}}, {{0, 0.5F}, {1, 0.5F}}, {}, {{1}}});
+    using Terms = std::array<ops::GatherTerm, 2>;
+    const std::array<Terms, 4> terms{Terms{{{0, 1}}}, Terms{{{0, 0.5F}, {1, 0.5F}}}, Terms{}, Terms{{{1, 1}}}};
+    return ops::gather(tape, x, 1, 4, [=](int position) { return terms.at(position); });
 }
 
 Variable selfAttention(Tape& tape, const Variable& x)

@@ -1,3 +1,4 @@
+#include "ComposedCases.h"
 #include "Reference.h"
 #include "compute/CpuDevice.h"
 #include "layers/Catalogue.h"
@@ -9,7 +10,6 @@
 #include <fmt/core.h>
 
 #include <numeric>
-#include <utility>
 
 using namespace strata;
 using namespace strata::test;
@@ -34,6 +34,8 @@ std::vector<Case> layerCases()
         {"[8, 30, 16]", R"({"type": "conv", "filters": 32, "kernel": 1, "stride": 2})"},
         {"[6, 7, 4]", R"({"type": "max_pool", "size": [2, 1]})"},
         {"[6, 7, 4]", R"({"type": "columns"})"},
+        {"[6, 7, 4]", R"({"type": "power", "exponent": 3})"},
+        {"[6, 7, 4]", R"({"type": "elu", "alpha": 0.3})"},
         {"[300]", R"({"type": "batch_norm"})"},
         {"[5, 4]", R"({"type": "lstm", "units": 9})"},
         {"[5, 4]", R"({"type": "lstm", "units": 9, "bidirectional": true})"},
@@ -71,30 +73,10 @@ std::vector<Case> layerCases()
             cases.push_back({input, layer});
     }
     for (const LayerType& type : layerCatalogue()) {
-        if (type.family == LayerFamily::Activation)
+        if (type.family == LayerFamily::Activation && type.schema.type != "power")
             cases.push_back({spatial[1], fmt::format(R"({{"type": "{}"}})", type.schema.type)});
     }
     return cases;
-}
-
-/// A layer that is made of existing operations has no reference of its own, but known outputs.
-struct ComposedCase {
-    std::string input;
-    std::string layer;
-    /// These are PyTorch's outputs for one sample. Value i of the input is cos(i), and of each tensor sin(i + its
-    /// size).
-    reference::Values outputs;
-};
-
-std::vector<ComposedCase> composedCases()
-{
-    return {
-        {"[3, 2]",
-         R"({"type": "gru", "units": 2, "bidirectional": true})",
-         {0.13687, -0.45399, -0.01897, -0.59033, 0.10299, -0.45216, -0.13889, -0.28152, 0.01627, -0.56118, -0.10751,
-          -0.19626}},
-        {"[3]", R"({"type": "softmax"})", {0.53358, 0.33694, 0.12947}},
-    };
 }
 
 /// Random, with no bias or statistic left at 0 or 1.
@@ -174,50 +156,6 @@ std::string disagreement(Backend& backend, const Experiment& experiment, int sam
     return {};
 }
 
-/// Compares the outputs with the known ones, and each weight's gradient with differences. Empty if all agree.
-std::string disagreement(Backend& backend, const ComposedCase& tried)
-{
-    // The slopes of 1 before it change nothing, and learn only from the gradient that it passes back.
-    const Plan plan = analyse(experimentOf(tried.input, R"({"type": "prelu", "name": "first"}, )" + tried.layer).model);
-    Parameters parameters(backend, plan);
-    Tensors weights = parameters.download();
-    for (auto& [name, tensor] : weights) {
-        for (std::size_t index = 0; index < tensor.values.size(); ++index)
-            tensor.values[index] =
-                name == "first.weight" ? 1 : std::sin(static_cast<float>(index + tensor.values.size()));
-    }
-    std::vector<float> input(elementCount(plan.input));
-    std::ranges::generate(input, [angle = 0.0F]() mutable { return std::cos(angle++); });
-
-    const std::unique_ptr<Buffer> arena = backend.allocate(parameters.trainable().size);
-    Network network(parameters, plan, arena->view(), 1);
-    parameters.restore(weights);
-    if (!scoresAgree(backend, network.forward(input), tried.outputs))
-        return "the outputs differ";
-    const std::vector<float> slopes(tried.outputs.begin(), tried.outputs.end());
-    backend.upload(slopes, network.scoreGradient());
-    network.backward();
-
-    const auto lossWith = [&](float& weight, float value) {
-        const float before = std::exchange(weight, value);
-        parameters.restore(weights);
-        weight = before;
-        std::vector<float> outputs(slopes.size());
-        backend.download(network.forward(input), outputs);
-        return std::inner_product(outputs.begin(), outputs.end(), slopes.begin(), 0.0);
-    };
-    for (const auto& [name, gradient] : parameters.download({}, arena->view())) {
-        for (std::size_t index = 0; index < gradient.values.size(); ++index) {
-            constexpr float nudge = 1.0F / 128;
-            float& weight = weights.at(name).values[index];
-            const double slope = (lossWith(weight, weight + nudge) - lossWith(weight, weight - nudge)) / (2 * nudge);
-            if (!(std::abs(slope - gradient.values[index]) < 2e-4 + 1e-3 * std::abs(slope)))
-                return fmt::format("{}[{}] has the slope {}, not {}", name, index, gradient.values[index], slope);
-        }
-    }
-    return {};
-}
-
 } // namespace
 
 class GradientTest : public QObject {
@@ -254,11 +192,8 @@ private slots:
             }
             covered += tried.layer;
         }
-        for (const ComposedCase& tried : composedCases()) {
-            const std::string found = disagreement(*m_backend, tried);
-            QVERIFY2(found.empty(), (tried.layer + ": " + found).c_str());
+        for (const ComposedCase& tried : composedCases())
             covered += tried.layer;
-        }
         for (const LayerType& type : layerCatalogue()) {
             if (type.family != LayerFamily::Dropout)
                 VERIFY_CONTAINS(covered, fmt::format(R"("type": "{}")", type.schema.type));

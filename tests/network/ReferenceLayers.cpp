@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <numeric>
 #include <ranges>
 #include <stdexcept>
@@ -15,6 +16,22 @@ using Index = std::int64_t;
 double sigmoid(double x)
 {
     return 1 / (1 + std::exp(-x));
+}
+
+double rarelyActivated(const Settings& settings, double x)
+{
+    const std::string& type = settings.type();
+    if (type == "elu")
+        return x > 0 ? x : settings.number("alpha") * std::expm1(x);
+    if (type == "softplus" || type == "mish")
+        return type == "mish" ? x * std::tanh(std::log1p(std::exp(x))) : std::log1p(std::exp(x));
+    if (type == "gelu_tanh")
+        return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * std::pow(x, 3)))) / 2;
+    if (type == "erf" || type == "exp")
+        return type == "erf" ? std::erf(x) : std::exp(x);
+    if (type == "abs" || type == "power")
+        return type == "abs" ? std::abs(x) : std::pow(x, settings.number("exponent"));
+    throw std::logic_error("the reference has no layer " + type);
 }
 
 double activated(const Settings& settings, double x)
@@ -31,7 +48,7 @@ double activated(const Settings& settings, double x)
         return hardSigmoid * (type == "hard_swish" ? x : 1);
     if (type == "tanh" || type == "gelu")
         return type == "tanh" ? std::tanh(x) : x * (1 + std::erf(x / std::sqrt(2))) / 2;
-    throw std::logic_error("the reference has no layer " + type);
+    return rarelyActivated(settings, x);
 }
 
 /// The input position under one cell of one output position's window, or -1 in the padding.

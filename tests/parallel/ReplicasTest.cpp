@@ -20,14 +20,21 @@ constexpr const char* residual = R"(
     {"type": "dense", "name": "once", "units": 6}, {"type": "batch_norm", "epsilon": 0.01}, {"type": "tanh"},
     {"type": "dense", "units": 6, "shares": "once"}, {"type": "dense", "units": 2})";
 
+constexpr const char* resized = R"(
+    {"type": "conv", "filters": 4, "kernel": 3, "stride": 2}, {"type": "tokens", "class_token": true}, {"type": "scale"},
+    {"type": "grid", "like": "conv"}, {"type": "conv_transpose", "filters": 3, "kernel": 2, "stride": 2},
+    {"type": "conv_transpose", "filters": 2, "kernel": 3}, {"type": "upsample", "mode": "linear", "size": 4},
+    {"type": "constant", "shape": [4, 3, 4]}, {"type": "matmul", "with": "upsample"}, {"type": "bias"},
+    {"type": "flatten"}, {"type": "dense", "units": 2})";
+
 /// Batches of 7, and a last one of what is left of `count`.
-Experiment blobs(int count)
+Experiment blobs(int count, const char* layers = residual)
 {
     return parseExperiment(fmt::format(R"({{"format": 1, "model": {{"input": [6, 6, 1], "layers": [{}]}},
         "data": {{"train": {{"synthetic": "blobs", "count": {}}}, "validation": 0, "augment": [{{"type": "flip"}}]}},
         "training": {{"batch_size": 7, "epochs": 2, "learning_rate": 0.05, "optimizer": {{"type": "sgd", "momentum": 0.9}},
                       "clip_norm": 2, "class_weights": [1, 2], "weight_average": 0.9}}}})",
-                                       residual, count),
+                                       layers, count),
                            "/blobs.json");
 }
 
@@ -98,6 +105,15 @@ private slots:
         one.train(6);
         several.train(6);
         QCOMPARE(one.history[8], count - 14.0F);
+        QCOMPARE(firstDifference(several.outcome(), one.outcome(), 2e-5), "");
+    }
+
+    void repeatedTensorsAndResizingSurviveAnEmptyShare()
+    {
+        Rig one(blobs(16, resized), "cpu");
+        Rig several(blobs(16, resized), "cpu,cpu,cpu");
+        one.train(6);
+        several.train(6);
         QCOMPARE(firstDifference(several.outcome(), one.outcome(), 2e-5), "");
     }
 

@@ -19,8 +19,8 @@ void addMoves(Cases& all)
                        on.copyColumns(5, {9, 3}, {12, 7}, a.uniform(60 * 9), a.uniform(60 * 12));
                    }});
     all.push_back({"gather", "", [](Backend& on, Arrays& a) {
-                       const View table = a.of({4, 1, 0, 0, 2, 0.25F, 1, 0.75F, 4, -2, 4, 1});
-                       on.gather({.sources = 5, .results = 3, .channels = 37, .terms = 2}, table, a.uniform(4 * 5 * 37),
+                       const View table = a.of({0, 1, 1, 4, 4, 1, 2, 0.25F, 1, 0.75F, 4, -2});
+                       on.gather({.sources = 5, .results = 3, .channels = 37}, table, a.uniform(4 * 5 * 37),
                                  a.output(4 * 3 * 37));
                    }});
     for (const int inner : {1, 6})
@@ -160,17 +160,28 @@ void addPools(Cases& all)
 void addActivations(Cases& all)
 {
     using enum Activation::Kind;
-    for (const auto& [name, kind] :
-         std::initializer_list<std::pair<const char*, Activation::Kind>>{{"relu", Relu},
-                                                                         {"relu6", Relu6},
-                                                                         {"leaky_relu", LeakyRelu},
-                                                                         {"sigmoid", Sigmoid},
-                                                                         {"hard_sigmoid", HardSigmoid},
-                                                                         {"tanh", Tanh},
-                                                                         {"gelu", Gelu},
-                                                                         {"silu", Silu},
-                                                                         {"hard_swish", HardSwish}}) {
-        const Activation activation{kind, 0.1F};
+    const std::vector<std::pair<const char*, Activation>> activations = {{"relu", {Relu}},
+                                                                         {"relu6", {Relu6}},
+                                                                         {"leaky_relu", {LeakyRelu, 0.1F}},
+                                                                         {"sigmoid", {Sigmoid}},
+                                                                         {"hard_sigmoid", {HardSigmoid}},
+                                                                         {"tanh", {Tanh}},
+                                                                         {"gelu", {Gelu}},
+                                                                         {"silu", {Silu}},
+                                                                         {"hard_swish", {HardSwish}},
+                                                                         {"elu", {Elu, 0.7F}},
+                                                                         {"softplus", {Softplus}},
+                                                                         {"mish", {Mish}},
+                                                                         {"gelu_tanh", {GeluTanh}},
+                                                                         {"erf", {Erf}},
+                                                                         {"exp", {Exp}},
+                                                                         {"abs", {Abs}},
+                                                                         {"cube", {Power, 3}},
+                                                                         {"square root", {Power, 0.5F}},
+                                                                         {"reciprocal", {Power, -1}},
+                                                                         {"fifth power", {Power, 5}}};
+    for (const auto& [name, function] : activations) {
+        const Activation activation = function;
         all.push_back({"activate and its gradient", name, [=](Backend& on, Arrays& a) {
                            const View x = a.uniform(999, -8, 8), y = a.output(999), dy = a.uniform(999);
                            on.activate(activation, x, y);

@@ -87,13 +87,13 @@ void ReferenceBackend::swapAxes(AxisSwap swap, View from, View to)
 
 void ReferenceBackend::gather(Gathering gathering, View table, View from, View to)
 {
-    writeEach(to, [&, terms = read(table), in = read(from)](Index i) {
-        const Index row = i / gathering.channels;
+    writeEach(to, [&, entries = read(table), in = read(from)](Index i) {
+        const Index row = i / gathering.channels, result = row % gathering.results;
         double sum = 0;
-        for (Index term = 0; term < gathering.terms; ++term) {
-            const double* entry = &terms[(row % gathering.results * gathering.terms + term) * 2];
+        for (auto term = static_cast<Index>(entries[result]); term < static_cast<Index>(entries[result + 1]); ++term) {
+            const double* entry = &entries[gathering.results + 1 + 2 * term];
             const Index source = row / gathering.results * gathering.sources + static_cast<Index>(entry[0]);
-            sum += entry[1] == 0 ? 0 : entry[1] * in[source * gathering.channels + i % gathering.channels];
+            sum += entry[1] * in[source * gathering.channels + i % gathering.channels];
         }
         return sum;
     });

@@ -20,13 +20,21 @@ double activated(Activation activation, double x)
     switch (activation.kind) {
     case Kind::Relu: return std::max(x, 0.0);
     case Kind::Relu6: return std::clamp(x, 0.0, 6.0);
-    case Kind::LeakyRelu: return x > 0 ? x : activation.slope * x;
+    case Kind::LeakyRelu: return x > 0 ? x : activation.parameter * x;
     case Kind::Sigmoid: return sigmoid(x);
     case Kind::HardSigmoid: return std::clamp(x + 3, 0.0, 6.0) / 6;
     case Kind::Tanh: return std::tanh(x);
     case Kind::Gelu: return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2;
     case Kind::Silu: return x * sigmoid(x);
     case Kind::HardSwish: return x * std::clamp(x + 3, 0.0, 6.0) / 6;
+    case Kind::Elu: return x > 0 ? x : activation.parameter * std::expm1(x);
+    case Kind::Softplus: return std::log1p(std::exp(x));
+    case Kind::Mish: return x * std::tanh(std::log1p(std::exp(x)));
+    case Kind::GeluTanh: return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
+    case Kind::Erf: return std::erf(x);
+    case Kind::Exp: return std::exp(x);
+    case Kind::Abs: return std::abs(x);
+    case Kind::Power: return std::pow(x, activation.parameter);
     }
     return 0;
 }
@@ -40,6 +48,8 @@ double slopeAt(Activation activation, double kept)
     case Kind::Sigmoid: return kept * (1 - kept);
     case Kind::HardSigmoid: return kept > 0 && kept < 1 ? 1.0 / 6 : 0;
     case Kind::Tanh: return 1 - kept * kept;
+    case Kind::Elu: return kept > 0 ? 1 : kept + activation.parameter;
+    case Kind::Exp: return kept;
     default: return (activated(activation, kept + nudge) - activated(activation, kept - nudge)) / (2 * nudge);
     }
 }

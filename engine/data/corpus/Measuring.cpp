@@ -189,7 +189,9 @@ OutputReach outputReachOf(const Plan& plan)
         const LayerType& type = typeOf(node.settings);
         if (type.family == LayerFamily::Activation)
             return type.traits.bounded ? OutputReach::Bounded : OutputReach::Positive;
-        if (!type.traits.selectsValues && type.family != LayerFamily::Pooling && type.family != LayerFamily::Container)
+        const bool keepsReach = type.traits.selectsValues || type.traits.rescales ||
+                                type.family == LayerFamily::Pooling || type.family == LayerFamily::Container;
+        if (!keepsReach)
             break;
         index = node.inputs.front();
     }

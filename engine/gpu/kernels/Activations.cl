@@ -21,49 +21,82 @@ FUNCTION float normalShareBelow(float x)
     return 0.5f * (1.0f + erf(0.70710678f * x));
 }
 
-FUNCTION float activated(int kind, float slope, float x)
+FUNCTION float softplus(float x)
+{
+    return fmax(x, 0.0f) + log1p(exp(-fabs(x)));
+}
+
+// This is (1 + tanh(u)) / 2 of GELU's approximation, written as sigmoid(2u).
+FUNCTION float geluGate(float x)
+{
+    return sigmoid(1.5957691f * (x + 0.044715f * x * x * x));
+}
+
+FUNCTION float activated(int kind, float parameter, float x)
 {
     switch (kind) {
     case Relu: return x < 0.0f ? 0.0f : x;
     case Relu6: return limited(x, 0.0f, 6.0f);
-    case LeakyRelu: return x > 0.0f ? x : slope * x;
+    case LeakyRelu: return x > 0.0f ? x : parameter * x;
     case Sigmoid: return sigmoid(x);
     // A device may divide less exactly than the host, and the gradient goes by whether this is 1.
     case HardSigmoid: return x >= 3.0f ? 1.0f : hardSigmoid(x);
     case Tanh: return tanh(x);
     case Gelu: return x * normalShareBelow(x);
     case Silu: return x * sigmoid(x);
+    case Elu: return x > 0.0f ? x : parameter * expm1(x);
+    case Softplus: return softplus(x);
+    case Mish: return x * tanh(softplus(x));
+    case GeluTanh: return x * geluGate(x);
+    case Erf: return erf(x);
+    case Exp: return exp(x);
+    case Abs: return fabs(x);
+    case Power: return pow(x, parameter);
     default: return x * hardSigmoid(x);
     }
 }
 
-FUNCTION float slopeAt(int kind, float slope, float kept)
+FUNCTION float slopeAt(int kind, float parameter, float kept)
 {
     switch (kind) {
     case Relu: return kept > 0.0f ? 1.0f : 0.0f;
     case Relu6: return between(kept, 0.0f, 6.0f);
-    case LeakyRelu: return kept > 0.0f ? 1.0f : slope;
+    case LeakyRelu: return kept > 0.0f ? 1.0f : parameter;
     case Sigmoid: return kept * (1.0f - kept);
     case HardSigmoid: return between(kept, 0.0f, 1.0f) / 6.0f;
     case Tanh: return 1.0f - kept * kept;
     case Gelu: return normalShareBelow(kept) + 0.39894228f * kept * exp(-0.5f * kept * kept);
     case Silu: return sigmoid(kept) * (1.0f + kept * sigmoid(-kept));
+    case Elu: return kept > 0.0f ? 1.0f : kept + parameter;
+    case Softplus: return sigmoid(kept);
+    case Mish: {
+        const float gate = tanh(softplus(kept));
+        return gate + kept * sigmoid(kept) * (1.0f - gate * gate);
+    }
+    case GeluTanh: {
+        const float gate = geluGate(kept);
+        return gate * (1.0f + (1.0f - gate) * 1.5957691f * (kept + 0.134145f * kept * kept * kept));
+    }
+    case Erf: return 1.1283792f * exp(-kept * kept);
+    case Exp: return kept;
+    case Abs: return kept > 0.0f ? 1.0f : kept < 0.0f ? -1.0f : 0.0f;
+    case Power: return parameter == 0.0f ? 0.0f : parameter * pow(kept, parameter - 1.0f);
     default: return hardSigmoid(kept) + kept * between(kept, -3.0f, 3.0f) / 6.0f;
     }
 }
 
-KERNEL activate(int count, int kind, float slope, ARRAY(x), ARRAY(y))
+KERNEL activate(int count, int kind, float parameter, ARRAY(x), ARRAY(y))
 {
     ITEM(i);
     OPEN(x), OPEN(y);
-    y[i] = activated(kind, slope, x[i]);
+    y[i] = activated(kind, parameter, x[i]);
 }
 
-KERNEL activationGradient(int count, int kind, float slope, ARRAY(kept), ARRAY(dy), ARRAY(dx))
+KERNEL activationGradient(int count, int kind, float parameter, ARRAY(kept), ARRAY(dy), ARRAY(dx))
 {
     ITEM(i);
     OPEN(kept), OPEN(dy), OPEN(dx);
-    dx[i] = dy[i] * slopeAt(kind, slope, kept[i]);
+    dx[i] = dy[i] * slopeAt(kind, parameter, kept[i]);
 }
 
 // With x for `from` this is PReLU, and with dy its gradient.

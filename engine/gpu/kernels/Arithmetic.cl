@@ -30,17 +30,16 @@ KERNEL swapAxes(int count, int first, int second, int inner, ARRAY(from), ARRAY(
     to[i] = from[((outer * first + a) * second + b) * inner + i % inner];
 }
 
-KERNEL gather(int count, int sources, int results, int channels, int terms, ARRAY(table), ARRAY(from), ARRAY(to))
+KERNEL gather(int count, int sources, int results, int channels, ARRAY(table), ARRAY(from), ARRAY(to))
 {
     ITEM(i);
     OPEN(table), OPEN(from), OPEN(to);
-    const int row = i / channels, first = row % results * terms;
+    const int row = i / channels, result = row % results;
+    GLOBAL float* terms = table + results + 1;
+    from += row / results * sources * channels + i % channels;
     float sum = 0.0f;
-    for (int term = first; term < first + terms; ++term) {
-        const int source = row / results * sources + (int)table[2 * term];
-        if (table[2 * term + 1] != 0.0f)
-            sum += table[2 * term + 1] * from[source * channels + i % channels];
-    }
+    for (int term = (int)table[result]; term < (int)table[result + 1]; ++term)
+        sum += terms[2 * term + 1] * from[(int)terms[2 * term] * channels];
     to[i] = sum;
 }
 

@@ -31,19 +31,53 @@ std::string onnxSilu(OnnxWriter& onnx, const std::string& x)
     return onnx.add("Mul", {x, onnx.add("Sigmoid", {x})});
 }
 
-/// A function of each value that has no settings.
+std::string onnxMish(OnnxWriter& onnx, const std::string& x)
+{
+    return onnx.add("Mul", {x, onnx.add("Tanh", {onnx.add("Softplus", {x})})});
+}
+
+std::string onnxGeluTanh(OnnxWriter& onnx, const std::string& x)
+{
+    const std::string cubic = onnx.add("Mul", {onnx.add("Pow", {x, onnx.filled(3)}), onnx.filled(0.044715F)});
+    const float gain = std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
+    const std::string gate = onnx.add("Tanh", {onnx.add("Mul", {onnx.add("Add", {x, cubic}), onnx.filled(gain)})});
+    return onnx.add("Mul", {onnx.add("Mul", {x, onnx.add("Add", {gate, onnx.filled(1)})}), onnx.filled(0.5F)});
+}
+
+std::string onnxLeakyRelu(OnnxWriter& onnx, const std::string& x)
+{
+    return onnx.add("LeakyRelu", {x}, {{"alpha", onnx.number("slope")}});
+}
+
+std::string onnxElu(OnnxWriter& onnx, const std::string& x)
+{
+    return onnx.add("Elu", {x}, {{"alpha", onnx.number("alpha")}});
+}
+
+std::string onnxPower(OnnxWriter& onnx, const std::string& x)
+{
+    return onnx.add("Pow", {x, onnx.filled(onnx.number("exponent"))});
+}
+
+/// A function of each value, which may have one number as its setting.
 class PlainActivation : public LayerType {
 public:
-    PlainActivation(Schema itsSchema, Activation::Kind kind, OnnxFunction onnx, std::string module,
+    /// `pyTorch` makes a module of torch.nn, or else is an expression of x. In either, {} stands for the setting.
+    PlainActivation(const Schema& itsSchema, Activation::Kind kind, OnnxFunction onnx, std::string pyTorch,
                     LayerTraits itsTraits)
-        : LayerType(LayerFamily::Activation, std::move(itsSchema), itsTraits),
+        : LayerType(LayerFamily::Activation, itsSchema, itsTraits),
           m_kind(kind),
           m_onnx(std::move(onnx)),
-          m_module(std::move(module))
+          m_pyTorch(std::move(pyTorch)),
+          m_key(itsSchema.settings.empty() ? "" : itsSchema.settings.front().key)
     {
     }
 
-    Variable forward(const LayerCall& call) const override { return ops::activate(call.tape, call.input(), {m_kind}); }
+    Variable forward(const LayerCall& call) const override
+    {
+        const auto parameter = static_cast<float>(m_key.empty() ? 0 : call.settings().number(m_key));
+        return ops::activate(call.tape, call.input(), {m_kind, parameter});
+    }
 
     OnnxValue toOnnx(OnnxWriter& onnx) const override
     {
@@ -51,46 +85,24 @@ public:
         return {m_onnx(onnx, x.name), x.channels};
     }
 
-    std::string toPyTorch(PyTorchWriter& /*torch*/) const override { return python::call(m_module, {}); }
-
-private:
-    Activation::Kind m_kind;
-    OnnxFunction m_onnx;
-    std::string m_module;
-};
-
-class LeakyReluLayer : public LayerType {
-public:
-    LeakyReluLayer()
-        : LayerType(LayerFamily::Activation,
-                    {"leaky_relu",
-                     "Leaky ReLU",
-                     "x, times a slope where it is negative",
-                     {setting::number("slope", "Slope", 0.01, {}, "The factor for negative values.")}})
-    {
-    }
-
-    Variable forward(const LayerCall& call) const override
-    {
-        const auto slope = static_cast<float>(call.settings().number("slope"));
-        return ops::activate(call.tape, call.input(), {Activation::Kind::LeakyRelu, slope});
-    }
-
-    OnnxValue toOnnx(OnnxWriter& onnx) const override
-    {
-        const OnnxValue& x = onnx.inputs().front();
-        return {onnx.add("LeakyRelu", {x.name}, {{"alpha", onnx.number("slope")}}), x.channels};
-    }
-
     std::string toPyTorch(PyTorchWriter& torch) const override
     {
-        return python::call("nn.LeakyReLU", {torch.value("slope")});
+        const std::string code = fmt::format(fmt::runtime(m_pyTorch), m_key.empty() ? "" : torch.value(m_key));
+        return code.starts_with("nn.") ? code : torch.lambda(code);
     }
 
     std::vector<std::string> describe(const Settings& settings, int /*spatialAxes*/) const override
     {
-        return {ifChanged(settings, "slope")};
+        if (m_key.empty() || (settings.isInitial(m_key) && !schema.find(m_key)->required))
+            return {};
+        return {fmt::format("{} {:g}", m_key, settings.number(m_key))};
     }
+
+private:
+    Activation::Kind m_kind;
+    OnnxFunction m_onnx;
+    std::string m_pyTorch;
+    std::string m_key;
 };
 
 class PreluLayer : public LayerType {
@@ -152,24 +164,40 @@ public:
 void addActivations(LayerTypes& types)
 {
     using enum Activation::Kind;
-    const auto plain = [&](Schema schema, Activation::Kind kind, OnnxFunction onnx, const char* module,
+    const auto plain = [&](const Schema& schema, Activation::Kind kind, OnnxFunction onnx, const char* pyTorch,
                            LayerTraits traits = {}) {
-        types.push_back(std::make_unique<PlainActivation>(std::move(schema), kind, std::move(onnx), module, traits));
+        types.push_back(std::make_unique<PlainActivation>(schema, kind, std::move(onnx), pyTorch, traits));
     };
     constexpr LayerTraits squashes{.probabilities = Probabilities::EachValue, .bounded = true};
+    const Setting slope = setting::number("slope", "Slope", 0.01, {}, "The factor for negative values.");
+    const Setting alpha =
+        setting::number("alpha", "Alpha", 1.0, setting::notNegative, "It falls no lower than −alpha.");
+    const Setting exponent = setting::required(
+        setting::number("exponent", "Exponent", 2.0, {}, "Only a whole number can take a negative x."));
 
-    plain({"relu", "ReLU", "max(0, x)"}, Relu, onnxOperator("Relu"), "nn.ReLU", {.canDie = true});
-    plain({"relu6", "ReLU6", "x, held between 0 and 6"}, Relu6, onnxRelu6, "nn.ReLU6",
+    plain({"relu", "ReLU", "max(0, x)"}, Relu, onnxOperator("Relu"), "nn.ReLU()", {.canDie = true});
+    plain({"relu6", "ReLU6", "x, held between 0 and 6"}, Relu6, onnxRelu6, "nn.ReLU6()",
           {.bounded = true, .canDie = true});
-    types.push_back(std::make_unique<LeakyReluLayer>());
+    plain({"leaky_relu", "Leaky ReLU", "x, times a slope where it is negative", {slope}}, LeakyRelu, onnxLeakyRelu,
+          "nn.LeakyReLU({})");
     types.push_back(std::make_unique<PreluLayer>());
-    plain({"gelu", "GELU", "x · Φ(x), with the exact error function"}, Gelu, onnxGelu, "nn.GELU");
-    plain({"silu", "SiLU", "x · sigmoid(x), also called swish"}, Silu, onnxSilu, "nn.SiLU");
-    plain({"hard_swish", "Hard swish", "x · hard_sigmoid(x)"}, HardSwish, onnxOperator("HardSwish"), "nn.Hardswish");
-    plain({"sigmoid", "Sigmoid", "1 / (1 + exp(−x))"}, Sigmoid, onnxOperator("Sigmoid"), "nn.Sigmoid", squashes);
+    plain({"elu", "ELU", "x, or alpha · (exp(x) − 1) where it is negative", {alpha}}, Elu, onnxElu, "nn.ELU({})");
+    plain({"gelu", "GELU", "x · Φ(x), with the exact error function"}, Gelu, onnxGelu, "nn.GELU()");
+    plain({"gelu_tanh", "GELU (tanh)", "x · Φ(x), with Φ approximated by a tanh"}, GeluTanh, onnxGeluTanh,
+          "nn.GELU(\"tanh\")");
+    plain({"silu", "SiLU", "x · sigmoid(x), also called swish"}, Silu, onnxSilu, "nn.SiLU()");
+    plain({"hard_swish", "Hard swish", "x · hard_sigmoid(x)"}, HardSwish, onnxOperator("HardSwish"), "nn.Hardswish()");
+    plain({"mish", "Mish", "x · tanh(softplus(x))"}, Mish, onnxMish, "nn.Mish()");
+    plain({"softplus", "Softplus", "log(1 + exp(x))"}, Softplus, onnxOperator("Softplus"), "nn.Softplus()");
+    plain({"sigmoid", "Sigmoid", "1 / (1 + exp(−x))"}, Sigmoid, onnxOperator("Sigmoid"), "nn.Sigmoid()", squashes);
     plain({"hard_sigmoid", "Hard sigmoid", "x / 6 + ½, held between 0 and 1"}, HardSigmoid,
-          onnxOperator("HardSigmoid", {{"alpha", 1.0F / 6}, {"beta", 0.5F}}), "nn.Hardsigmoid", squashes);
-    plain({"tanh", "Tanh", "The hyperbolic tangent"}, Tanh, onnxOperator("Tanh"), "nn.Tanh", {.bounded = true});
+          onnxOperator("HardSigmoid", {{"alpha", 1.0F / 6}, {"beta", 0.5F}}), "nn.Hardsigmoid()", squashes);
+    plain({"tanh", "Tanh", "The hyperbolic tangent"}, Tanh, onnxOperator("Tanh"), "nn.Tanh()", {.bounded = true});
+    plain({"erf", "Erf", "The error function"}, Erf, onnxOperator("Erf"), "x.erf()", {.bounded = true});
+    plain({"exp", "Exp", "e to the power of x"}, Exp, onnxOperator("Exp"), "x.exp()");
+    plain({"abs", "Abs", "x without its sign"}, Abs, onnxOperator("Abs"), "x.abs()");
+    plain({"power", "Power", "x to a fixed power, such as its square or its root", {exponent}}, Power, onnxPower,
+          "x.pow({})");
     types.push_back(std::make_unique<SoftmaxLayer>());
 }
 

@@ -11,6 +11,11 @@ constexpr std::string_view withoutFunction = R"(def without(parameter: str, laye
     return layer
 )";
 
+constexpr std::string_view anyAxesNormClass = R"(class BatchNormNd(nn.BatchNorm1d):
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(x.flatten(2)).reshape(x.shape)
+)";
+
 Schema batchNormSchema()
 {
     using namespace setting;
@@ -59,8 +64,9 @@ public:
     std::string toPyTorch(PyTorchWriter& torch) const override
     {
         const PlannedLayer& layer = torch.layer;
+        const std::size_t axes = std::max<std::size_t>(layer.input.size() - 1, 1);
         std::string norm =
-            python::call(fmt::format("nn.BatchNorm{}d", std::max<std::size_t>(layer.input.size() - 1, 1)),
+            python::call(axes > 3 ? torch.define(anyAxesNormClass) : fmt::format("nn.BatchNorm{}d", axes),
                          {torch.channels(), ifChanged(layer.settings, "epsilon", "eps=" + torch.value("epsilon")),
                           python::keyword("momentum", fmt::format("{:g}", 1 - layer.settings.number("decay")), "0.1")});
         for (const char* role : {"weight", "bias"}) {

@@ -116,6 +116,12 @@ Variable deferredBatchNorm(Tape& tape, const Variable& x, const BatchNorm& norm,
 Slot runningTable(Tape& tape, const BatchNorm& norm);
 Variable groupNorm(Tape& tape, const Variable& x, Grouping grouping, const Variable& scale, const Variable& shift);
 
+// Attention
+
+/// Turns queries, keys and values, [samples, steps, 3 · channels], into what each step gathers: [samples, steps,
+/// channels]. It is not composed, so that no steps × steps matrix is kept.
+Variable attend(Tape& tape, const Variable& projected, SelfAttention shape);
+
 // Recurrence
 
 /// The weights of one direction, with the gates in the order i, f, g, o.

@@ -122,6 +122,12 @@ public:
     /// `gates` becomes the gradient of what it held before lstmStep(), and dCell that of the cell before.
     virtual void lstmStepGradient(int units, View gates, View cellBefore, View cell, View dy, View dCell) = 0;
 
+    /// `softmaxes` has two values for each step of each head, for attentionGradient(). Neither keeps the scores, so
+    /// memory grows with the steps and not with their square. No output is the view of an input.
+    virtual void attend(SelfAttention shape, View projected, View y, View softmaxes) = 0;
+    virtual void attentionGradient(SelfAttention shape, View projected, View y, View softmaxes, View dy,
+                                   View dProjected) = 0;
+
     // Losses. Each writes a SampleScore for each sample and, optionally, the gradient of the mean loss.
 
     /// `labels` has a class number for each sample. `classWeights` is optional.

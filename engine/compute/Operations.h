@@ -2,6 +2,8 @@
 
 #include "core/Shape.h"
 
+#include <cmath>
+
 /// What the operations of a Backend are told, beside their views.
 namespace strata {
 
@@ -117,6 +119,20 @@ struct Grouping {
     Grid grid;
     int groups = 1;
     float epsilon = 0;
+};
+
+/// Scaled dot-product attention among the steps of each sample. Its projected input is
+/// [samples, steps, 3, heads, headSize], with the queries, the keys and the values in that order.
+struct SelfAttention {
+    int steps = 1;
+    int heads = 1;
+    int headSize = 1;
+    /// A step attends only to itself and to those before it.
+    bool causal = false;
+
+    int channels() const { return heads * headSize; }
+    /// What the product of a query and a key is multiplied by.
+    float factor() const { return 1 / std::sqrt(static_cast<float>(headSize)); }
 };
 
 /// Where a loss puts its results.

@@ -22,8 +22,9 @@ set_source_files_properties(KernelChoice.cpp PROPERTIES COMPILE_DEFINITIONS
 function(cpu_module instruction_set)
     set(target strata-cpu-${instruction_set})
     strata_module(cpu-${instruction_set}
-        SOURCES Activations.cpp Arithmetic.cpp CpuBackend.cpp Depthwise.cpp Losses.cpp Lstm.cpp Normalisation.cpp
-            Pointwise.cpp Pooling.cpp Products.cpp Rows.cpp SmallProduct.cpp WeightGradient.cpp Winograd.cpp
+        SOURCES Activations.cpp Arithmetic.cpp Attention.cpp AttentionHead.cpp CpuBackend.cpp Depthwise.cpp Losses.cpp
+            Lstm.cpp Normalisation.cpp Pointwise.cpp Pooling.cpp Products.cpp Rows.cpp SmallProduct.cpp
+            WeightGradient.cpp Winograd.cpp
         LINKS strata-cpu-common Eigen3::Eigen
         USES strata::compute)
     target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE STRATA_CPU_BUILD="${instruction_set}")

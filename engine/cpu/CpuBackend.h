@@ -59,6 +59,9 @@ public:
                            View dShift) override;
     void lstmStep(int units, View gates, View cellBefore, View cell, View y) override;
     void lstmStepGradient(int units, View gates, View cellBefore, View cell, View dy, View dCell) override;
+    void attend(SelfAttention shape, View projected, View y, View softmaxes) override;
+    void attentionGradient(SelfAttention shape, View projected, View y, View softmaxes, View dy,
+                           View dProjected) override;
     void crossEntropy(float smoothing, View classWeights, View scores, View labels, View results,
                       View gradient) override;
     void binaryCrossEntropy(float smoothing, View scores, View targets, View results, View gradient) override;

@@ -9,6 +9,7 @@ GpuBackend::GpuBackend(std::unique_ptr<Driver> driver)
     : m_driver(std::move(driver)),
       m_kernels(*m_driver),
       m_convolver(*m_driver, m_kernels),
+      m_attender(*m_driver, m_kernels),
       m_divisors(*m_driver),
       m_paths(*m_driver)
 {

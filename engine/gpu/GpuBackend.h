@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/Backend.h"
+#include "gpu/Attention.h"
 #include "gpu/Convolver.h"
 
 namespace strata::gpu {
@@ -68,6 +69,10 @@ public:
     void lstmStep(int units, View gates, View cellBefore, View cell, View y) override;
     void lstmStepGradient(int units, View gates, View cellBefore, View cell, View dy, View dCell) override;
 
+    void attend(SelfAttention shape, View projected, View y, View softmaxes) override;
+    void attentionGradient(SelfAttention shape, View projected, View y, View softmaxes, View dy,
+                           View dProjected) override;
+
     void crossEntropy(float smoothing, View classWeights, View scores, View labels, View results,
                       View gradient) override;
     void binaryCrossEntropy(float smoothing, View scores, View targets, View results, View gradient) override;
@@ -88,6 +93,7 @@ private:
     std::unique_ptr<Driver> m_driver;
     Kernels m_kernels;
     Convolver m_convolver;
+    Attender m_attender;
     Scratch m_divisors;
     Scratch m_paths;
     /// Taken in turn, so that the host fills one while the others are on their way.

@@ -155,6 +155,17 @@ void GpuBackend::groupNormGradient(Grouping grouping, View scale, View moments, 
                       moments, x, dy, dx);
 }
 
+void GpuBackend::attend(SelfAttention shape, View projected, View y, View /*softmaxes*/)
+{
+    m_attender.forward(shape, projected, y);
+}
+
+void GpuBackend::attentionGradient(SelfAttention shape, View projected, View /*y*/, View /*softmaxes*/, View dy,
+                                   View dProjected)
+{
+    m_attender.backward(shape, projected, dy, dProjected);
+}
+
 void GpuBackend::lstmStep(int units, View gates, View cellBefore, View cell, View y)
 {
     m_kernels.forEach("lstmStep", cell.size, units, gates, cellBefore, cell, y);

@@ -18,6 +18,7 @@ strataKernelFiles:
     .incbin "gpu/kernels/Normalisation.cl"
     .incbin "gpu/kernels/Sums.cl"
     .incbin "gpu/kernels/Windows.cl"
+    .incbin "gpu/kernels/Attention.cl"
     .incbin "gpu/kernels/Losses.cl"
     .byte 0
     .popsection

@@ -21,6 +21,7 @@ static LayerTypes makeTypes()
     REGISTER(addLstm);
     REGISTER(addGru);
     REGISTER(addTokens);
+    REGISTER(addAttention);
     REGISTER(addBatchNorm);
     REGISTER(addSampleNorms);
     REGISTER(addScales);

@@ -16,7 +16,8 @@ constexpr const char* residual = R"(
     {"type": "conv", "filters": 4, "kernel": 3, "l2": 0.01},
     {"type": "branches", "merge": "add", "branches": [
         [{"type": "batch_norm"}, {"type": "relu"}, {"type": "conv", "filters": 4, "kernel": 1}], []]},
-    {"type": "dropout", "rate": 0.2}, {"type": "flatten"}, {"type": "dense", "units": 6},
+    {"type": "dropout", "rate": 0.2}, {"type": "columns"}, {"type": "attention", "heads": 3},
+    {"type": "flatten"}, {"type": "dense", "units": 6},
     {"type": "dense", "name": "once", "units": 6}, {"type": "batch_norm", "epsilon": 0.01}, {"type": "tanh"},
     {"type": "dense", "units": 6, "shares": "once"}, {"type": "dense", "units": 2})";
 

@@ -248,6 +248,26 @@ void addNormalisations(Cases& all)
                        }});
 }
 
+void addAttention(Cases& all, Coverage coverage)
+{
+    std::vector<SelfAttention> shapes = {{7, 3, 2}, {90, 2, 12, true}};
+    if (coverage == Coverage::Full) // A GPU takes the last in turns that part a sample.
+        shapes.insert(shapes.end(), {{1, 1, 1}, {197, 2, 64}, {2100, 1, 1, true}});
+    for (const SelfAttention shape : shapes) {
+        const auto run = [=](Backend& on, Arrays& a) {
+            const std::int64_t size = 2 * shape.steps * shape.channels();
+            const View projected = a.uniform(3 * size, -1.5, 1.5), y = a.output(size), dy = a.uniform(size);
+            const View softmaxes = a.unchecked(2 * size / shape.headSize);
+            on.attend(shape, projected, y, softmaxes);
+            on.attentionGradient(shape, projected, y, softmaxes, dy, a.output(3 * size));
+        };
+        all.push_back({"attend and its gradient",
+                       fmt::format("{} steps, {} heads of {}{}", shape.steps, shape.heads, shape.headSize,
+                                   shape.causal ? ", causal" : ""),
+                       run, Rounding::Products});
+    }
+}
+
 /// Lines that end at different steps, with no text, a doubled letter, and longer texts.
 Case ctcCase(int samples, Grid grid, int longest)
 {
@@ -321,6 +341,7 @@ std::vector<Case> cases(Coverage coverage)
     addPools(all);
     addActivations(all);
     addNormalisations(all);
+    addAttention(all, coverage);
     addLosses(all, coverage);
     addUpdates(all);
     return all;

@@ -35,18 +35,24 @@ double sizeOf(const LayerSummary& layer)
     return size;
 }
 
-std::string layerEvidence(const std::vector<LayerSummary>& layers)
+/// There is a summary for each of the plan's nodes.
+std::string layerEvidence(const std::vector<LayerSummary>& summaries, const Plan& plan)
 {
-    if (layers.empty())
+    if (summaries.empty())
         return {};
-    const auto first = std::ranges::find(layers, false, &LayerSummary::finite);
-    if (first == layers.end()) {
+    std::size_t first = 0;
+    while (first < summaries.size() && (summaries[first].finite || !plan.nodes[first].reachesOutput))
+        ++first;
+    if (first == summaries.size()) {
         return fmt::format("Every layer's output is finite; that of the last, {}, reaches about {:.2g}. ",
-                           layers.back().path, sizeOf(layers.back()));
+                           summaries.back().path, sizeOf(summaries.back()));
     }
-    std::string text = fmt::format("The first layer whose output is not finite is {}", first->path);
-    if (first != layers.begin())
-        text += fmt::format("; before it, that of {} reaches about {:.2g}", first[-1].path, sizeOf(first[-1]));
+    std::string text = fmt::format("The first layer whose output is not finite is {}", summaries[first].path);
+    const int largest = std::ranges::max(
+        plan.nodes[first].inputs, {}, [&](int input) { return input == modelInput ? -1 : sizeOf(summaries[input]); });
+    if (largest != modelInput)
+        text += fmt::format("; before it, that of {} reaches about {:.2g}", summaries[largest].path,
+                            sizeOf(summaries[largest]));
     return text + ". ";
 }
 
@@ -81,7 +87,7 @@ Diagnosis explainDivergence(const Watcher::Breakdown& breakdown, Trainer& traine
         .text = fmt::format("{} at step {}: the run has diverged.", breakdown.symptom, formatCount(breakdown.step)),
         .advice = adviceFor(breakdown, trainer.stepsDone())};
     try {
-        diagnosis.evidence = layerEvidence(replay(breakdown.batch, trainer, experiment, dataset));
+        diagnosis.evidence = layerEvidence(replay(breakdown.batch, trainer, experiment, dataset), trainer.plan());
         diagnosis.evidence += tensorEvidence(trainer);
     } catch (const std::exception& error) {
         diagnosis.evidence = fmt::format("The layers could not be examined: {}", error.what());

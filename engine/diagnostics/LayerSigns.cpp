@@ -1,12 +1,13 @@
 #include "diagnostics/LayerSigns.h"
 
 #include "core/Text.h"
-#include "training/Probe.h"
+#include "layers/Attention.h"
+#include "layers/Catalogue.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 namespace strata {
 namespace {
@@ -24,22 +25,32 @@ std::string listed(std::vector<std::string> items)
     return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
 }
 
-/// The gradient of a norm's scale is small by nature wherever another norm follows.
-std::vector<const LayerSnapshot*> layersWithMatrices(const Snapshot& snapshot, const Plan& plan)
+struct LearningLayer {
+    std::string path;
+    double gradient = 0;
+    double update = 0;
+    /// The update as it would be without the layer's rate_scale.
+    double unscaledUpdate = 0;
+};
+
+/// The gradient of a norm's scale is small by nature wherever another norm follows, and learned positions are no step
+/// on the gradient's way. A layer that the output does not depend on has none.
+std::vector<LearningLayer> layersWithMatrices(const Snapshot& snapshot, const Plan& plan)
 {
-    std::set<std::string_view> paths;
+    std::map<std::string_view, double> rateScales;
     for (const PlannedLayer& layer : plan.nodes) {
-        for (const auto& [role, index] : layer.tensors) {
-            if (plan.tensors[index].shape.size() > 1)
-                paths.insert(layer.path);
-        }
+        const bool hasMatrix = choosesItsChannels(typeOf(layer.settings).family) || layers::isAttention(layer);
+        if (hasMatrix && layer.reachesOutput && !layer.tensors.empty())
+            rateScales[layer.path] = plan.tensors[layer.tensors.begin()->second].rateScale;
     }
-    std::vector<const LayerSnapshot*> layers;
+    std::vector<LearningLayer> learning;
     for (const LayerSnapshot& layer : snapshot.layers) {
-        if (layer.gradientNorm && layer.updateRatio && paths.contains(layer.path))
-            layers.push_back(&layer);
+        const auto scale = rateScales.find(layer.path);
+        if (layer.gradientNorm && layer.updateRatio && scale != rateScales.end() && scale->second > 0)
+            learning.push_back(
+                {layer.path, *layer.gradientNorm, *layer.updateRatio, *layer.updateRatio / scale->second});
     }
-    return layers;
+    return learning;
 }
 
 } // namespace
@@ -70,21 +81,18 @@ std::optional<Diagnosis> vanishingGradients(const Snapshot& snapshot, const Plan
 {
     constexpr double faintGradient = 1e-4;
     constexpr double faintUpdate = 1e-2;
-    const std::vector<const LayerSnapshot*> layers = layersWithMatrices(snapshot, plan);
-    if (layers.empty())
+    const std::vector<LearningLayer> learning = layersWithMatrices(snapshot, plan);
+    if (learning.empty())
         return std::nullopt;
-    const auto gradientOf = [](const LayerSnapshot* layer) { return *layer->gradientNorm; };
-    const auto updateOf = [](const LayerSnapshot* layer) { return *layer->updateRatio; };
-    const LayerSnapshot* strongest = std::ranges::max(layers, {}, gradientOf);
-    const double largestUpdate = updateOf(std::ranges::max(layers, {}, updateOf));
+    const LearningLayer strongest = std::ranges::max(learning, {}, &LearningLayer::gradient);
+    const double largestUpdate = std::ranges::max(learning, {}, &LearningLayer::unscaledUpdate).unscaledUpdate;
 
     std::vector<std::string> paths;
-    const LayerSnapshot* weakest = strongest;
-    for (const LayerSnapshot* layer : layers) {
-        if (gradientOf(layer) < faintGradient * gradientOf(strongest) &&
-            updateOf(layer) < faintUpdate * largestUpdate) {
-            paths.push_back(layer->path);
-            weakest = std::ranges::min(weakest, layer, {}, gradientOf);
+    const LearningLayer* weakest = &strongest;
+    for (const LearningLayer& layer : learning) {
+        if (layer.gradient < faintGradient * strongest.gradient && layer.unscaledUpdate < faintUpdate * largestUpdate) {
+            paths.push_back(layer.path);
+            weakest = layer.gradient < weakest->gradient ? &layer : weakest;
         }
     }
     if (paths.empty())
@@ -93,10 +101,9 @@ std::optional<Diagnosis> vanishingGradients(const Snapshot& snapshot, const Plan
         .topic = Topic::VanishingGradients,
         .text = fmt::format("The gradient vanishes before it reaches {}, which hardly {}.", listed(paths),
                             paths.size() == 1 ? "learns" : "learn"),
-        .evidence =
-            fmt::format("Its norm is {:.2g} at {} and {:.2g} at {}, whose weights change by {:.2g} of their "
-                        "size in a step.",
-                        gradientOf(strongest), strongest->path, gradientOf(weakest), weakest->path, updateOf(weakest)),
+        .evidence = fmt::format("Its norm is {:.2g} at {} and {:.2g} at {}, whose weights change by {:.2g} of their "
+                                "size in a step.",
+                                strongest.gradient, strongest.path, weakest->gradient, weakest->path, weakest->update),
         .advice = "Use relu in place of sigmoid or tanh, add batch_norm or residual blocks, or use fewer layers. "
                   "Check that no init is far smaller than the default."};
 }

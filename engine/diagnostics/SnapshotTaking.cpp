@@ -66,6 +66,9 @@ void addNorms(LayerSnapshot& figures, const PlannedLayer& layer, const std::map<
 /// The probe's memory comes on top of the step's, so large samples go through it a few at a time.
 std::map<std::string, std::vector<float>> channelSums(const Probe& probe, const Batch& batch, const Plan& plan)
 {
+    if (std::ranges::none_of(plan.nodes,
+                             [](const PlannedLayer& layer) { return typeOf(layer.settings).traits.canDie; }))
+        return {};
     constexpr std::int64_t mostValues = 4 << 20;
     const std::int64_t atOnce = std::max<std::int64_t>(mostValues / std::max<std::int64_t>(plan.largestOutput, 1), 2);
     const std::int64_t sampleSize = std::ssize(batch.inputs) / batch.samples;

@@ -1,8 +1,12 @@
 #include "evaluation/Explanation.h"
 
+#include "core/Error.h"
 #include "data/transforms/Grid.h"
 #include "evaluation/Inference.h"
+#include "evaluation/Placement.h"
+#include "layers/Attention.h"
 #include "layers/Catalogue.h"
+#include "network/Network.h"
 #include "tasks/Decoding.h"
 #include "training/Probe.h"
 
@@ -59,29 +63,97 @@ void moveChannelsLast(Tensor& tensor)
         tensor.values[at % positions * channels + at / positions] = before[at];
 }
 
+using Placements = std::vector<std::optional<Placement>>;
+
+bool isMapped(const std::optional<Placement>& placement)
+{
+    return placement && !placement->isColumns;
+}
+
+/// Whether an output of the layer may depend on other positions than its own.
+bool mixesPositions(const PlannedLayer& layer, const std::optional<Placement>& placement)
+{
+    const LayerFamily family = typeOf(layer.settings).family;
+    return !placement || layers::isAttention(layer) || family == LayerFamily::Recurrent || !layer.window.empty();
+}
+
+/// For each node, whether all its positions reach the model's output. After a ViT's last attention, only one does.
+std::vector<bool> countsEverywhere(const Plan& plan, const Placements& placements)
+{
+    std::vector<bool> counts(plan.nodes.size());
+    for (int node = plan.outputNode(); node >= 0; --node) {
+        const PlannedLayer& layer = plan.nodes[node];
+        counts[node] = counts[node] || node == plan.outputNode();
+        if (!layer.reachesOutput || takesOneStep(layer) || !(counts[node] || mixesPositions(layer, placements[node])))
+            continue;
+        for (const int input : layer.inputs) {
+            if (input != modelInput)
+                counts[input] = true;
+        }
+    }
+    return counts;
+}
+
+Placement placementAt(const Plan& plan, const std::string& path)
+{
+    const PlannedLayer* layer = plan.find(path);
+    const std::optional<Placement> placement = layer ? placementsOf(plan)[layer - plan.nodes.data()] : std::nullopt;
+    if (!placement)
+        throw InputError("The model has no layer \"{}\" whose output lies over the input.", path);
+    return *placement;
+}
+
+/// The shape in which a layer's weights meet the input, and whether they have their channels first.
+struct FilterLayout {
+    Shape shape;
+    bool channelsFirst = true;
+};
+
+std::optional<FilterLayout> filterLayoutOf(const Plan& plan, const PlannedLayer& layer)
+{
+    const PlannedLayer* flatten = nullptr;
+    for (int node = layer.inputs.front(); node != modelInput; node = plan.nodes[node].inputs.front()) {
+        if (plan.nodes[node].settings.type() == "flatten")
+            flatten = &plan.nodes[node];
+    }
+    if (layer.settings.type() == "dense" && flatten && flatten->input.size() == plan.input.size())
+        return FilterLayout{flatten->input, flatten->settings.text("order") == "channels_first"};
+    if (layer.settings.type() != "conv" || layer.input.size() != plan.input.size())
+        return {};
+    const Shape& weight = plan.tensors[layer.tensors.at("weight")].shape;
+    Shape kernel(weight.begin() + 2, weight.end());
+    kernel.push_back(weight[1]);
+    return FilterLayout{kernel};
+}
+
 } // namespace
 
 std::vector<const PlannedLayer*> mappedLayers(const Plan& plan)
 {
-    std::vector<const PlannedLayer*> layers;
-    for (const PlannedLayer& layer : plan.nodes) {
-        if (plan.input.size() > 1 && layer.output.size() == plan.input.size())
-            layers.push_back(&layer);
+    const Placements placements = placementsOf(plan);
+    std::vector<const PlannedLayer*> mapped;
+    for (std::size_t node = 0; node < placements.size(); ++node) {
+        if (isMapped(placements[node]))
+            mapped.push_back(&plan.nodes[node]);
     }
-    return layers;
+    return mapped;
 }
 
 const PlannedLayer* usualGradCamLayer(const Plan& plan)
 {
-    const std::vector<const PlannedLayer*> layers = mappedLayers(plan);
-    const auto found = std::find_if(layers.rbegin(), layers.rend(), [](const PlannedLayer* layer) {
-        const LayerFamily family = typeOf(layer->settings).family;
-        return layer->address.size() == 1 && elementCount(layer->output) > layer->output.back() &&
-               family != LayerFamily::Pooling && family != LayerFamily::Dropout;
-    });
-    if (found != layers.rend())
-        return *found;
-    return layers.empty() ? nullptr : layers.front();
+    const Placements placements = placementsOf(plan);
+    const std::vector<bool> counts = countsEverywhere(plan, placements);
+    const bool isTransformer = !attentionLayers(plan).empty();
+    for (int node = plan.outputNode(); node >= 0; --node) {
+        const PlannedLayer& layer = plan.nodes[node];
+        const LayerFamily family = typeOf(layer.settings).family;
+        if (isMapped(placements[node]) && elementCount(placements[node]->grid) > 1 && counts[node] &&
+            (isTransformer || layer.address.size() == 1) && family != LayerFamily::Pooling &&
+            family != LayerFamily::Dropout)
+            return &layer;
+    }
+    const std::vector<const PlannedLayer*> mapped = mappedLayers(plan);
+    return mapped.empty() ? nullptr : mapped.front();
 }
 
 Tensor gradCam(const Tensor& output, const Tensor& gradient, const Shape& input)
@@ -106,6 +178,15 @@ Tensor gradCam(const Tensor& output, const Tensor& gradient, const Shape& input)
     return heat;
 }
 
+Tensor inBlocksOver(const Shape& input, const Tensor& map)
+{
+    data::Grid cells(data::Extent::of(map.shape));
+    cells.values = map.values;
+    Tensor blocks{input, data::resizedNearest(cells, data::Extent::of(input).sizes).values};
+    blocks.shape.back() = 1;
+    return blocks;
+}
+
 Explanation explain(const TrainedModel& model, const Batch& batch, const ExplanationRequest& request,
                     const Progress& progress)
 {
@@ -113,6 +194,7 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
     Inference inference(model);
     const Probe probe(inference.weights(), model.experiment.model, model.experiment.training,
                       [&] { report(progress, "Looking inside the model", 0); });
+    const Plan plan = planFor(batch.shape, model.experiment.model, inference.weights());
     const auto outputOf = [&](const std::string& path) {
         return withoutBatchAxis(probe.outputs(batch, {path}).at(path));
     };
@@ -121,7 +203,9 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
                            scoredSampleOf(question, batch, 0, inference.evaluator().predict(batch).front())};
     result.subject = request.subject ? request.subject : usualSubject(*question.task, result.scoredSample);
     if (!request.featureLayer.empty())
-        result.features = outputOf(request.featureLayer);
+        result.features = onGrid(outputOf(request.featureLayer), placementAt(plan, request.featureLayer));
+    if (request.attentionLayer)
+        result.attention = attentionMaps(plan, inference.weights(), probe, batch, *request.attentionLayer);
     if (request.gradCamLayer.empty() || !result.subject)
         return result;
 
@@ -139,36 +223,29 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
         std::ranges::transform(outputs, attribution.gradient.values, outputs.begin(), std::multiplies());
         std::ranges::fill(attribution.gradient.values, 1.0F);
     }
-    result.heat = gradCam(withoutBatchAxis(std::move(attribution.output)),
-                          withoutBatchAxis(std::move(attribution.gradient)), batch.shape);
+    const Placement placement = placementAt(plan, request.gradCamLayer);
+    result.heat = gradCam(onGrid(attribution.output, placement), onGrid(attribution.gradient, placement), batch.shape);
     return result;
 }
 
 Filters firstFilters(const TrainedModel& model)
 {
     const Plan& plan = model.plan;
-    const auto familyOf = [](const PlannedLayer& layer) { return typeOf(layer.settings).family; };
-    const auto first = std::ranges::find_if(plan.nodes, choosesItsChannels, familyOf);
-    if (first == plan.nodes.end() || !first->tensors.contains("weight"))
+    const auto first = std::ranges::find_if(plan.nodes, [](const PlannedLayer& layer) {
+        return layer.reachesOutput && (choosesItsChannels(typeOf(layer.settings).family) || layers::isAttention(layer));
+    });
+    const std::optional<FilterLayout> layout = first == plan.nodes.end() ? std::nullopt : filterLayoutOf(plan, *first);
+    if (!layout)
         return {};
-    const bool isKernel = familyOf(*first) == LayerFamily::Convolution;
-    const auto flatten = std::find_if(plan.nodes.begin(), first,
-                                      [](const PlannedLayer& layer) { return layer.settings.type() == "flatten"; });
-    if (!isKernel && flatten == first)
-        return {};
-
     const Tensor& weight = model.weights.at(plan.tensors[first->tensors.at("weight")].name);
-    Shape shape = isKernel ? Shape(weight.shape.begin() + 1, weight.shape.end()) : flatten->input;
-    if (isKernel)
-        std::ranges::rotate(shape, shape.begin() + 1);
-    const std::int64_t size = elementCount(shape);
-    if (shape.size() < 2 || size * weight.shape.front() != std::ssize(weight.values))
+    const std::int64_t size = elementCount(layout->shape);
+    if (layout->shape.size() < 2 || size * weight.shape.front() != std::ssize(weight.values))
         return {};
 
     Filters result{.layer = first->path};
     for (auto start = weight.values.begin(); start != weight.values.end(); start += size) {
-        result.filters.push_back({shape, {start, start + size}});
-        if (isKernel || flatten->settings.text("order") == "channels_first")
+        result.filters.push_back({layout->shape, {start, start + size}});
+        if (layout->channelsFirst)
             moveChannelsLast(result.filters.back());
     }
     return result;

@@ -2,22 +2,27 @@
 
 #include "core/Progress.h"
 #include "core/Tensors.h"
+#include "evaluation/AttentionMaps.h"
 #include "evaluation/Question.h"
 #include "graph/Plan.h"
 
 /// What goes on inside a model for one sample.
 namespace strata {
 
-/// The layers whose outputs still have the input's axes, and so can be shown as maps, in the order in which they end.
+/// The layers whose outputs can be shown as maps, in the order in which they end: those that still have the input's
+/// axes, and those whose tokens can be laid back on their grid.
 std::vector<const PlannedLayer*> mappedLayers(const Plan& plan);
 
-/// Where Grad-CAM is usually taken: the last mapped layer of the stack itself that has more than one position and is
-/// no pool. Null if no layer is mapped.
+/// Where Grad-CAM is usually taken: the last mapped layer that has several positions, all of which reach the output,
+/// and is no pool. Only in a transformer may it lie in a container. Null if no layer is mapped.
 const PlannedLayer* usualGradCamLayer(const Plan& plan);
 
 /// Weighs each channel of `output` by the mean of its gradient, sums them and keeps what is positive. The result has
 /// one channel and the other axes of `input`. Its highest value is 1, unless nothing speaks for the score.
 Tensor gradCam(const Tensor& output, const Tensor& gradient, const Shape& input);
+
+/// Enlarges a map of one channel to the other axes of `input`, in blocks that show its cells.
+Tensor inBlocksOver(const Shape& input, const Tensor& map);
 
 struct ExplanationRequest {
     /// Paths of mapped layers. An empty one leaves that part out.
@@ -25,15 +30,18 @@ struct ExplanationRequest {
     std::string gradCamLayer;
     /// The index in Question::names that Grad-CAM explains. By default the highest output, or the first character.
     std::optional<int> subject;
+    /// The path that attentionMaps() takes. None leaves them out.
+    std::optional<std::string> attentionLayer;
 };
 
 struct Explanation {
     ScoredSample scoredSample;
-    /// The feature layer's output.
+    /// The feature layer's output, on its grid.
     Tensor features;
     /// None for a line in which nothing was read.
     std::optional<int> subject;
     Tensor heat;
+    std::optional<AttentionMaps> attention;
 };
 
 /// Works on the CPU. The batch has one sample.

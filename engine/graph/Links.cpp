@@ -195,7 +195,6 @@ void explainLinkProblems(Plan& plan)
 void markUnreadNodes(Plan& plan)
 {
     const std::vector<NodeList> readers = plan.readers();
-    std::vector<bool> reachesOutput(plan.nodes.size());
     std::vector<bool> getsGradient(plan.tensors.size());
     for (int index = plan.outputNode(); index >= 0; --index) {
         PlannedLayer& node = plan.nodes[index];
@@ -204,10 +203,11 @@ void markUnreadNodes(Plan& plan)
         // A link may pass over a block's own node, and read its last layer.
         const bool isReadWithin = producer != index && producer != modelInput && readers[producer].size() > 1;
         node.isUnread = !isOutput && readers[index].empty() && !isReadWithin;
-        reachesOutput[index] =
-            isOutput || std::ranges::any_of(readers[index], [&](int reader) { return bool{reachesOutput[reader]}; });
+        node.reachesOutput = isOutput || std::ranges::any_of(readers[index], [&](int reader) {
+                                 return plan.nodes[reader].reachesOutput;
+                             });
         for (const auto& [role, tensor] : node.tensors)
-            getsGradient[tensor] = getsGradient[tensor] || reachesOutput[index];
+            getsGradient[tensor] = getsGradient[tensor] || node.reachesOutput;
     }
     // As in PyTorch, weight decay passes over a tensor that has no gradient.
     for (std::size_t tensor = 0; tensor < plan.tensors.size(); ++tensor) {

@@ -102,6 +102,8 @@ struct PlannedLayer {
     bool frozen = false;
     /// No layer reads its output, and that is not the model's.
     bool isUnread = false;
+    /// The model's output depends on it, so it gets a gradient.
+    bool reachesOutput = true;
     /// It is among Plan::outputActivations.
     bool isOutputActivation = false;
     /// These index Plan::tensors by role, such as "weight". A sharing layer has its owner's.

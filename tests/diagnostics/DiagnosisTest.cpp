@@ -193,6 +193,38 @@ private slots:
         QVERIFY(clinic.findings[0].text.find("scores") == std::string::npos);
     }
 
+    void layersThatAreNotMeantToLearnHaveNoVanishingGradient()
+    {
+        Clinic clinic;
+        clinic.run(clinic.request(R"({"type": "dense", "name": "spare", "units": 4},
+            {"type": "dense", "from": "input", "units": 8, "rate_scale": 0}, {"type": "tanh"},)",
+                                  R"("optimizer": {"type": "sgd"}, "learning_rate": 0.1, "steps": 60)"));
+        QCOMPARE(clinic.topics(), "");
+    }
+
+    void aHealthyTransformerRaisesNothing()
+    {
+        Clinic clinic;
+        clinic.useTable({.rows = 2000});
+        clinic.run(clinic.request(R"({"type": "reshape", "shape": [8, 1]}, {"type": "dense", "units": 8},
+            {"type": "tokens", "class_token": true}, {"type": "block", "repeat": 2, "layers": [
+                {"type": "branches", "merge": "add", "branches": [
+                    [{"type": "layer_norm"}, {"type": "attention", "heads": 2}, {"type": "scale", "initial": 1e-5}], []]}]},
+            {"type": "layer_norm"}, {"type": "take"},)",
+                                  R"("optimizer": {"type": "adamw"}, "learning_rate": 0.003, "steps": 120)"));
+        QCOMPARE(clinic.topics(), "");
+    }
+
+    void divergenceNamesWhatTheLayerReads()
+    {
+        Clinic clinic;
+        clinic.run(clinic.request(std::string(hiddenLayer) + R"({"type": "tanh", "name": "spare"},)",
+                                  R"("optimizer": {"type": "sgd"}, "epochs": 5, "monitoring": false,
+            "learning_rate": {"type": "piecewise", "boundaries": [12], "values": [0.01, 1e30]})",
+                                  {"model.layers.scores.from=relu"}));
+        VERIFY_CONTAINS(clinic.findings.at(0).evidence, "not finite is scores; before it, that of relu");
+    }
+
     void aHighRateKillsUnits()
     {
         Clinic clinic;

@@ -172,11 +172,48 @@ private slots:
         auto& view = stage.find<SampleView>();
         QTRY_COMPARE(view.tile().pictures.size(), 2U);
         QCOMPARE(view.tile().slices, 8);
+        QVERIFY(!stage.find<SampleGrid>("attention").isVisible());
         QCOMPARE(stage.find<SampleGrid>("features").tiles().size(), 3U);
         QTRY_COMPARE(stage.find<SampleGrid>("filters").tiles().size(), 3U);
         const QImage middle = view.grab().toImage();
         view.parentWidget()->findChild<QSlider*>()->setValue(0);
         QVERIFY(view.grab().toImage() != middle);
+    }
+
+    void showsATransformersAttention()
+    {
+        Stage stage;
+        stage.session.show(trained(stage.scratch.write("vit.json", R"({"format": 1,
+            "model": {"input": [8, 8, 1], "layers": [{"type": "conv", "filters": 6, "kernel": 2, "stride": 2},
+                {"type": "tokens", "class_token": true},
+                {"type": "block", "name": "encoder", "repeat": 2, "layers": [
+                    {"type": "layer_norm", "name": "norm"}, {"type": "attention", "heads": 3}]},
+                {"type": "take"}, {"type": "dense", "units": 2}]},
+            "data": {"train": {"synthetic": "blobs", "count": 20}}, "training": {"steps": 1}})"))
+                               .path());
+        QTRY_VERIFY(!stage.judged().empty());
+        stage.find<QTabWidget>().setCurrentIndex(2);
+        const auto& view = stage.find<SampleView>();
+        const auto& maps = stage.find<SampleGrid>("attention");
+        QTRY_COMPARE(view.tile().pictures.size(), 3U);
+        QCOMPARE(view.tile().captions[2].text, "Attention rollout");
+        QCOMPARE(stage.find<QComboBox>("gradCamLayer").currentText(), "encoder.1.norm");
+        QCOMPARE(maps.tiles().size(), 2U);
+        QVERIFY(stage.text().contains("From the class token"));
+        const QImage firstLayer = maps.tiles()[0].pictures.front();
+
+        stage.pick("attentionLayer", stage.find<QComboBox>("attentionLayer").findText("encoder.0.attention"));
+        QTRY_COMPARE(maps.tiles().size(), 3U);
+        QCOMPARE(maps.tiles()[2].label, "Head 3");
+        QCOMPARE(view.tile().pictures[2], firstLayer);
+    }
+
+    void laysAttentionOverTheSampleInBlocks()
+    {
+        const Tile sample{.shape = {1, 4, 1}, .pictures = {pictureOf({{1, 4, 1}, {0, 0, 0, 0}})}};
+        const Tile tile = attentionTile({{1, 2, 1}, {0.25, 0.5}}, &sample, {});
+        QCOMPARE(tile.pictures.front(), heatOver(sample.pictures.front(), {{1, 4, 1}, {0, 0, 1, 1}}));
+        QCOMPARE(tile.name, "From 0.25 to 0.5");
     }
 
     void reachesOneCellAmongAMillion()

@@ -5,6 +5,7 @@
 #include "samples/SampleGrid.h"
 
 #include <QBoxLayout>
+#include <QEvent>
 #include <QSlider>
 
 namespace strata {
@@ -53,6 +54,7 @@ MapCard::MapCard(const char* name, const QString& heading, QWidget* choice, QWid
     m_grid->setAccessibleName(heading);
     m_grid->setSide(72);
     m_note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_note->installEventFilter(this);
     auto* body = new QWidget;
     auto* column = new QVBoxLayout(body);
     column->setContentsMargins(spacing::normal, spacing::tight, 0, 0);
@@ -70,9 +72,23 @@ MapCard::MapCard(const char* name, const QString& heading, QWidget* choice, QWid
 
 void MapCard::setTiles(std::vector<Tile> tiles, const QString& note)
 {
-    m_note->setText(note);
+    m_wholeNote = note;
+    fitNote();
     m_slice->setSlices(tiles.empty() ? 1 : tiles.front().slices);
     m_grid->setTiles(std::move(tiles));
+}
+
+bool MapCard::eventFilter(QObject* watched, QEvent* event)
+{
+    if (event->type() == QEvent::Resize)
+        fitNote();
+    return QFrame::eventFilter(watched, event);
+}
+
+void MapCard::fitNote()
+{
+    m_note->setText(m_note->fontMetrics().elidedText(m_wholeNote, Qt::ElideRight, m_note->width()));
+    m_note->setToolTip(m_note->text() == m_wholeNote ? QString() : plainToolTip(m_wholeNote));
 }
 
 } // namespace strata

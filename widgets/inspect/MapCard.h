@@ -40,7 +40,13 @@ public:
     /// `note` says what they are, or why there are none.
     void setTiles(std::vector<Tile> tiles, const QString& note);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
+    void fitNote();
+
+    QString m_wholeNote;
     SampleGrid* m_grid;
     PlainLabel* m_note;
     SliceSlider* m_slice;

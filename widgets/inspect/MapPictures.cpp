@@ -1,5 +1,7 @@
 #include "inspect/MapPictures.h"
 
+#include "evaluation/Explanation.h"
+
 #include <QCoreApplication>
 
 #include <algorithm>
@@ -15,7 +17,7 @@ constexpr int mostTiles = 512;
 QColor glow(double level)
 {
     static constexpr std::array<QRgb, 5> stops{0x07051a, 0x57106e, 0xbc3754, 0xf98e09, 0xfcf6a0};
-    const double place = std::clamp(level, 0.0, 1.0) * (stops.size() - 1);
+    const double place = (level > 0 ? std::min(level, 1.0) : 0) * (stops.size() - 1);
     const auto below = std::min(static_cast<std::size_t>(place), stops.size() - 2);
     return blend(stops[below + 1], stops[below], place - static_cast<double>(below));
 }
@@ -57,6 +59,15 @@ Tensor sideBySide(const Tensor& tensor)
     return wide;
 }
 
+/// Spreads the values from 0 to 1, and returns the lowest and the highest that there were.
+std::pair<float, float> stretch(Tensor& map)
+{
+    const auto [low, high] = std::ranges::minmax(map.values);
+    for (float& value : map.values)
+        value = high > low ? (value - low) / (high - low) : 0;
+    return {low, high};
+}
+
 Tile mapTile(const Tensor& tensor, const QImage& picture, const QString& label, float low, float high)
 {
     return {.label = label,
@@ -81,9 +92,7 @@ std::vector<Tile> featureTiles(const Tensor& features)
     std::vector<Tile> tiles;
     for (int channel = 0; channel < std::min(features.shape.back(), mostTiles); ++channel) {
         Tensor map = channelOf(features, channel);
-        const auto [low, high] = std::ranges::minmax(map.values);
-        for (float& value : map.values)
-            value = high > low ? (value - low) / (high - low) : 0;
+        const auto [low, high] = stretch(map);
         tiles.push_back(mapTile(map, glowing(pictureOf(map)), QString::number(channel), low, high));
     }
     return tiles;
@@ -102,6 +111,16 @@ std::vector<Tile> filterTiles(const std::vector<Tensor>& filters)
         tiles.push_back(mapTile(filter, pictureOf(shown), QString::number(index), low, high));
     }
     return tiles;
+}
+
+Tile attentionTile(const Tensor& map, const Tile* sample, const QString& label)
+{
+    Tensor heat = map;
+    const auto [low, high] = stretch(heat);
+    if (!sample)
+        return mapTile(heat, glowing(pictureOf(heat)), label, low, high);
+    heat = inBlocksOver(sample->shape, heat);
+    return mapTile(heat, heatOver(sample->pictures.front(), heat), label, low, high);
 }
 
 QImage heatOver(const QImage& picture, const Tensor& heat)

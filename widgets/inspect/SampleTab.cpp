@@ -4,6 +4,7 @@
 #include "common/Icons.h"
 #include "common/Numbers.h"
 #include "common/TableCard.h"
+#include "inspect/AttentionCard.h"
 #include "inspect/MapCard.h"
 #include "inspect/MapPictures.h"
 #include "inspect/PredictionText.h"
@@ -68,8 +69,19 @@ struct SampleTab::Shown {
     {
         explanation.features.values = {};
         tile.captions.push_back({tr("As the network gets it"), &Colours::mutedText});
-        if (explanation.heat.values.empty())
+        if (!explanation.heat.values.empty())
+            addGradCam();
+        if (!explanation.attention)
             return;
+        attention.emplace(*explanation.attention, model.plan, *request.attentionLayer, tile);
+        if (!attention->overall.isNull()) {
+            tile.pictures.push_back(attention->overall);
+            tile.captions.push_back({attention->caption, &Colours::mutedText});
+        }
+    }
+
+    void addGradCam()
+    {
         const QString subject = ResultText::label(question.names[*explanation.subject]);
         const bool isCold = std::ranges::max(explanation.heat.values) == 0;
         tile.pictures.push_back(heatOver(tile.pictures.front(), explanation.heat));
@@ -81,6 +93,7 @@ struct SampleTab::Shown {
     Explanation explanation;
     Tile tile;
     std::vector<Tile> features;
+    std::optional<AttentionCard::Pictures> attention;
 };
 
 SampleTab::SampleTab(QWidget* parent)
@@ -92,21 +105,28 @@ SampleTab::SampleTab(QWidget* parent)
       m_gradCamChoice(new QWidget),
       m_gradCamLayer(makeLayerChoice("gradCamLayer", tr("The layer at which Grad-CAM is taken"))),
       m_featureLayer(makeLayerChoice("featureLayer", tr("The layer whose feature maps are shown"))),
+      m_attentionLayer(makeLayerChoice("attentionLayer", tr("The layer whose attention is shown"))),
       m_subjects(new QStandardItemModel(this)),
       m_subjectTable(makeTable("subjects", tr("Outputs. Grad-CAM explains the selected one"))),
-      m_features(new MapCard("features", tr("Feature maps"), m_featureLayer))
+      m_features(new MapCard("features", tr("Feature maps"), m_featureLayer)),
+      m_attention(new AttentionCard(m_attentionLayer))
 {
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(spacing::normal);
     layout->addWidget(makeSampleCard(), 0, 0);
     layout->addWidget(makeSubjectCard(), 0, 1);
-    layout->addWidget(m_features, 1, 0, 1, 2);
+    auto* maps = new QHBoxLayout;
+    layout->addLayout(maps, 1, 0, 1, 2);
+    for (MapCard* card : std::initializer_list<MapCard*>{m_attention, m_features}) {
+        card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        maps->addWidget(card, 1);
+    }
     layout->setRowStretch(0, 6);
     layout->setRowStretch(1, 5);
     layout->setColumnStretch(0, 1);
 
-    for (QComboBox* choice : {m_gradCamLayer, m_featureLayer})
+    for (QComboBox* choice : {m_gradCamLayer, m_featureLayer, m_attentionLayer})
         connect(choice, &QComboBox::activated, this, &SampleTab::explainSample);
     connect(m_stepper, &Stepper::moved, this, [this] {
         m_subject.reset();
@@ -197,10 +217,12 @@ void SampleTab::showNothing(const QString& why)
                                         : std::vector{SampleView::Line{tr("No prediction"), {why}}});
     m_subjects->setRowCount(0);
     m_features->setTiles({}, {});
+    m_attention->setTiles({}, {});
 }
 
 void SampleTab::offerLayers()
 {
+    m_attention->offerLayers(m_model->plan);
     QStringList paths;
     for (const PlannedLayer* layer : mappedLayers(m_model->plan))
         paths << QString::fromStdString(layer->path);
@@ -230,7 +252,7 @@ void SampleTab::explainSample()
         return;
     }
     const ExplanationRequest request{m_featureLayer->currentText().toStdString(),
-                                     m_gradCamLayer->currentText().toStdString(), m_subject};
+                                     m_gradCamLayer->currentText().toStdString(), m_subject, m_attention->layer()};
     m_task.start(
         [this, model = m_model, read = m_samples.read, index = m_stepper->first(), request](const Progress& progress) {
             return [this, shown = Shown(*model, read(index), request, progress)] { display(shown); };
@@ -263,6 +285,8 @@ void SampleTab::display(const Shown& shown)
         note = tr("%1, each from its lowest value (dark) to its highest (bright)")
                    .arg(QString::fromStdString(formatShape(shape)));
     m_features->setTiles(shown.features, note);
+    if (shown.attention)
+        m_attention->setTiles(shown.attention->tiles, shown.attention->note);
 }
 
 void SampleTab::listSubjects(const Shown& shown)

@@ -12,6 +12,7 @@ class QTreeView;
 
 namespace strata {
 
+class AttentionCard;
 class MapCard;
 class PlainLabel;
 class SampleView;
@@ -66,9 +67,11 @@ private:
     QWidget* m_gradCamChoice;
     QComboBox* m_gradCamLayer;
     QComboBox* m_featureLayer;
+    QComboBox* m_attentionLayer;
     QStandardItemModel* m_subjects;
     QTreeView* m_subjectTable;
     MapCard* m_features;
+    AttentionCard* m_attention;
     ProgressTask m_task;
 };
 

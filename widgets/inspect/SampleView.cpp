@@ -56,7 +56,8 @@ QRect SampleView::paintPictures(QPainter& painter, const QRect& room) const
     const int captionHeight = fontMetrics().height() + spacing::normal;
     QSize size(m_tile.pictures.front().width(), m_tile.pictures.front().height() / m_tile.slices);
     const bool isWide = size.width() > 3 * size.height();
-    size.scale(isWide ? QSize(room.width(), room.height() / 2 / count - spacing::normal)
+    const int linesHeight = static_cast<int>(m_lines.size()) * captionHeight;
+    size.scale(isWide ? QSize(room.width(), (room.height() - linesHeight) / count - captionHeight)
                       : QSize((room.width() - linesWidth) / count - spacing::wide, room.height() - captionHeight),
                Qt::KeepAspectRatio);
 

@@ -6,7 +6,7 @@
 
 namespace strata {
 
-/// One sample as large as it fits: its picture and its Grad-CAM, and then what is true of it and what was predicted.
+/// One sample as large as it fits: its picture and its maps, and then what is true of it and what was predicted.
 class SampleView : public QWidget {
     Q_OBJECT
 

@@ -125,11 +125,7 @@ std::string formatExperiment(const Experiment& experiment, Defaults defaults)
         lines.push_back(member("name", formatJsonLine(experiment.name)));
     if (!experiment.description.empty())
         lines.push_back(member("description", formatJsonLine(experiment.description)));
-    lines.push_back(
-        member("model", formatLines("{}",
-                                    {member("input", formatJsonLine(experiment.model.input)),
-                                     member("layers", formatLayerList(experiment.model.layers, defaults, 2))},
-                                    1)));
+    lines.push_back(member("model", formatModel(experiment.model, defaults, 1)));
     if (const Json data = writeData(experiment.data, defaults); !data.empty())
         lines.push_back(member("data", formatSection(data)));
     if (const Json training = writeTraining(experiment.training, defaults); !training.empty())

@@ -40,6 +40,16 @@ Json& itemOf(Json& list, const std::string& step)
     return list[*index];
 }
 
+/// A slip in the name would otherwise add a value that nothing uses, and so change nothing.
+void requireKnownValue(const Json& values, const std::string& name)
+{
+    std::vector<std::string> names;
+    for (const auto& item : values.items())
+        names.push_back(item.key());
+    if (!values.contains(name))
+        throw InputError("The model has no value named \"{}\". {}", name, suggestion(name, names));
+}
+
 bool isSourceKey(const std::string& key)
 {
     return key == "train" || key == "validation" || key == "test";
@@ -92,6 +102,8 @@ void setDotted(Json& experiment, const std::string& dottedKey, const std::string
     std::istringstream steps(dottedKey);
     for (std::string step; std::getline(steps, step, '.'); key = step) {
         spellOut(*target, key, step);
+        if (key == "values" && dottedKey == "model.values." + step)
+            requireKnownValue(*target, step);
         parent = target;
         target = target->is_array() ? &itemOf(*target, step) : &(*target)[step];
     }

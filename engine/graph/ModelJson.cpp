@@ -1,8 +1,11 @@
 #include "graph/ModelJson.h"
 
+#include "core/Error.h"
+#include "graph/NamedValues.h"
 #include "layers/Catalogue.h"
 #include "layers/Weights.h"
 #include "settings/SettingsJson.h"
+#include "settings/WorkedValue.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -23,7 +26,7 @@ const Schema& readLayerSchema(const JsonNode& node)
     return findLayerType(node.at("type").choice(types))->schema;
 }
 
-Layer readLayer(const JsonNode& node)
+Settings readLayerSettings(const JsonNode& node, const Variables& variables)
 {
     const Schema& schema = readLayerSchema(node);
     std::vector<std::string> otherKeys = {"type", "name"};
@@ -35,22 +38,37 @@ Layer readLayer(const JsonNode& node)
     static const std::vector<Setting> inheritable = layers::freezable({});
     for (const Setting& setting : inheritable) {
         if (const std::optional<JsonNode> value = node.find(setting.key); value && !schema.find(setting.key)) {
-            readValue(*value, setting);
+            readWorkedValue(*value, setting, variables);
             otherKeys.push_back(setting.key);
         }
     }
 
-    Layer layer{.settings = readSettings(node, schema, otherKeys)};
+    const auto givesNumbers = [&](const Setting& setting) { return takesFormulas(setting) && node.find(setting.key); };
+    for (const Setting& setting : schema.settings) {
+        if (givesNumbers(setting))
+            otherKeys.push_back(setting.key);
+    }
+    Settings settings = readSettings(node, schema, otherKeys);
+    for (const Setting& setting : schema.settings) {
+        if (givesNumbers(setting))
+            readWorkedValue(node.at(setting.key), setting, variables).storeIn(settings, setting.key);
+    }
+    return settings;
+}
+
+Layer readLayer(const JsonNode& node, const Variables& variables)
+{
+    Layer layer{.settings = readLayerSettings(node, variables)};
     if (const std::optional<JsonNode> name = node.find("name")) {
         layer.name = name->text();
         if (!isValidLayerName(layer.name))
             name->fail("A name cannot be empty, or have a dot or a slash.");
     }
-    if (schema.type == "block")
-        layer.lists.push_back(readLayers(node.at("layers")));
-    if (schema.type == "branches") {
+    if (layer.type() == "block")
+        layer.lists.push_back(readLayers(node.at("layers"), variables));
+    if (layer.type() == "branches") {
         for (const JsonNode& branch : node.at("branches").items())
-            layer.lists.push_back(readLayers(branch));
+            layer.lists.push_back(readLayers(branch, variables));
     }
     return layer;
 }
@@ -60,9 +78,15 @@ std::string formatLayer(const Layer& layer, Defaults defaults, int depth)
     Settings settings = layer.settings;
     if (defaults == Defaults::SpelledOut && settings.schema().find("size") && settings.schema().find("stride") &&
         !settings.has("stride"))
-        settings.set("stride", settings.value("size"));
+        WorkedValue::of(settings, "size").storeIn(settings, "stride");
     Json object = {{"type", layer.type()}, {"name", layer.name}};
-    object.update(writeSettings(settings, defaults));
+    const Json plain = writeSettings(settings, defaults);
+    for (const Setting& setting : settings.schema().settings) {
+        if (const std::string formula = settings.formula(setting.key); !formula.empty())
+            object[setting.key] = writeFormula(formula);
+        else if (plain.contains(setting.key))
+            object[setting.key] = plain.at(setting.key);
+    }
     std::string line = formatJsonLine(object);
     if (typeOf(settings).family != LayerFamily::Container)
         return line;
@@ -85,7 +109,7 @@ std::string DefaultNames::next(const std::string& type)
     return earlier == 0 ? type : fmt::format("{}_{}", type, earlier);
 }
 
-Layers readLayers(const JsonNode& list)
+Layers readLayers(const JsonNode& list, const Variables& variables)
 {
     if (list.json().size() > maxLayers)
         list.fail(fmt::format("It has more than {} layers, which is the limit.", maxLayers));
@@ -93,7 +117,7 @@ Layers readLayers(const JsonNode& list)
     DefaultNames defaultNames;
     std::set<std::string> taken;
     for (const JsonNode& node : list.items()) {
-        Layer layer = readLayer(node);
+        Layer layer = readLayer(node, variables);
         if (layer.name.empty())
             layer.name = defaultNames.next(layer.type());
         if (!taken.insert(layer.name).second)
@@ -104,17 +128,53 @@ Layers readLayers(const JsonNode& list)
     return layers;
 }
 
+NamedValues readNamedValues(const JsonNode& model)
+{
+    NamedValues values;
+    const std::optional<JsonNode> object = model.find("values");
+    if (!object)
+        return values;
+    if (!object->json().is_object() || object->json().size() > maxNamedValues)
+        object->fail(fmt::format("Must be an object of up to {} numbers, such as {{\"width\": 32}}.", maxNamedValues));
+    for (const auto& item : object->json().items()) {
+        const std::optional<JsonNode> number = object->find(item.key());
+        if (!number)
+            continue;
+        try {
+            requireValueName(item.key());
+        } catch (const InputError& error) {
+            number->fail(error.what());
+        }
+        values.push_back({item.key(), number->number()});
+    }
+    return values;
+}
+
 Model readModel(const JsonNode& node)
 {
-    node.allowOnly({"input", "layers"});
-    Model model;
+    node.allowOnly({"input", "values", "layers"});
+    Model model{.values = readNamedValues(node)};
     const JsonNode input = node.at("input");
     for (const JsonNode& size : input.items())
         model.input.push_back(static_cast<int>(size.integer({.low = 1, .high = 1e9})));
     if (model.input.empty() || model.input.size() > 4)
         input.fail("Must be [features], [steps, features], [H, W, C] or [D, H, W, C].");
-    model.layers = readLayers(node.at("layers"));
+    model.layers = readLayers(node.at("layers"), variablesOf(model.values));
     return model;
+}
+
+std::string formatModel(const Model& model, Defaults defaults, int depth)
+{
+    Json values = Json::object();
+    for (const NamedValue& value : model.values)
+        values[value.name] = value.number;
+    std::vector<std::string> lines;
+    if (!model.input.empty())
+        lines.push_back("\"input\": " + formatJsonLine(model.input));
+    if (!values.empty())
+        lines.push_back("\"values\": " + formatJsonLine(values));
+    lines.push_back("\"layers\": " + formatLayerList(model.layers, defaults, depth + 1));
+    return formatLines("{}", lines, depth);
 }
 
 std::string formatLines(std::string_view brackets, const std::vector<std::string>& lines, int depth)

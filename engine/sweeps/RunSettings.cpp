@@ -18,6 +18,19 @@ namespace {
 using Values = std::map<std::string, std::string>;
 
 constexpr std::string_view layersPrefix = "model.layers.";
+constexpr std::string_view valuesPrefix = "model.values.";
+
+/// Such a key means nothing in a model with other layers.
+bool belongsToLayers(const std::string& key)
+{
+    return key.starts_with(layersPrefix) || key.starts_with(valuesPrefix);
+}
+
+std::string_view textAt(const Values& values, const std::string& key)
+{
+    const auto found = values.find(key);
+    return found == values.end() ? std::string_view() : found->second;
+}
 
 void flatten(const Json& json, const std::string& key, Values& values)
 {
@@ -31,16 +44,20 @@ void flatten(const Json& json, const std::string& key, Values& values)
 }
 
 /// Returns how many layers there are, and adds each one's place and type to `outline`.
-int flatten(const Layers& layers, const std::string& key, Values& values, std::string& outline)
+int flatten(const Layers& layers, const std::string& key, RunSettings& run, std::string& outline)
 {
     int count = 0;
     for (const Layer& layer : layers) {
         const std::string place = fmt::format("{}.{}", key, layer.name);
         outline += fmt::format("{} {}\n", place, layer.type());
-        flatten(writeSettings(layer.settings, Defaults::SpelledOut), place, values);
+        flatten(writeSettings(layer.settings, Defaults::SpelledOut), place, run.values);
+        for (const Setting& setting : layer.settings.schema().settings) {
+            if (std::string formula = layer.settings.formula(setting.key); !formula.empty())
+                run.formulas[fmt::format("{}.{}", place, setting.key)] = std::move(formula);
+        }
         for (std::size_t list = 0; list < layer.lists.size(); ++list) {
             const std::string inner = layer.type() == "block" ? "layers" : fmt::format("branches.{}", list);
-            count += flatten(layer.lists[list], fmt::format("{}.{}", place, inner), values, outline);
+            count += flatten(layer.lists[list], fmt::format("{}.{}", place, inner), run, outline);
         }
         count += layer.lists.empty() ? 1 : 0;
     }
@@ -57,7 +74,7 @@ bool isMeasuredKey(const std::string& key)
 /// The runs among which a key's values can be compared at all have equal results here.
 std::uint64_t scopeOf(const std::string& key, const RunSettings& run)
 {
-    if (key.starts_with(layersPrefix))
+    if (belongsToLayers(key))
         return run.outline;
     if (isMeasuredKey(key))
         return run.seedAndFold.first * 10'007 + run.seedAndFold.second;
@@ -67,11 +84,12 @@ std::uint64_t scopeOf(const std::string& key, const RunSettings& run)
 
 bool differs(const std::string& key, std::span<const RunSettings* const> runs)
 {
-    std::map<std::uint64_t, std::string_view> firstInScope;
+    std::map<std::uint64_t, const RunSettings*> firstInScope;
     for (const RunSettings* run : runs) {
-        const auto found = run->values.find(key);
-        const std::string_view value = found == run->values.end() ? std::string_view() : found->second;
-        if (firstInScope.try_emplace(scopeOf(key, *run), value).first->second != value)
+        const RunSettings* first = firstInScope.try_emplace(scopeOf(key, *run), run).first->second;
+        const std::string_view formula = textAt(run->formulas, key);
+        const bool followsValues = !formula.empty() && formula == textAt(first->formulas, key);
+        if (!followsValues && textAt(run->values, key) != textAt(first->values, key))
             return true;
     }
     return false;
@@ -84,10 +102,12 @@ RunSettings::RunSettings(const Experiment& experiment)
       macs(analyse(experiment.model).totals.macs)
 {
     std::string layers;
-    const int count = flatten(experiment.model.layers, "model.layers", values, layers);
+    const int count = flatten(experiment.model.layers, "model.layers", *this, layers);
     outline = stableHash(layers);
     values[outlineKey] = fmt::format("{} #{:04x}", counted(count, "layer"), outline & 0xFFFF);
     values["model.input"] = textOfValue(experiment.model.input);
+    for (const NamedValue& value : experiment.model.values)
+        values[std::string(valuesPrefix) + value.name] = textOfValue(value.number);
     flatten(writeData(experiment.data, Defaults::SpelledOut), "data", values);
     flatten(writeTraining(experiment.training, Defaults::SpelledOut), "training", values);
 
@@ -115,7 +135,7 @@ std::vector<std::string> differingKeys(std::span<const RunSettings* const> runs)
         std::ranges::set_symmetric_difference((isNew ? runs.front() : first->second)->values, run->values,
                                               std::back_inserter(unlike));
         for (auto& [key, value] : unlike) {
-            if (!isNew || !key.starts_with(layersPrefix))
+            if (!isNew || !belongsToLayers(key))
                 suspects.insert(std::move(key));
         }
     }
@@ -147,7 +167,7 @@ std::string shortKey(std::string key)
 {
     if (key == "data.folds.index")
         return "fold";
-    for (const std::string_view prefix : {layersPrefix.data(), "model.", "training.", "data."}) {
+    for (const std::string_view prefix : {layersPrefix.data(), valuesPrefix.data(), "model.", "training.", "data."}) {
         if (key.starts_with(prefix)) {
             key.erase(0, prefix.size());
             break;

@@ -211,7 +211,7 @@ void SweepForm::offerKeys(const AxisRow& row) const
     const QString typed = row.key->currentText();
     row.key->clear();
     QSet<QString> offered;
-    for (const char* section : {"training.", "model.", "data."}) {
+    for (const char* section : {"model.values.", "training.", "model.input", "model.layers.", "data."}) {
         for (const auto& [key, value] : m_values) {
             if (!key.starts_with(section))
                 continue;

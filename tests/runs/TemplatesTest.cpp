@@ -28,14 +28,17 @@ private slots:
         QTest::addColumn<int>("trainable");
         QTest::newRow("crnn.json") << 8'327'205;
         QTest::newRow("fashion-cnn.json") << 857'898;
+        QTest::newRow("fashion-vit.json") << 139'018;
         QTest::newRow("lenet-5.json") << 61'706;
         QTest::newRow("mnist-cnn.json") << 857'898;
         QTest::newRow("mobilenet.json") << 2'236'682; // As torchvision's mobilenet_v2 with 10 classes.
         QTest::newRow("nodule-3d.json") << 172'618;
+        QTest::newRow("resnet-18.json") << 11'689'512;
         QTest::newRow("resnet-20.json") << 272'474;
         QTest::newRow("resnet-50.json") << 25'557'032;
         QTest::newRow("resnet164.json") << 1'715'824;
         QTest::newRow("resnet164-all-projections.json") << 3'185'712;
+        QTest::newRow("vit-s16.json") << 22'050'664; // As timm's vit_small_patch16_224.
     }
 
     void hasItsPublishedSize()

@@ -27,6 +27,7 @@ namespace {
 constexpr int cardHeight = 172;
 constexpr int narrowestCard = 270;
 constexpr int cardGap = 12;
+constexpr int mostDistinctBars = 80;
 
 /// One layer of the small picture on a card.
 struct Bar {
@@ -46,11 +47,13 @@ struct Card {
 
 std::vector<Bar> barsOf(const Plan& plan)
 {
+    const auto isPlain = [](const PlannedLayer& layer) { return layer.lists.empty(); };
+    const bool hasRoom = std::ranges::count_if(plan.nodes, isPlain) <= mostDistinctBars;
     std::vector<Bar> bars;
     std::set<LayerAddress> shown;
     for (const PlannedLayer& layer : plan.nodes) {
-        // One copy of a repeated block shows its kind well enough.
-        if (layer.lists.empty() && shown.insert(layer.address).second)
+        // In a deep model, one copy of a repeated block shows its kind well enough.
+        if (isPlain(layer) && (hasRoom || shown.insert(layer.address).second))
             bars.push_back({typeOf(layer.settings).family, std::log(1.0 + elementCount(layer.output))});
     }
     return bars;

@@ -82,6 +82,15 @@ void inherit(Settings& settings, const Settings& container)
         settings.set("rate_scale", settings.number("rate_scale") * container.number("rate_scale"));
 }
 
+/// Two types may give one key different ranges, as upsample and the pools do "size".
+bool admits(const Setting& setting, const Value& value)
+try {
+    parseValue(setting, formatValue(value));
+    return true;
+} catch (const InputError&) {
+    return false;
+}
+
 void freezeList(Layers& layers, LayerAddress address, const LayerAddress& last)
 {
     address.push_back(0);
@@ -356,7 +365,8 @@ EditedModel changeType(const Model& model, const LayerAddress& address, std::str
     Settings settings = makeLayer(type).settings;
     for (const Setting& setting : old.settings.schema().settings) {
         const Setting* counterpart = settings.schema().find(setting.key);
-        if (!counterpart || counterpart->kind != setting.kind || counterpart->choices != setting.choices)
+        if (!counterpart || counterpart->kind != setting.kind || counterpart->choices != setting.choices ||
+            !admits(*counterpart, old.settings.value(setting.key)))
             continue;
         if (const std::string formula = old.settings.formula(setting.key); !formula.empty())
             settings.setFormula(setting.key, formula, old.settings.value(setting.key));

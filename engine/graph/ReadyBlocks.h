@@ -1,20 +1,27 @@
 #pragma once
 
-#include "graph/Model.h"
+#include "graph/Plan.h"
 
 #include <string>
 #include <vector>
 
 namespace strata {
 
-/// A well-known arrangement of layers. Once inserted it is an ordinary container.
+/// The place in a model at which layers are about to be inserted.
+struct InsertionSite {
+    const Model& model;
+    const Plan& plan;
+    LayerAddress position;
+};
+
+/// A well-known arrangement of layers. Once inserted they are ordinary layers.
 struct ReadyBlock {
     std::string key;
     std::string title;
     std::string help;
-    /// Fitted to the shape that it will be given, which may be unknown (empty). On plain features it has dense layers
-    /// in place of convolutions.
-    Layer (*make)(const Shape& input) = nullptr;
+    /// Gives one container, after any layers that it needs there. They are fitted to the shape that they will be given,
+    /// which may be unknown. On plain features, dense layers take the place of convolutions.
+    Layers (*make)(const InsertionSite& site) = nullptr;
 };
 
 const std::vector<ReadyBlock>& readyBlocks();

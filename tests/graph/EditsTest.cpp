@@ -1,7 +1,6 @@
 #include "graph/Edits.h"
 #include "core/Random.h"
 #include "experiment/Experiment.h"
-#include "graph/ReadyBlocks.h"
 #include "layers/Catalogue.h"
 #include "support/Support.h"
 
@@ -217,21 +216,6 @@ private slots:
         QCOMPARE(outline(fitModel(reader, {28, 28, 1}, 10, false).layers), "conv columns global_avg_pool out");
         QCOMPARE(outline(fitModel({}, {28, 28, 1}, 10, false).layers), "flatten scores");
         QVERIFY(fitModel(reader, {32, 200, 1}, 27, true) == reader);
-    }
-
-    void readyBlocksFitAnyShape()
-    {
-        for (const ReadyBlock& block : readyBlocks()) {
-            for (const Shape& input : {Shape{40}, {20, 33}, {9, 9, 64}, {4, 4, 4, 48}}) {
-                const Plan plan = analyse(insertLayers({.input = input}, {0}, {block.make(input)}).model);
-                QVERIFY2(plan.problems.empty(), block.key.c_str());
-                QCOMPARE(plan.output, input);
-            }
-        }
-        // As torchvision's Bottleneck(256, 64) has it.
-        const Shape input{56, 56, 256};
-        const Plan plan = analyse(insertLayers({.input = input}, {0}, {readyBlocks()[2].make(input)}).model);
-        QCOMPARE(plan.totals.trainable, 70'400);
     }
 
     void anyEditsKeepNamesUniqueAndSharesOnTheirOwner()

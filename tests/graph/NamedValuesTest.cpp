@@ -185,7 +185,7 @@ private slots:
         VERIFY_STATUS(cli("resume out/tiny-2 --set training.epochs=2"), 0);
         VERIFY_STATUS(cli("fork out/tiny-2 --out fork --set training.epochs=3"), 0);
         VERIFY_STATUS(cli("export fork --to fork.onnx"), 0);
-        VERIFY_STATUS(cli("predict fork.onnx points.csv"), 0);
+        VERIFY_STATUS(cli("predict fork points.csv"), 0);
         VERIFY_STATUS(cli("import fork.onnx --to back.json"), 0);
         QCOMPARE(shown(loadExperiment(scratch / "out/tiny-1/experiment.json").model, {0}, "units"), "2 * width = 6");
         QCOMPARE(shown(loadExperiment(scratch / "back.json").model, {0}, "units"), "2 * width = 10");

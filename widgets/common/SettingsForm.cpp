@@ -45,8 +45,10 @@ void SettingsForm::setSettings(const Settings& settings, const std::vector<std::
     }
     if (!std::ranges::equal(shown, m_rows, {}, {}, [](const Row& row) { return &row.edit->setting(); }))
         rebuild(shown);
-    for (const Row& row : m_rows)
-        row.edit->setValue(m_settings->value(row.edit->setting().key));
+    for (const Row& row : m_rows) {
+        const std::string& key = row.edit->setting().key;
+        row.edit->setValue(m_settings->value(key), m_settings->formula(key));
+    }
 }
 
 void SettingsForm::setProblems(const std::map<std::string, std::string>& problems)
@@ -67,6 +69,19 @@ void SettingsForm::setSuggestions(std::string_view key, const QStringList& sugge
 {
     if (const Row* row = find(key))
         row->edit->setSuggestions(suggestions);
+}
+
+void SettingsForm::setLinkChoices(std::string_view key, const LinkChoices& choices)
+{
+    if (const Row* row = find(key))
+        row->edit->setLinkChoices(choices);
+}
+
+void SettingsForm::setVariables(const std::optional<Variables>& variables)
+{
+    m_variables = variables;
+    for (const Row& row : m_rows)
+        row.edit->setVariables(variables);
 }
 
 QWidget* SettingsForm::field(std::string_view key) const
@@ -92,12 +107,16 @@ SettingsForm::Row SettingsForm::createRow(const Setting& setting)
     row.label->setWordWrap(row.label->fontMetrics().horizontalAdvance(row.label->text()) > labelWidth);
     row.edit->setToolTip(help);
     row.edit->setFolder(m_folder);
+    row.edit->setVariables(m_variables);
     row.message->setWordWrap(true);
     row.message->setMinimumWidth(1);
 
-    connect(row.edit, &ValueEdit::errorChanged, this, [this, row] { showMessage(row); });
+    connect(row.edit, &ValueEdit::errorChanged, this, [this, row] {
+        showMessage(row);
+        emit errorChanged(QString::fromStdString(row.edit->setting().key));
+    });
     connect(row.edit, &ValueEdit::valueEdited, this, [this, row] {
-        m_settings->set(row.edit->setting().key, row.edit->value());
+        row.edit->workedValue().storeIn(*m_settings, row.edit->setting().key);
         emit edited(QString::fromStdString(row.edit->setting().key));
     });
     return row;
@@ -130,7 +149,10 @@ void SettingsForm::rebuild(const std::vector<const Setting*>& shown)
     QWidget* previous = this;
     int line = 0;
     for (const Row& row : m_rows) {
-        m_layout->addWidget(row.label, line, 0);
+        // A list of links grows downwards, and its label stays beside the first.
+        const bool grows = row.edit->setting().kind == SettingKind::Links;
+        row.label->setContentsMargins(0, grows ? spacing::tight + 1 : 0, 0, 0);
+        m_layout->addWidget(row.label, line, 0, grows ? Qt::AlignTop : Qt::Alignment());
         m_layout->addWidget(row.edit, line++, 1);
         m_layout->addWidget(row.message, line++, 0, 1, 2);
         row.label->show();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "settings/Formula.h"
 #include "settings/Settings.h"
 
 #include <QWidget>
@@ -13,6 +14,7 @@ namespace strata {
 
 class PlainLabel;
 class ValueEdit;
+struct LinkChoices;
 
 /// A form for any Settings, made from their schema. Every valid keystroke applies at once; what is not valid is
 /// explained under its field and changes nothing.
@@ -37,6 +39,10 @@ public:
     void setFolder(const std::filesystem::path& folder);
     /// What a line of text offers as the user types. Lasts as long as the key is shown.
     void setSuggestions(std::string_view key, const QStringList& suggestions);
+    /// What a link's list offers. Lasts as long as the key is shown.
+    void setLinkChoices(std::string_view key, const LinkChoices& choices);
+    /// With variables, even none, the fields of numbers take formulas too.
+    void setVariables(const std::optional<Variables>& variables);
 
     /// The control for a key, whose objectName() is the key. Null if it is not shown.
     QWidget* field(std::string_view key) const;
@@ -46,6 +52,8 @@ public:
 signals:
     /// The user gave `key` another value, which settings() now holds.
     void edited(const QString& key);
+    /// The text in the field of `key` is refused for another reason than before, or no longer is.
+    void errorChanged(const QString& key);
 
 private:
     struct Row {
@@ -62,6 +70,7 @@ private:
     std::optional<Settings> m_settings;
     std::map<std::string, std::string> m_problems;
     std::filesystem::path m_folder;
+    std::optional<Variables> m_variables;
     std::vector<Row> m_rows;
     QGridLayout* m_layout;
 };

@@ -1,6 +1,8 @@
 #include "common/ValueEdit.h"
 
+#include "common/Controls.h"
 #include "common/Icons.h"
+#include "common/LinkEdit.h"
 #include "core/Error.h"
 
 #include <QBoxLayout>
@@ -118,8 +120,8 @@ public:
 private:
     void display() override
     {
-        m_box->setCurrentIndex(m_box->findText(textOf(value())));
-        m_box->setEditText(textOf(value()));
+        m_box->setCurrentIndex(m_box->findText(lineText()));
+        m_box->setEditText(lineText());
     }
 
     QComboBox* m_box = newComboBox({"same", "valid"});
@@ -152,7 +154,7 @@ public:
 protected:
     void display() override
     {
-        m_line->setText(textOf(value()));
+        m_line->setText(lineText());
         // A path is best told by its end.
         if (!m_line->hasFocus() && setting().kind != SettingKind::Path)
             m_line->setCursorPosition(0);
@@ -212,6 +214,8 @@ ValueEdit* ValueEdit::create(const Setting& setting, QWidget* parent)
     case SettingKind::Initializer: return new InitializerEdit(setting, parent);
     case SettingKind::Padding: return new PaddingEdit(setting, parent);
     case SettingKind::Path: return new PathEdit(setting, parent);
+    case SettingKind::Link:
+    case SettingKind::Links: return new LinkEdit(setting, parent);
     default: return new TextEdit(setting, parent);
     }
 }
@@ -235,45 +239,72 @@ void ValueEdit::add(QWidget* widget, int stretch)
     widget->setAccessibleDescription(QString::fromStdString(m_setting->help));
 }
 
-void ValueEdit::setValue(const Value& value)
+void ValueEdit::setValue(const Value& value, const std::string& formula)
 {
-    if (m_displayed && value == m_value && isBeingEdited())
+    WorkedValue worked{value, formula};
+    if (m_displayed && worked == m_worked && isBeingEdited())
         return;
-    m_value = value;
+    m_worked = std::move(worked);
     m_displayed = true;
+    showResult();
     revert();
 }
 
-void ValueEdit::accept(Value value)
+void ValueEdit::accept(Value value, std::string formula)
 {
     setError({});
     if (value == Value())
         value = m_setting->initial;
-    if (value == m_value)
+    WorkedValue worked{std::move(value), std::move(formula)};
+    if (worked == m_worked)
         return;
-    m_value = std::move(value);
+    m_worked = std::move(worked);
+    showResult();
     emit valueEdited();
 }
 
 void ValueEdit::acceptText(const QString& text)
 {
-    Value parsed;
+    WorkedValue parsed;
     try {
-        parsed = parseValue(*m_setting, text.toStdString());
+        parsed = m_variables ? parseWorkedValue(*m_setting, text.toStdString(), *m_variables)
+                             : WorkedValue{parseValue(*m_setting, text.toStdString())};
     } catch (const InputError& error) {
         setError(QString::fromStdString(error.what()));
         return;
     }
-    if (parsed == Value() && m_setting->required)
+    if (parsed.value == Value() && m_setting->required)
         setError(tr("This needs a value."));
     else
-        accept(std::move(parsed));
+        accept(std::move(parsed.value), std::move(parsed.formula));
 }
 
 void ValueEdit::revert()
 {
     display();
     setError({});
+}
+
+QString ValueEdit::lineText() const
+{
+    return m_worked.formula.empty() ? textOf(value()) : QString::fromStdString(m_worked.formula);
+}
+
+void ValueEdit::showResult()
+{
+    if (!m_result && !m_worked.formula.empty()) {
+        m_result = new PlainLabel({}, PlainLabel::Role::Muted);
+        m_result->setObjectName(m_control->objectName() + "Result");
+        m_result->setMaximumWidth(72);
+        add(m_result, 0);
+    }
+    if (!m_result)
+        return;
+    const auto* number = std::get_if<double>(&value());
+    const QString result = "= " + (number ? QString::number(*number, 'g', 4) : textOf(value()));
+    m_result->setText(fontMetrics().elidedText(result, Qt::ElideRight, m_result->maximumWidth()));
+    m_result->setToolTip(plainToolTip(lineText() + " = " + textOf(value())));
+    m_result->setVisible(!m_worked.formula.empty());
 }
 
 void ValueEdit::setError(const QString& error)
@@ -290,8 +321,8 @@ bool ValueEdit::isBeingEdited() const
 
 bool ValueEdit::step(int by)
 {
-    const auto* number = std::get_if<std::int64_t>(&m_value);
-    if (!number || !qobject_cast<QLineEdit*>(control()))
+    const auto* number = std::get_if<std::int64_t>(&value());
+    if (!number || !m_worked.formula.empty() || !qobject_cast<QLineEdit*>(control()))
         return false;
     const double next = static_cast<double>(*number) + by;
     if (m_setting->range.contains(next) && std::abs(next) < std::numeric_limits<int>::max()) {

@@ -5,6 +5,7 @@
 #include "editor/LayerPalette.h"
 #include "editor/StackView.h"
 #include "experiment/InitPaths.h"
+#include "graph/Clipboard.h"
 #include "graph/LinkEdits.h"
 #include "session/Document.h"
 
@@ -199,8 +200,8 @@ void LayerActions::apply(const QString& description, const EditedModel& edited, 
 
 void LayerActions::insert(const QString& entry, const LayerAddress& position)
 {
-    if (const auto layer = paletteLayer(entry, shapeAt(m_document->plan(), position)))
-        apply(tr("Add Layer"), insertLayers(model(), position, {*layer}));
+    if (const Layers layers = paletteLayers(entry, {model(), m_document->plan(), position}); !layers.empty())
+        apply(tr("Add Layer"), insertLayers(model(), position, layers));
 }
 
 void LayerActions::applyFix(const Problem& problem)
@@ -210,14 +211,14 @@ void LayerActions::applyFix(const Problem& problem)
 
 void LayerActions::copy()
 {
-    QGuiApplication::clipboard()->setText(QString::fromStdString(formatLayers(copyLayers(model(), m_selection))));
+    QGuiApplication::clipboard()->setText(QString::fromStdString(copyAsText(model(), m_selection)));
 }
 
 void LayerActions::paste()
 {
     try {
-        const Layers layers = parseLayers(QGuiApplication::clipboard()->text().toStdString());
-        apply(tr("Paste"), insertLayers(model(), m_stack->insertionPosition(), layers));
+        const std::string text = QGuiApplication::clipboard()->text().toStdString();
+        apply(tr("Paste"), pasteText(model(), m_stack->insertionPosition(), text));
     } catch (const InputError& error) {
         emit refused(tr("The clipboard does not hold layers. %1").arg(QString::fromUtf8(error.what())));
     }

@@ -1,12 +1,19 @@
 #include "editor/LayerForm.h"
 
 #include "common/Controls.h"
+#include "common/Icons.h"
 #include "common/SettingsForm.h"
 #include "common/Theme.h"
+#include "common/ValueEdit.h"
 #include "core/Error.h"
 #include "core/Text.h"
 #include "editor/LayerActions.h"
+#include "editor/LayerWords.h"
 #include "editor/StackView.h"
+#include "editor/ValueList.h"
+#include "graph/LinkEdits.h"
+#include "graph/Links.h"
+#include "graph/NamedValues.h"
 #include "session/Document.h"
 
 #include <QBoxLayout>
@@ -16,8 +23,10 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScopedValueRollback>
+#include <QToolButton>
 
 #include <algorithm>
+#include <ranges>
 
 namespace strata {
 
@@ -72,6 +81,43 @@ QStringList possibleOwners(const Plan& plan, const LayerAddress& address, const 
     return paths;
 }
 
+/// The nearest come first, each with the shape that the reader's first copy would get from it.
+std::vector<LinkChoices::Source> possibleSources(const Plan& plan, const LayerAddress& reader, const Model& model)
+{
+    const std::vector<const PlannedLayer*> uses = usesOf(plan, reader);
+    std::vector<LinkChoices::Source> sources;
+    for (const PlannedLayer& node : std::views::reverse(plan.nodes)) {
+        if (uses.empty() || !canLink(node.address, reader))
+            continue;
+        if (const std::string path = linkPath(model, node.address, reader);
+            followedFrom(uses.front()->path, path) == node.path)
+            sources.push_back({toQString(path), toQString(formatShape(node.output))});
+    }
+    sources.push_back({toQString(linkPath(model, {}, reader)), toQString(formatShape(plan.input))});
+    return sources;
+}
+
+QString wordsForNoLink(const std::string& key, const LayerAddress& reader)
+{
+    if (key != "from")
+        return LayerForm::tr("not set");
+    if (reader.back() > 0)
+        return LayerForm::tr("the layer before");
+    return reader.size() == 1 ? LayerForm::tr("the input") : LayerForm::tr("its block’s input");
+}
+
+/// Most layers have these settings and few use them, so they are shown on request.
+bool isRareSetting(const Setting& setting)
+{
+    return setting.key == "from" || setting.key == "rate_scale" || setting.key == "restore" || setting.key == "shares";
+}
+
+/// A layer may change to any type of the same kind. Tokens have attention's colour, but change the shape.
+LayerFamily kindOf(const LayerType& type)
+{
+    return type.schema.type == "tokens" ? LayerFamily::Reshape : type.family;
+}
+
 PlainLabel* paragraph(Role role)
 {
     auto* label = new PlainLabel({}, role);
@@ -98,12 +144,15 @@ LayerForm::LayerForm(Document* document, StackView* stack, LayerActions* actions
       m_help(paragraph(Role::Muted)),
       m_problem(new Notice),
       m_fix(new QPushButton),
+      m_nameNumber(new QPushButton),
       m_identity(new QWidget),
       m_name(new QLineEdit),
       m_nameProblem(paragraph(Role::Error)),
       m_typeLabel(new PlainLabel(tr("Type"))),
       m_type(new QComboBox),
       m_form(new SettingsForm),
+      m_more(new QToolButton),
+      m_values(new ValueList(document)),
       m_card(new QFrame),
       m_arithmetic(paragraph(Role::Heading)),
       m_facts(paragraph(Role::Muted))
@@ -113,7 +162,13 @@ LayerForm::LayerForm(Document* document, StackView* stack, LayerActions* actions
     m_type->setObjectName("layerType");
     m_type->setAccessibleName(tr("Type"));
     m_type->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_type->setMaxVisibleItems(24);
+    m_more->setObjectName("moreSettings");
+    m_more->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    m_more->setIconSize({14, 14});
     m_fix->setObjectName("fix");
+    m_nameNumber->setObjectName("nameNumber");
+    m_nameNumber->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     m_arithmetic->setObjectName("arithmetic");
     m_card->setProperty("role", "card");
 
@@ -144,9 +199,12 @@ LayerForm::LayerForm(Document* document, StackView* stack, LayerActions* actions
     layout->addSpacing(spacing::tight);
     layout->addWidget(m_identity);
     layout->addWidget(m_form);
+    layout->addWidget(m_nameNumber);
+    layout->addWidget(m_more, 0, Qt::AlignLeft);
     layout->addSpacing(spacing::tight);
     layout->addWidget(m_problem);
     layout->addWidget(m_fix);
+    layout->addWidget(m_values);
     layout->addWidget(m_card);
     layout->addStretch();
     setWidget(content);
@@ -159,6 +217,16 @@ LayerForm::LayerForm(Document* document, StackView* stack, LayerActions* actions
     connect(stack, &StackView::editRequested, this, [this] { focusField(); });
     connect(actions, &LayerActions::fieldRequested, this, &LayerForm::focusField);
     connect(m_form, &SettingsForm::edited, this, &LayerForm::applySetting);
+    connect(m_form, &SettingsForm::errorChanged, this, &LayerForm::offerNaming);
+    connect(m_nameNumber, &QPushButton::clicked, this, [this] {
+        m_stack->setFocus();
+        m_actions->apply(tr("Add Value"), EditedModel(*m_named));
+    });
+    connect(m_more, &QToolButton::clicked, this, [this] {
+        m_showsAll = !m_showsAll;
+        m_revealed.clear();
+        refresh();
+    });
     connect(m_name, &QLineEdit::textEdited, this, &LayerForm::applyName);
     connect(m_fix, &QPushButton::clicked, this, [this] { m_actions->applyFix(Problem(*problem())); });
     connect(m_type, &QComboBox::activated, this, [this] {
@@ -170,6 +238,8 @@ LayerForm::LayerForm(Document* document, StackView* stack, LayerActions* actions
 
 void LayerForm::focusField(const QString& key)
 {
+    if (!key.isEmpty() && !m_form->field(key.toStdString()) && m_revealed.insert(key.toStdString()).second)
+        refresh();
     const auto& settings = m_form->settings().schema().settings;
     QWidget* field = m_form->field(key.isEmpty() && !settings.empty() ? settings.front().key : key.toStdString());
     if (!field)
@@ -191,20 +261,24 @@ void LayerForm::keyPressEvent(QKeyEvent* event)
 void LayerForm::refresh()
 {
     const Diagram::Row& row = m_stack->currentRow();
-    m_address = row.isLayer() ? row.address : LayerAddress();
+    const LayerAddress before = std::exchange(m_address, row.isLayer() ? row.address : LayerAddress());
     // It may be that of a layer inside a folded container.
     if (row.problem)
         m_address = row.problem->address;
     if (row.kind == Diagram::Kind::Empty)
         m_address.assign(row.address.begin(), row.address.end() - 2);
+    if (m_address != before)
+        m_revealed.clear();
 
     const Layer* layer = findLayer(m_document->experiment().model, m_address);
     m_identity->setVisible(layer != nullptr);
+    m_values->setVisible(layer == nullptr);
     if (layer)
         showLayer(*layer);
     else
         showExperiment();
     showProblem();
+    m_nameNumber->hide();
 }
 
 void LayerForm::showExperiment()
@@ -219,7 +293,10 @@ void LayerForm::showExperiment()
     // One size reads back from its field as a number.
     if (experiment.model.input.size() == 1)
         settings.set("input", std::int64_t{experiment.model.input.front()});
+    m_form->setVariables({});
     m_form->setSettings(settings);
+    m_more->hide();
+    m_values->refresh();
     setOptionalText(m_arithmetic, toQString(experiment.name));
     m_facts->setText(toQString(experiment.description));
     m_card->setVisible(!experiment.description.empty());
@@ -235,22 +312,56 @@ void LayerForm::showLayer(const Layer& layer)
         setOptionalText(m_nameProblem, {});
     }
     showTypes(layer);
-    m_form->setSettings(layer.settings);
-    m_form->setSuggestions("shares", possibleOwners(m_document->plan(), m_address, m_document->experiment().model));
+    showSettings(layer.settings);
     showFacts(usesOf(m_document->plan(), m_address));
 }
 
 void LayerForm::showTypes(const Layer& layer)
 {
-    const LayerFamily family = typeOf(layer.settings).family;
+    const LayerFamily kind = kindOf(typeOf(layer.settings));
     m_type->clear();
-    for (const LayerType& type : layerCatalogue()) {
-        if (type.family == family && layer.lists.empty())
-            m_type->addItem(toQString(type.schema.title), toQString(type.schema.type));
+    for (const bool rare : {false, true}) {
+        const int above = m_type->count();
+        for (const LayerType& type : layerCatalogue()) {
+            if (kindOf(type) == kind && layer.lists.empty() && isRareType(type.schema.type) == rare)
+                m_type->addItem(toQString(type.schema.title), toQString(type.schema.type));
+        }
+        if (above > 0 && m_type->count() > above)
+            m_type->insertSeparator(above);
     }
     m_type->setCurrentIndex(m_type->findData(toQString(layer.type())));
     m_type->setVisible(m_type->count() > 1);
     m_typeLabel->setVisible(m_type->count() > 1);
+}
+
+void LayerForm::showSettings(const Settings& settings)
+{
+    // With no keys at all, the form would show every setting.
+    std::vector<std::string> keys{"name"};
+    QStringList hidden;
+    for (const Setting& setting : settings.schema().settings) {
+        if (!settings.isInitial(setting.key) || !settings.formula(setting.key).empty())
+            m_revealed.insert(setting.key);
+        if (m_showsAll || !isRareSetting(setting) || m_revealed.contains(setting.key))
+            keys.push_back(setting.key);
+        else
+            hidden << toQString(setting.label);
+    }
+    m_more->setText(m_showsAll ? tr("Fewer settings") : tr("More settings"));
+    m_more->setIcon(icon(m_showsAll ? "fold" : "unfold", &Colours::mutedText));
+    m_more->setToolTip(hidden.join(", "));
+    m_more->setVisible(m_showsAll || !hidden.isEmpty());
+
+    const Model& model = m_document->experiment().model;
+    m_form->setVariables(variablesOf(model.values));
+    m_form->setSettings(settings, keys);
+    if (m_form->field("shares"))
+        m_form->setSuggestions("shares", possibleOwners(m_document->plan(), m_address, model));
+    for (const Setting& setting : settings.schema().settings) {
+        if (isLink(setting) && m_form->field(setting.key))
+            m_form->setLinkChoices(setting.key, {wordsForNoLink(setting.key, m_address),
+                                                 possibleSources(m_document->plan(), m_address, model)});
+    }
 }
 
 const Problem* LayerForm::problem() const
@@ -274,6 +385,23 @@ void LayerForm::showProblem()
     m_fix->setVisible(found && found->fix);
     if (found && found->fix)
         m_fix->setText(plainMenuText(toQString(found->fix->label)));
+}
+
+void LayerForm::offerNaming(const QString& key)
+{
+    const auto* line = qobject_cast<QLineEdit*>(m_form->field(key.toStdString()));
+    m_named.reset();
+    try {
+        if (line && !m_address.empty()) {
+            m_named = nameSetting(m_document->experiment().model, m_address, key.toStdString(),
+                                  line->text().trimmed().toStdString());
+            const NamedValue& value = m_named->model.values.back();
+            m_nameNumber->setText(tr("Add the Value %1 = %2").arg(toQString(value.name)).arg(value.number));
+        }
+        m_nameNumber->setVisible(m_named.has_value());
+    } catch (const InputError&) {
+        m_nameNumber->hide();
+    }
 }
 
 void LayerForm::showFacts(const std::vector<const PlannedLayer*>& uses)

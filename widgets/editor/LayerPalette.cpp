@@ -2,7 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
-#include "graph/ReadyBlocks.h"
+#include "editor/LayerWords.h"
 #include "layers/Catalogue.h"
 
 #include <QBoxLayout>
@@ -21,7 +21,6 @@ namespace strata {
 namespace {
 
 constexpr int keyRole = Qt::UserRole;
-constexpr int noMatch = 4;
 
 struct Entry {
     QString key;
@@ -30,6 +29,8 @@ struct Entry {
     QString group;
     LayerFamily family = LayerFamily::Container;
     bool isReady = false;
+    bool isRare = false;
+    WordMatch match = WordMatch::None;
 };
 
 QString groupOf(LayerFamily family)
@@ -41,7 +42,7 @@ QString groupOf(LayerFamily family)
     case LayerFamily::Recurrent: return LayerPalette::tr("Weights");
     case LayerFamily::Normalisation: return LayerPalette::tr("Normalisation");
     case LayerFamily::Activation: return LayerPalette::tr("Activations");
-    case LayerFamily::Pooling: return LayerPalette::tr("Pooling");
+    case LayerFamily::Pooling: return LayerPalette::tr("Pooling and resizing");
     case LayerFamily::Dropout:
     case LayerFamily::Reshape: return LayerPalette::tr("Dropout and shape");
     case LayerFamily::Merge: return LayerPalette::tr("Links");
@@ -50,18 +51,26 @@ QString groupOf(LayerFamily family)
     return LayerPalette::tr("Containers");
 }
 
-/// By group. The many activations come last, so that the rest is seen without scrolling.
+Entry entryFor(const LayerType& type)
+{
+    const Schema& schema = type.schema;
+    const bool isRare = isRareType(schema.type);
+    return {.key = QString::fromStdString(schema.type),
+            .title = QString::fromStdString(schema.title),
+            .help = QString::fromStdString(schema.help),
+            .group = isRare ? LayerPalette::tr("More") : groupOf(type.family),
+            .family = type.family,
+            .isRare = isRare};
+}
+
+/// By group. The many activations and the rarely used types come last, so that the rest is seen with little scrolling.
 std::vector<Entry> allEntries()
 {
     const auto text = QString::fromStdString;
-    std::vector<Entry> entries;
-    for (const LayerType& type : layerCatalogue()) {
-        const Schema& schema = type.schema;
-        entries.push_back(
-            {text(schema.type), text(schema.title), text(schema.help), groupOf(type.family), type.family});
-    }
+    std::vector<Entry> entries(layerCatalogue().size());
+    std::ranges::transform(layerCatalogue(), entries.begin(), entryFor);
     std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
-        return std::pair(entry.family == LayerFamily::Activation, entry.family);
+        return std::tuple(entry.isRare, entry.family == LayerFamily::Activation, entry.family);
     });
     auto next = std::ranges::find_if(entries, [&](const Entry& entry) { return entry.group != entries[0].group; });
     for (const ReadyBlock& block : readyBlocks()) {
@@ -71,17 +80,30 @@ std::vector<Entry> allEntries()
     return entries;
 }
 
-/// Lower is better.
-int rank(const Entry& entry, const QString& search)
+/// The best match comes first. Only a search finds the variants of a type.
+std::vector<Entry> entriesMatching(const QString& search)
 {
-    const QStringList names{entry.title.toLower(), QString(entry.key).replace('_', ' ')};
-    if (names.contains(search))
-        return 0;
-    if (std::ranges::any_of(names, [&](const QString& name) { return name.startsWith(search); }))
-        return 1;
-    if (!names.filter(search).isEmpty())
-        return 2;
-    return (entry.group + ' ' + entry.help).contains(search, Qt::CaseInsensitive) ? 3 : noMatch;
+    std::vector<Entry> entries = allEntries();
+    for (const LayerWords& words : layerWords()) {
+        if (!words.isVariant())
+            continue;
+        Entry& variant = entries.emplace_back(entryFor(*findLayerType(words.type())));
+        variant.key = words.key;
+        variant.title = words.title;
+        variant.help.clear();
+    }
+    const auto rank = [&](const Entry& entry) {
+        const WordMatch match = matchWords(entry.key, entry.title, search);
+        if (match == WordMatch::None && (entry.group + ' ' + entry.help).contains(search, Qt::CaseInsensitive))
+            return WordMatch::InHelp;
+        // A few letters are more likely to begin any name of a common type than the title of a rare one.
+        return entry.isRare && match == WordMatch::TitleBegins ? WordMatch::NameBegins : match;
+    };
+    for (Entry& entry : entries)
+        entry.match = rank(entry);
+    std::erase_if(entries, [](const Entry& entry) { return entry.match == WordMatch::None; });
+    std::ranges::stable_sort(entries, {}, &Entry::match);
+    return entries;
 }
 
 class EntryList : public QListWidget {
@@ -153,12 +175,8 @@ void LayerPalette::beginSearch()
 
 void LayerPalette::fill()
 {
-    const QString search = m_search->text().simplified().toLower().replace('_', ' ');
-    std::vector<Entry> entries = allEntries();
-    if (!search.isEmpty()) {
-        std::erase_if(entries, [&](const Entry& entry) { return rank(entry, search) == noMatch; });
-        std::ranges::stable_sort(entries, {}, [&](const Entry& entry) { return rank(entry, search); });
-    }
+    const QString search = m_search->text().simplified();
+    const std::vector<Entry> entries = search.isEmpty() ? allEntries() : entriesMatching(search);
 
     m_list->clear();
     QString group;
@@ -210,12 +228,14 @@ bool LayerPalette::eventFilter(QObject* watched, QEvent* event)
     }
 }
 
-std::optional<Layer> paletteLayer(const QString& entry, const Shape& input)
+Layers paletteLayers(const QString& entry, const InsertionSite& site)
 {
     const std::string key = entry.toStdString();
     if (const auto block = std::ranges::find(readyBlocks(), key, &ReadyBlock::key); block != readyBlocks().end())
-        return block->make(input);
-    return findLayerType(key) ? std::optional(makeLayer(key)) : std::nullopt;
+        return block->make(site);
+    if (const LayerWords* words = findLayerWords(entry); words && words->isVariant())
+        return {words->makeVariant()};
+    return findLayerType(key) ? Layers{makeLayer(key)} : Layers();
 }
 
 QPixmap dragPicture(const QString& text, const QWidget& source)

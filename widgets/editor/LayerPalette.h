@@ -1,17 +1,15 @@
 #pragma once
 
-#include "graph/Model.h"
+#include "graph/ReadyBlocks.h"
 
 #include <QWidget>
-
-#include <optional>
 
 class QLineEdit;
 class QListWidget;
 
 namespace strata {
 
-/// What a drag from the palette carries: the key of an entry, which is a layer's type or a ready block's key.
+/// What a drag from the palette carries: the key of an entry, which is as in LayerWords::key.
 inline constexpr auto paletteMimeType = "application/x-strata-palette";
 
 /// Every type of layer and every ready block, to search, drag or choose.
@@ -40,8 +38,8 @@ private:
     QListWidget* m_list;
 };
 
-/// What an entry inserts at a place that has the shape `input`. None for an unknown key.
-std::optional<Layer> paletteLayer(const QString& entry, const Shape& input);
+/// Gives what an entry inserts at that site, which is nothing for an unknown key.
+Layers paletteLayers(const QString& entry, const InsertionSite& site);
 
 /// A small label that follows the pointer in a drag that starts in `source`.
 QPixmap dragPicture(const QString& text, const QWidget& source);

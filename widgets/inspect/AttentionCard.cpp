@@ -65,4 +65,11 @@ std::optional<std::string> AttentionCard::layer() const
     return m_paths[m_choice->currentIndex()].toStdString();
 }
 
+void AttentionCard::setPictures(const Pictures& pictures)
+{
+    constexpr std::size_t mostInOneRow = 4;
+    setSide(pictures.tiles.size() <= mostInOneRow ? usualSide * 3 / 2 : usualSide);
+    setTiles(pictures.tiles, pictures.note);
+}
+
 } // namespace strata

@@ -31,6 +31,7 @@ public:
     void offerLayers(const Plan& plan);
     /// Gives the chosen layer's path, an empty one for the rollout, or none for a model without attention.
     std::optional<std::string> layer() const;
+    void setPictures(const Pictures& pictures);
 
 private:
     QComboBox* m_choice;

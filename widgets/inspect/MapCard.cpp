@@ -52,7 +52,7 @@ MapCard::MapCard(const char* name, const QString& heading, QWidget* choice, QWid
 {
     m_grid->setObjectName(name);
     m_grid->setAccessibleName(heading);
-    m_grid->setSide(72);
+    setSide(usualSide);
     m_note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_note->installEventFilter(this);
     auto* body = new QWidget;
@@ -74,8 +74,19 @@ void MapCard::setTiles(std::vector<Tile> tiles, const QString& note)
 {
     m_wholeNote = note;
     fitNote();
-    m_slice->setSlices(tiles.empty() ? 1 : tiles.front().slices);
+    m_slice->setSlices(tiles.empty() || m_follows ? 1 : tiles.front().slices);
     m_grid->setTiles(std::move(tiles));
+}
+
+void MapCard::follow(const SliceSlider* leader)
+{
+    m_follows = true;
+    connect(leader, &SliceSlider::sliceChanged, m_grid, &SampleGrid::setSlice);
+}
+
+void MapCard::setSide(int side)
+{
+    m_grid->setSide(side);
 }
 
 bool MapCard::eventFilter(QObject* watched, QEvent* event)

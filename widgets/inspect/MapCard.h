@@ -39,14 +39,21 @@ public:
 
     /// `note` says what they are, or why there are none.
     void setTiles(std::vector<Tile> tiles, const QString& note);
+    /// For maps with the sample's own slices: that slider chooses one, and the card shows none of its own.
+    void follow(const SliceSlider* leader);
 
 protected:
+    static constexpr int usualSide = 72;
+
+    /// The least width of a square map.
+    void setSide(int side);
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void fitNote();
 
     QString m_wholeNote;
+    bool m_follows = false;
     SampleGrid* m_grid;
     PlainLabel* m_note;
     SliceSlider* m_slice;

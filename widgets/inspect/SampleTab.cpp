@@ -22,6 +22,7 @@
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QStandardItemModel>
+#include <QStylePainter>
 #include <QToolButton>
 #include <QTreeView>
 
@@ -33,11 +34,28 @@ namespace {
 
 constexpr int subjectRole = Qt::UserRole;
 constexpr std::size_t mostSubjects = 1000;
-constexpr int subjectsWidth = 270;
+/// The card of outputs grows between these, to show a long layer's path.
+constexpr int narrowestSubjects = 270;
+constexpr int widestSubjects = 345;
+
+/// A path that does not fit keeps its end, which names the layer.
+class LayerPathChoice : public QComboBox {
+protected:
+    void paintEvent(QPaintEvent*) override
+    {
+        QStylePainter painter(this);
+        QStyleOptionComboBox option;
+        initStyleOption(&option);
+        const QRect room = style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this);
+        option.currentText = fontMetrics().elidedText(option.currentText, Qt::ElideLeft, room.width());
+        painter.drawComplexControl(QStyle::CC_ComboBox, option);
+        painter.drawControl(QStyle::CE_ComboBoxLabel, option);
+    }
+};
 
 QComboBox* makeLayerChoice(const char* name, const QString& accessibleName)
 {
-    auto* choice = new QComboBox;
+    auto* choice = new LayerPathChoice;
     choice->setObjectName(name);
     choice->setAccessibleName(accessibleName);
     choice->setToolTip(accessibleName);
@@ -133,6 +151,7 @@ SampleTab::SampleTab(QWidget* parent)
         explainSample();
     });
     connect(m_slice, &SliceSlider::sliceChanged, m_view, &SampleView::setSlice);
+    m_attention->follow(m_slice);
     connect(m_subjectTable->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex& index) {
                 if (!index.isValid())
@@ -180,7 +199,7 @@ QWidget* SampleTab::makeSubjectCard()
     m_subjectTable->header()->setSectionResizeMode(0, QHeaderView::Stretch);
 
     auto* card = new QFrame;
-    card->setFixedWidth(subjectsWidth);
+    card->setFixedWidth(narrowestSubjects);
     card->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Ignored);
     QHBoxLayout* header = layOutCard(card, m_subjectTable);
     header->addWidget(new PlainLabel(tr("Outputs"), PlainLabel::Role::Heading));
@@ -236,6 +255,8 @@ void SampleTab::offerLayers()
     }
     if (const PlannedLayer* usual = usualGradCamLayer(m_model->plan))
         m_gradCamLayer->setCurrentText(QString::fromStdString(usual->path));
+    m_gradCamChoice->parentWidget()->setFixedWidth(
+        std::clamp(m_gradCamChoice->sizeHint().width() + spacing::section, narrowestSubjects, widestSubjects));
 }
 
 void SampleTab::showEvent(QShowEvent*)
@@ -282,11 +303,12 @@ void SampleTab::display(const Shown& shown)
     const Shape& shape = shown.explanation.features.shape;
     QString note = tr("No layer of this model keeps the input's axes, so there are no maps, and no Grad-CAM.");
     if (!shape.empty())
-        note = tr("%1, each from its lowest value (dark) to its highest (bright)")
-                   .arg(QString::fromStdString(formatShape(shape)));
+        note = QString::fromStdString(formatShape(shape));
+    if (!shape.empty() && !shown.attention) // Beside the attention there is no room for more.
+        note = tr("%1, each from its lowest value (dark) to its highest (bright)").arg(note);
     m_features->setTiles(shown.features, note);
     if (shown.attention)
-        m_attention->setTiles(shown.attention->tiles, shown.attention->note);
+        m_attention->setPictures(*shown.attention);
 }
 
 void SampleTab::listSubjects(const Shown& shown)

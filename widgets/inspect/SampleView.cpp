@@ -60,6 +60,8 @@ QRect SampleView::paintPictures(QPainter& painter, const QRect& room) const
     size.scale(isWide ? QSize(room.width(), (room.height() - linesHeight) / count - captionHeight)
                       : QSize((room.width() - linesWidth) / count - spacing::wide, room.height() - captionHeight),
                Qt::KeepAspectRatio);
+    if (isWide && m_tile.shape.size() == 2) // A sequence has no proportions to keep.
+        size.setWidth(room.width());
 
     QRect box(room.topLeft(), size.expandedTo({1, 1}));
     for (int at = 0; at < count; ++at) {

@@ -1,12 +1,8 @@
 #include "exchange/onnx/Import.h"
 #include "Damage.h"
-#include "Scores.h"
+#include "Sketch.h"
 #include "core/Files.h"
-#include "exchange/onnx/file/Array.h"
-#include "exchange/onnx/file/File.h"
 #include "support/Support.h"
-
-#include <numeric>
 
 using namespace strata;
 using namespace strata::test;
@@ -15,62 +11,6 @@ using onnx::Dims;
 namespace fs = std::filesystem;
 
 namespace {
-
-/// Writes a graph as another program might. The last node gives the output.
-struct Sketch {
-    explicit Sketch(Dims input) : graph{.opset = 13, .inputs = {{"x", std::move(input)}}} {}
-
-    std::string add(const std::string& op, std::vector<std::string> inputs, onnx::Attributes attributes = {})
-    {
-        std::string name = fmt::format("n{}", graph.nodes.size());
-        graph.nodes.push_back({name, op, std::move(inputs), {name}, std::move(attributes)});
-        graph.outputs = {{name, {}}};
-        return name;
-    }
-
-    std::string store(onnx::StoredTensor tensor, std::string name = {})
-    {
-        name = name.empty() ? fmt::format("c{}", graph.initializers.size()) : name;
-        graph.initializers[name] = std::move(tensor);
-        return name;
-    }
-
-    std::string number(float value) { return store(onnx::encoded({}, {value})); }
-    std::string integers(const Dims& list) { return store(onnx::encoded(list)); }
-
-    /// 1, 2, 3, ...
-    std::string counting(const Dims& dims, std::string name = {})
-    {
-        std::vector<float> values(onnx::countOf(dims));
-        std::iota(values.begin(), values.end(), 1.0F);
-        return store(onnx::encoded(dims, values), std::move(name));
-    }
-
-    std::string conv(const std::string& x, std::int64_t outputs, std::int64_t inputs, std::string name = {})
-    {
-        return add("Conv", {x, counting({outputs, inputs, 1, 1}, std::move(name))});
-    }
-
-    std::string concat(std::vector<std::string> parts)
-    {
-        return add("Concat", std::move(parts), {{"axis", std::int64_t{1}}});
-    }
-
-    onnx::Graph graph;
-};
-
-/// "conv residual(relu|) dense"
-std::string outline(const Layers& layers)
-{
-    std::string text;
-    for (const Layer& layer : layers) {
-        text += (text.empty() ? "" : " ") + layer.name;
-        for (const Layers& list : layer.lists)
-            text += (&list == &layer.lists.front() ? "(" : "|") + outline(list);
-        text += layer.lists.empty() ? "" : ")";
-    }
-    return text;
-}
 
 Sketch residualNetwork()
 {
@@ -88,33 +28,10 @@ Sketch residualNetwork()
 
 } // namespace
 
-class ImportTest : public QObject {
+class ImportTest : public QObject, SketchFolder {
     Q_OBJECT
 
-    Scratch m_scratch;
-
-    fs::path fileOf(const Sketch& sketch) const
-    {
-        fs::create_directories(m_scratch / "models");
-        onnx::writeGraph(sketch.graph, m_scratch / "models/model.onnx");
-        return m_scratch / "models/model.onnx";
-    }
-
-    ImportedModel imported(const Sketch& sketch) const { return readOnnx(fileOf(sketch)); }
-    std::string outlineOf(const Sketch& sketch) const { return outline(imported(sketch).experiment.model.layers); }
-
-    std::string errorFor(const Sketch& sketch) const
-    {
-        return inputErrorOf([&] { imported(sketch); });
-    }
-
-    std::string errorFor(const std::string& bytes) const { return errorForBytes(m_scratch, bytes); }
-
-    double gapFor(const Sketch& sketch, const std::vector<float>& inputs, const std::vector<float>& expected) const
-    {
-        const ImportedModel model = imported(sketch);
-        return gapBetween(scoresOf(model.experiment.model, model.weights, inputs), expected);
-    }
+    std::string errorOfFile(const std::string& bytes) const { return errorForBytes(m_scratch, bytes); }
 
     static Sketch withWeightsIn(const std::string& location, const std::string& offset = "0")
     {
@@ -167,7 +84,7 @@ private slots:
         Sketch dense({1, 2, 3, 3});
         const std::string first = dense.conv("x", 1, 2);
         dense.concat({"x", first, dense.conv(dense.concat({"x", first}), 1, 3)});
-        QCOMPARE(outlineOf(dense), "concat(|conv) concat_1(|conv)");
+        QCOMPARE(outlineOf(dense), "block×2(concat(|conv))");
 
         Sketch inception({1, 2, 3, 3});
         const std::string narrow = inception.conv("x", 1, 2);
@@ -175,13 +92,13 @@ private slots:
         QCOMPARE(outlineOf(inception), "concat(relu|conv concat(conv|conv))");
     }
 
-    void foldsConstantsIntoTheLayerBefore()
+    void constantsBecomeBiasesAndScales()
     {
         Sketch net({1, 2});
         const std::string scaled = net.add("Div", {net.add("Sub", {net.number(1), "x"}), net.number(2)});
         const std::string product = net.add("MatMul", {scaled, net.counting({2, 2})});
         net.add("Mul", {net.add("Add", {product, net.counting({2})}), net.counting({1, 2})});
-        QCOMPARE(outlineOf(net), "scale dense");
+        QCOMPARE(outlineOf(net), "rescale dense scale");
         QVERIFY(gapFor(net, {3, 5}, {-7 + 1, (-10 + 2) * 2}) < 1e-6);
     }
 
@@ -210,22 +127,31 @@ private slots:
             net.add("Relu", {net.add(op, {net.conv("x", 3, 2)}, attributes)});
             return errorFor(net);
         };
-        VERIFY_CONTAINS(errorAfter("Resize"), R"(model.onnx, node "n1" (Resize): Strata has no layer)");
-        VERIFY_CONTAINS(errorAfter("Softmax"), R"(node "n1" (Softmax): Strata takes this operator only over the)");
-        VERIFY_CONTAINS(errorAfter("Erf"), "GELU");
-        VERIFY_CONTAINS(errorAfter("Clip", {{"min", -1.0F}}), "from -1 to inf");
-        VERIFY_CONTAINS(errorAfter("ReduceMean", {{"axes", Dims{1}}}), "all the positions");
-        VERIFY_CONTAINS(errorAfter("Concat", {{"axis", std::int64_t{2}}}), "another axis");
+        VERIFY_CONTAINS(errorAfter("LRN"), R"(model.onnx, node "n1" (LRN): Strata has no layer)");
+        VERIFY_CONTAINS(errorAfter("LogSoftmax"), R"(node "n1" (LogSoftmax): Strata takes this operator only at the)");
+        VERIFY_CONTAINS(errorAfter("Resize"), "a size or a scale for each axis");
+        VERIFY_CONTAINS(errorAfter("IsNaN"), "only after a softmax");
+        VERIFY_CONTAINS(errorAfter("Cast", {{"to", std::int64_t{7}}}), "whole numbers");
         VERIFY_CONTAINS(errorAfter("MaxPool", {{"kernel_shape", Dims{2, 0}}}), "window's sizes");
-        VERIFY_CONTAINS(errorAfter("Pad", {{"pads", Dims{0, 0, 1, 1, 0, 0, 1, 1}}}), "follows a Pad");
 
-        Sketch crossing({1, 2});
-        const std::string left = crossing.add("Relu", {"x"});
-        const std::string middle = crossing.add("Tanh", {crossing.add("Add", {left, "x"})});
-        crossing.add("Add", {middle, left});
-        VERIFY_CONTAINS(errorFor(crossing), R"(node "n0" (Relu): Its output goes into two branches)");
-        crossing.graph.outputs.push_back({left, {}});
-        VERIFY_CONTAINS(errorFor(crossing), R"(2 outputs, "n3", "n0")");
+        Sketch mixing({4, 2});
+        const std::string mean = mixing.add("ReduceMean", {"x"}, {{"axes", Dims{0}}});
+        mixing.add("Sub", {"x", mean});
+        VERIFY_CONTAINS(errorFor(mixing), R"(node "n0" (ReduceMean): It mixes the samples)");
+        mixing.graph.outputs.push_back({mean, {}});
+        VERIFY_CONTAINS(errorFor(mixing), R"(2 outputs, "n1", "n0")");
+
+        Sketch bySample({2, 2});
+        bySample.add("Add", {"x", bySample.counting({2, 2})});
+        VERIFY_CONTAINS(errorFor(bySample), "differs between the samples");
+
+        Sketch embedding({1, 2});
+        embedding.add("Gather", {embedding.counting({5, 3}), "x"});
+        VERIFY_CONTAINS(errorFor(embedding), "as an embedding does");
+
+        Sketch earlyReset({5, 1, 2});
+        earlyReset.add("GRU", {"x", earlyReset.counting({1, 3, 2}), earlyReset.counting({1, 3, 1})});
+        VERIFY_CONTAINS(errorFor(earlyReset), "resets its state before the product");
 
         Sketch bomb({1, 2});
         bomb.add("Add", {"x", bomb.add("ConstantOfShape", {bomb.integers({1 << 20, 1 << 20})})});
@@ -254,17 +180,17 @@ private slots:
 
     void saysWhatAForeignFileIs()
     {
-        VERIFY_CONTAINS(errorFor(""s), "is empty");
-        VERIFY_CONTAINS(errorFor("PK\3\4 and the rest of an archive"s), "torch.onnx.export()");
-        VERIFY_CONTAINS(errorFor("\2\0\0\0\0\0\0\0{\"a\""s), "safetensors");
-        VERIFY_CONTAINS(errorFor(R"({"format": 1, "model": {}})"s), "is not an ONNX file");
+        VERIFY_CONTAINS(errorOfFile(""s), "is empty");
+        VERIFY_CONTAINS(errorOfFile("PK\3\4 and the rest of an archive"s), "torch.onnx.export()");
+        VERIFY_CONTAINS(errorOfFile("\2\0\0\0\0\0\0\0{\"a\""s), "safetensors");
+        VERIFY_CONTAINS(errorOfFile(R"({"format": 1, "model": {}})"s), "is not an ONNX file");
     }
 
     void refusesAFileCutAnywhere()
     {
         const std::string bytes = readFile(fileOf(residualNetwork()));
         for (std::size_t length = 3; length < bytes.size(); ++length)
-            VERIFY_CONTAINS(errorFor(bytes.substr(0, length)), "is cut short");
+            VERIFY_CONTAINS(errorOfFile(bytes.substr(0, length)), "is cut short");
     }
 
     void survivesDamage() { QVERIFY(refusedWhenDamaged(m_scratch, readFile(fileOf(residualNetwork()))) > 0.25); }

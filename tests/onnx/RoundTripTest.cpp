@@ -85,13 +85,16 @@ class RoundTripTest : public QObject {
 
         try {
             graph.nodes.front().name = "changed by another program";
+            if (!throughFile(graph).notes.back().starts_with("The graph was changed"))
+                return "The change is not noticed: " + model;
+            graph.metadata.clear();
             const ImportedModel traced = throughFile(graph);
             const std::vector<float> inputs = randomBatch(experiment, 2, 1).inputs;
-            const double gap = gapBetween(scoresOf(traced.experiment.model, traced.weights, inputs),
-                                          scoresOf(experiment.model, weights, inputs));
-            return gap < 1e-4 && traced.notes.back().starts_with("The graph was changed")
-                       ? ""
-                       : model + "became\n" + formatExperiment(traced.experiment);
+            const bool isSame = traced.experiment.model.input == experiment.model.input &&
+                                analyse(traced.experiment.model).output == analyse(experiment.model).output &&
+                                gapBetween(scoresOf(traced.experiment.model, traced.weights, inputs),
+                                           scoresOf(experiment.model, weights, inputs)) < 1e-4;
+            return isSame ? "" : model + "became\n" + formatExperiment(traced.experiment);
         } catch (const InputError& error) {
             return error.what() + model;
         }
@@ -102,13 +105,11 @@ private slots:
     {
         std::set<std::string> covered;
         for (const Experiment& experiment : layerCases()) {
-            // A layer on its own must come back from Strata's own file, but tracing may not know its operator yet.
             const std::string fault = faultOf(experiment);
-            const bool isUntraced = experiment.model.layers.front().name == "only" &&
-                                    fault.find("no layer for this operator") != std::string::npos;
-            QVERIFY2(fault.empty() || isUntraced, fault.c_str());
+            QVERIFY2(fault.empty(), fault.c_str());
             VERIFY_CONTAINS(formatPyTorchScript(experiment, "weights"), "class Model(Stack):");
-            covered.insert(experiment.model.layers.front().type());
+            for (const PlannedLayer& node : analyse(experiment.model).nodes)
+                covered.insert(node.settings.type());
         }
         QCOMPARE(covered.size(), layerCatalogue().size());
     }

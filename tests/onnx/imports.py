@@ -49,6 +49,55 @@ GRAPHS = {
         u = Transpose <perm = [1, 0, 2]> (q)  i = Constant <value_int = -1> ()  y = Gather <axis = 1> (u, i)"""),
     "newer-norms": (21, "N,6,3,4", {"s": [6], "b": [6]}, """
         g = GroupNormalization <num_groups = 2> (x, s, b)  a = Gelu(g)  y = InstanceNormalization(a, b, s)"""),
+    "u-net": (13, "N,2,6,6", {"w": [4, 2, 3, 3], "t": [4, 1, 3, 3], "b": [2], "v": [3, 4, 1, 1]}, """
+        d = Conv <strides = [2, 2], pads = [1, 1, 1, 1]> (x, w)
+        u = ConvTranspose <strides = [2, 2], pads = [1, 1, 1, 1], output_padding = [1, 1], group = 2> (d, t, b)
+        c = Concat <axis = 1> (x, u)  y = Conv(c, v)"""),
+    "transposed-convolutions": (13, "N,2,3,4", {"t": [2, 2, 3, 2], "b": [2]}, """
+        a = ConvTranspose <strides = [2, 3], output_padding = [1, 2]> (x, t, b)
+        c = ConvTranspose <strides = [2, 1], auto_pad = "SAME_UPPER"> (a, t)
+        y = ConvTranspose <strides = [2, 2], auto_pad = "SAME_LOWER"> (c, t)"""),
+    "resizing": (19, "N,2,5,4", {}, """
+        s = Constant <value_floats = [1.0, 1.0, 2.0, 1.5]> ()  z = Constant <value_ints = [1, 2, 7, 9]> ()
+        a = Resize(x, , s)  b = Resize <mode = "linear", coordinate_transformation_mode = "align_corners"> (a, , , z)
+        c = Resize <mode = "cubic"> (b, , s)  d = Resize <mode = "linear", antialias = 1> (c, , , z)
+        e = Resize <mode = "linear"> (d, , s)
+        y = Resize <coordinate_transformation_mode = "asymmetric", nearest_mode = "floor"> (e, , , z)"""),
+    "gru": (14, "N,5,3", {"w": [2, 12, 3], "r": [2, 12, 4], "b": [2, 24], "v": [1, 6, 8], "q": [1, 6, 2]}, """
+        t = Transpose <perm = [1, 0, 2]> (x)
+        s = GRU <hidden_size = 4, direction = "bidirectional", linear_before_reset = 1> (t, w, r, b)
+        u = Transpose <perm = [0, 2, 1, 3]> (s)  k = Constant <value_ints = [0, 0, -1]> ()  j = Reshape(u, k)
+        e, h = GRU <hidden_size = 2, direction = "reverse", linear_before_reset = 1> (j, v, q)
+        y = Transpose <perm = [1, 0, 2]> (h)"""),
+    "packed-causal-attention": (17, "N,5,8", {"w": [8, 24], "b": [24], "o": [8, 8]}, """
+        m = MatMul(x, w)  a = Add(m, b)  z = Constant <value_ints = [0, 5, 3, 2, 4]> ()  r = Reshape(a, z)
+        t = Transpose <perm = [2, 0, 3, 1, 4]> (r)  q, k, v = Split(t)  kt = Transpose <perm = [0, 1, 2, 4, 3]> (k)
+        s = MatMul(q, kt)  n = Constant <value_float = 3.0> ()  d = Div(s, n)  f = Constant <value_ints = [5, 5]> ()
+        e = Expand(n, f)  l = Trilu <upper = 0> (e)  seen = Cast <to = 9> (l)  no = Constant <value_float = -1e9> ()
+        h = Where(seen, d, no)  p = Softmax(h)  g = MatMul(p, v)  u = Transpose <perm = [0, 1, 3, 2, 4]> (g)
+        j = Constant <value_ints = [-1, 5, 8]> ()  c = Reshape(u, j)  y = MatMul(c, o)"""),
+    "windows-in-the-batch": (17, "N,3,4,4", {"w": [4, 3, 1, 1], "b": [4, 4]}, """
+        c = Conv(x, w)  z = Constant <value_ints = [0, 4, 2, 2, 2, 2]> ()  r = Reshape(c, z)
+        t = Transpose <perm = [0, 2, 4, 3, 5, 1]> (r)  j = Constant <value_ints = [-1, 4, 4]> ()  v = Reshape(t, j)
+        s = Einsum <equation = "bic,bjc->bij"> (v, v)  a = Add(s, b)  p = Softmax(a)
+        g = Einsum <equation = "...ij,...jc"> (p, v)  k = Constant <value_ints = [-1, 64]> ()  y = Reshape(g, k)"""),
+    "pads-and-picks": (18, "N,4,5,6", {}, """
+        p = Constant <value_ints = [0, 0, 2, -1, 0, 0, 1, 2]> ()  a = Pad <mode = "reflect"> (x, p)
+        q = Constant <value_ints = [0, 1, 0, 1, 0, 3, 0, 0]> ()  n = Constant <value_float = 0.5> ()  b = Pad(a, q, n)
+        i = Constant <value_ints = [7, 0, 2, 4, -1, 3, 3, 1]> ()  g = Gather <axis = 2> (b, i)
+        d = DepthToSpace <blocksize = 2, mode = "CRD"> (g)  k = Constant <value_ints = [1, 2, 1, 1]> ()  t = Tile(d, k)
+        y = AveragePool <kernel_shape = [3, 3], strides = [2, 2], pads = [1, 0, 1, 0], count_include_pad = 1> (t)"""),
+    "functions": (18, "N,3,7", {"s": [7]}, """
+        lo = Constant <value_float = -0.5> ()  hi = Constant <value_float = 0.8> ()  a = Clip(x, lo, hi)  b = Selu(a)
+        c = Celu <alpha = 0.5> (b)  d = Max(c, x)  e = Softsign(d)  f = LpNormalization <axis = 1> (e)
+        g = Min(f, s)  k = Constant <value_ints = [1]> ()  m = ReduceMin(g, k)  h = Sub(g, m)
+        y = Softmax <axis = 1> (h)"""),
+    "loop-and-if": (17, "N,4", {"w": [4, 4]}, """
+        n = Constant <value_int = 3> ()  one = Constant <value_int = 1> ()
+        y = Loop <body = turn (int64 i, bool go, float[N, 4] h) => (bool on, float[N, 4] next) {
+            on = Identity(go)  m = MatMul(h, w)  second = Equal(i, one)
+            next = If <then_branch = a () => (float[N, 4] t) { t = Tanh(m) },
+                       else_branch = b () => (float[N, 4] r) { r = Sigmoid(m) }> (second) }> (n, , x)"""),
 }  # fmt: skip
 
 
@@ -71,7 +120,7 @@ def compare(case: tuple | Path, folder: Path) -> dict[str, float]:
     if port.shape[1:] != model_of(experiment)["input"]:
         x = np.moveaxis(x, -1, 1)
     expected = np.concatenate([session.run(None, {port.name: one.reshape(1, *port.shape[1:])})[0] for one in x])
-    if actual.ndim > 2 and actual.shape != expected.shape:
+    if actual.ndim > 3 or (actual.ndim == 3 and actual.shape != expected.shape):
         actual = np.moveaxis(actual, -1, 1)
     return {"runtime": gap(actual.reshape(expected.shape), expected)}
 

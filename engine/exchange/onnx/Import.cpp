@@ -10,7 +10,7 @@
 #include "exchange/onnx/OwnFile.h"
 #include "exchange/onnx/file/Array.h"
 #include "exchange/onnx/file/File.h"
-#include "exchange/onnx/tracing/Inputs.h"
+#include "exchange/onnx/tracing/Ports.h"
 
 namespace strata {
 namespace {

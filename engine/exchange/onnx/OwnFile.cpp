@@ -59,6 +59,7 @@ std::optional<Tensors> weightsOf(const Plan& plan, const Graph& graph)
             return {};
         expected.nodes = graph.nodes;
         expected.metadata = graph.metadata;
+        expected.producer = graph.producer;
         return expected == graph ? std::move(weights) : std::nullopt;
     } catch (const InputError&) {
         return {};

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace strata::onnx {
 namespace {
@@ -63,6 +64,11 @@ Tensor Array::tensor() const
     return {{dims.begin(), dims.end()}, {values.begin(), values.end()}};
 }
 
+bool Array::isAll(double value) const
+{
+    return std::ranges::count(values, value) == std::ssize(values);
+}
+
 std::int64_t countOf(const Dims& dims)
 {
     constexpr std::size_t mostAxes = 16;
@@ -77,6 +83,13 @@ std::int64_t countOf(const Dims& dims)
         count *= size;
     }
     return count;
+}
+
+void requireModest(const Dims& dims, std::size_t given)
+{
+    constexpr std::size_t mostNewValues = 1 << 24;
+    if (std::cmp_greater(countOf(dims), given + mostNewValues))
+        throw InputError("It would make a constant of {}, which is larger than any model needs.", formatDims(dims));
 }
 
 std::string formatDims(const Dims& dims)
@@ -122,7 +135,7 @@ StoredTensor encoded(const Dims& integers)
 
 Array strided(const Array& from, const Dims& dims, const Dims& strides, std::int64_t first)
 {
-    Array result{dims, std::vector<double>(countOf(dims)), from.whole, from.origin};
+    Array result{dims, std::vector<double>(countOf(dims)), from.whole, from.origin, from.learned};
     Dims index(dims.size());
     for (double& value : result.values) {
         value = from.values[first];
@@ -154,6 +167,32 @@ Array transposed(const Array& array, const Dims& order)
         dims.push_back(array.dims[axis]);
         strides.push_back(before[axis]);
     }
+    return strided(array, dims, strides);
+}
+
+Dims broadcastDims(Dims left, Dims right)
+{
+    if (left.size() < right.size())
+        std::swap(left, right);
+    auto size = left.rbegin();
+    for (auto other = right.rbegin(); other != right.rend(); ++other, ++size) {
+        if (*size != *other && *size != 1 && *other != 1)
+            throw InputError("Sizes of {} and {} do not fit each other.", *size, *other);
+        *size = *size == 1 ? *other : *size;
+    }
+    return left;
+}
+
+Array expanded(const Array& array, const Dims& wanted)
+{
+    const Dims dims = broadcastDims(array.dims, wanted);
+    if (dims == array.dims)
+        return array;
+    requireModest(dims, array.values.size());
+    Dims strides = stridesOf(array.dims);
+    for (std::size_t axis = 0; axis < strides.size(); ++axis)
+        strides[axis] = array.dims[axis] == 1 ? 0 : strides[axis];
+    strides.insert(strides.begin(), dims.size() - strides.size(), 0);
     return strided(array, dims, strides);
 }
 

@@ -15,15 +15,22 @@ struct Array {
     bool whole = false;
     /// The initializer that it is made from, which tells a layer's name and which layers share their tensors.
     std::string origin;
+    /// It is made from what may be a weight, and not from sizes and literals alone.
+    bool learned = false;
 
     Dims integers() const;
     /// Throws InputError unless it holds just one.
     double number() const;
     Tensor tensor() const;
+    bool isAll(double value) const;
 };
 
 /// The product of the sizes. Throws InputError for sizes that no tensor can have.
 std::int64_t countOf(const Dims& dims);
+
+/// Throws InputError if a constant of `dims` would hold far more values than the `given` that it is made from. A few
+/// bytes of a file can ask for any number.
+void requireModest(const Dims& dims, std::size_t given = 0);
 
 /// "1×3×32×32"
 std::string formatDims(const Dims& dims);
@@ -44,5 +51,10 @@ Array strided(const Array& from, const Dims& dims, const Dims& strides, std::int
 Dims stridesOf(const Dims& dims);
 /// `order` is a permutation of the axes.
 Array transposed(const Array& array, const Dims& order);
+
+/// The sizes that two tensors are broadcast to. Throws InputError if they do not fit each other.
+Dims broadcastDims(Dims left, Dims right);
+/// Broadcasts the array against `wanted`.
+Array expanded(const Array& array, const Dims& wanted);
 
 } // namespace strata::onnx

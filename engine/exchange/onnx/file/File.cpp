@@ -106,18 +106,22 @@ std::optional<StoredTensor> constantOf(Node& node)
     return {};
 }
 
-void gatherConstants(Graph& graph, const fs::path& file)
+void gatherConstants(Graph& graph, ExternalFiles& external)
 {
     std::vector<Node> others;
     for (Node& node : graph.nodes) {
-        if (std::optional<StoredTensor> constant = constantOf(node))
+        for (const auto& [key, value] : node.attributes) {
+            if (const auto* body = std::get_if<std::shared_ptr<Graph>>(&value))
+                gatherConstants(**body, external);
+        }
+        if (std::optional<StoredTensor> constant = constantOf(node)) {
             graph.initializers[node.outputs.front()] = std::move(*constant);
-        else
+            graph.literals.insert(node.outputs.front());
+        } else {
             others.push_back(std::move(node));
+        }
     }
     graph.nodes = std::move(others);
-
-    ExternalFiles external(file);
     for (auto& [name, tensor] : graph.initializers)
         external.readInto(tensor);
 }
@@ -141,7 +145,8 @@ Graph readGraph(const fs::path& file)
         throw InputError("{} has opset {}, and Strata reads {} and later. Convert it with onnx.version_converter.",
                          file.string(), graph.opset, oldestOpset);
     try {
-        gatherConstants(graph, file);
+        ExternalFiles external(file);
+        gatherConstants(graph, external);
     } catch (const InputError& error) {
         throw InputError("{}: {}", file.string(), error.what());
     }

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -31,9 +33,11 @@ struct StoredTensor {
     bool operator==(const StoredTensor&) const = default;
 };
 
-/// std::monostate stands for the kinds that no operator here takes, such as a subgraph.
+struct Graph;
+
+/// std::monostate stands for the kinds that no operator here takes.
 using Attribute = std::variant<std::monostate, std::int64_t, float, std::string, Dims, std::vector<float>,
-                               std::vector<std::string>, StoredTensor>;
+                               std::vector<std::string>, StoredTensor, std::shared_ptr<Graph>>;
 using Attributes = std::map<std::string, Attribute>;
 
 struct Node {
@@ -44,6 +48,8 @@ struct Node {
     std::vector<std::string> inputs;
     std::vector<std::string> outputs;
     Attributes attributes;
+    /// The PyTorch module that it comes from, such as "layer1.0.conv1", if its metadata tells.
+    std::string module;
 
     template <typename Kind>
     Kind get(const std::string& attribute, Kind absent = {}) const
@@ -77,7 +83,11 @@ struct Graph {
     /// In the order in which they run.
     std::vector<Node> nodes;
     std::map<std::string, StoredTensor> initializers;
+    /// The initializers that the file had as Constant nodes, and so not as weights.
+    std::set<std::string> literals;
     std::map<std::string, std::string> metadata;
+    /// The program that wrote a file that was read.
+    std::string producer;
 
     bool operator==(const Graph&) const = default;
 };

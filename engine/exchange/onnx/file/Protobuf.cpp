@@ -57,6 +57,8 @@ StoredTensor read(proto::TensorProto& tensor)
     return stored;
 }
 
+Graph read(proto::GraphProto& stored);
+
 Attribute read(proto::AttributeProto& attribute)
 {
     switch (attribute.type()) {
@@ -67,8 +69,40 @@ Attribute read(proto::AttributeProto& attribute)
     case Kind::FLOATS: return listOf(attribute.floats());
     case Kind::STRINGS: return listOf(attribute.strings());
     case Kind::TENSOR: return read(*attribute.mutable_t());
+    case Kind::GRAPH: return std::make_shared<Graph>(read(*attribute.mutable_g()));
     default: return {};
     }
+}
+
+/// Before ONNX 1.16, the library does not know that a node has metadata, and keeps it among the unknown fields.
+template <typename NodeMessage>
+std::vector<proto::StringStringEntryProto> metadataOf(const NodeMessage& node)
+{
+    if constexpr (requires { node.metadata_props(); }) {
+        return listOf(node.metadata_props());
+    } else {
+        constexpr int metadataField = 9;
+        std::vector<proto::StringStringEntryProto> entries;
+        for (int at = 0; at < node.unknown_fields().field_count(); ++at) {
+            const auto& field = node.unknown_fields().field(at);
+            if (field.number() == metadataField && field.type() == field.TYPE_LENGTH_DELIMITED)
+                entries.emplace_back().ParseFromString(field.length_delimited());
+        }
+        return entries;
+    }
+}
+
+/// PyTorch lists the modules around a node and then its own name: ['', 'layer1', 'layer1.conv', 'conv2d'].
+std::string moduleOf(const proto::NodeProto& node)
+{
+    for (const proto::StringStringEntryProto& entry : metadataOf(node)) {
+        const std::size_t end = entry.value().rfind("', '");
+        if (entry.key() == "pkg.torch.onnx.name_scopes" && end != std::string::npos) {
+            const std::string modules = entry.value().substr(0, end);
+            return modules.substr(modules.rfind('\'') + 1);
+        }
+    }
+    return {};
 }
 
 Node read(proto::NodeProto& node)
@@ -76,7 +110,8 @@ Node read(proto::NodeProto& node)
     Node plain{.name = node.name(),
                .op = isStandard(node.domain()) ? node.op_type() : node.domain() + "." + node.op_type(),
                .inputs = listOf(node.input()),
-               .outputs = listOf(node.output())};
+               .outputs = listOf(node.output()),
+               .module = moduleOf(node)};
     for (proto::AttributeProto& attribute : *node.mutable_attribute())
         plain.attributes[attribute.name()] = read(attribute);
     return plain;
@@ -88,6 +123,22 @@ Port read(const proto::ValueInfoProto& value)
     for (const proto::TensorShapeProto::Dimension& axis : value.type().tensor_type().shape().dim())
         port.dims.push_back(axis.dim_value() > 0 ? axis.dim_value() : openSize);
     return port;
+}
+
+Graph read(proto::GraphProto& stored)
+{
+    Graph graph;
+    for (proto::TensorProto& tensor : *stored.mutable_initializer())
+        graph.initializers[tensor.name()] = read(tensor);
+    for (proto::NodeProto& node : *stored.mutable_node())
+        graph.nodes.push_back(read(node));
+    for (const proto::ValueInfoProto& input : stored.input()) {
+        if (!graph.initializers.contains(input.name())) // Old files list their weights as inputs too.
+            graph.inputs.push_back(read(input));
+    }
+    for (const proto::ValueInfoProto& output : stored.output())
+        graph.outputs.push_back(read(output));
+    return graph;
 }
 
 void write(const StoredTensor& stored, proto::TensorProto& tensor)
@@ -159,24 +210,14 @@ bool strataParseOnnx(const std::string& bytes, Graph& graph)
     proto::ModelProto model;
     if (!model.ParseFromString(bytes) || !model.has_graph())
         return false;
+    graph = read(*model.mutable_graph());
+    graph.producer = model.producer_name();
     for (const proto::OperatorSetIdProto& operators : model.opset_import()) {
         if (isStandard(operators.domain()))
             graph.opset = operators.version();
     }
     for (const proto::StringStringEntryProto& entry : model.metadata_props())
         graph.metadata[entry.key()] = entry.value();
-
-    proto::GraphProto& stored = *model.mutable_graph();
-    for (proto::TensorProto& tensor : *stored.mutable_initializer())
-        graph.initializers[tensor.name()] = read(tensor);
-    for (proto::NodeProto& node : *stored.mutable_node())
-        graph.nodes.push_back(read(node));
-    for (const proto::ValueInfoProto& input : stored.input()) {
-        if (!graph.initializers.contains(input.name())) // Old files list their weights as inputs too.
-            graph.inputs.push_back(read(input));
-    }
-    for (const proto::ValueInfoProto& output : stored.output())
-        graph.outputs.push_back(read(output));
     return true;
 }
 

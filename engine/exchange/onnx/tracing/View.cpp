@@ -1,5 +1,7 @@
 #include "exchange/onnx/tracing/View.h"
 
+#include "exchange/onnx/file/Array.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -8,17 +10,64 @@ namespace {
 
 void append(Axis& axis, Run run)
 {
-    if (!axis.empty() && axis.back().stride == run.size * run.stride)
+    if (!axis.empty() && axis.back().stride == run.span())
         axis.back() = {axis.back().size * run.size, run.stride};
     else if (run.size != 1)
         axis.push_back(run);
 }
 
+Axis allRuns(const View& view)
+{
+    Axis runs;
+    for (const Axis& axis : view)
+        runs.insert(runs.end(), axis.begin(), axis.end());
+    return runs;
+}
+
 } // namespace
+
+Dims Flow::dims() const
+{
+    Dims sizes = dimsOf(view);
+    if (batch.samples > 1)
+        sizes[batch.axis] *= batch.samples;
+    return sizes;
+}
+
+Shape asShape(const Dims& dims)
+{
+    return {dims.begin(), dims.end()};
+}
+
+Dims asDims(const Shape& shape)
+{
+    return {shape.begin(), shape.end()};
+}
 
 Axis plainAxis(std::int64_t size, std::int64_t stride)
 {
     return size == 1 ? Axis() : Axis{{size, stride}};
+}
+
+View plainView(const Dims& dims)
+{
+    View view(dims.size());
+    std::ranges::transform(dims, stridesOf(dims), view.begin(), plainAxis);
+    return view;
+}
+
+View channelsLast(const Shape& shape)
+{
+    View view = plainView(asDims(shape));
+    view.emplace(view.begin());
+    return view;
+}
+
+View channelsFirst(const Shape& shape)
+{
+    View view = channelsLast(shape);
+    std::rotate(view.begin() + 1, view.end() - 1, view.end());
+    return view;
 }
 
 std::int64_t sizeOf(const Axis& axis)
@@ -34,30 +83,55 @@ Dims dimsOf(const View& view)
     return dims;
 }
 
-View channelsLast(std::int64_t batch, const Shape& shape)
+Dims sizesOfRuns(const Axis& runs)
 {
-    std::int64_t stride = elementCount(shape);
-    View view{plainAxis(batch, stride)};
-    for (const int size : shape)
-        view.push_back(plainAxis(size, stride /= size));
-    return view;
-}
-
-View channelsFirst(std::int64_t batch, const Shape& shape)
-{
-    View view = channelsLast(batch, shape);
-    std::rotate(view.begin() + 1, view.end() - 1, view.end());
-    return view;
+    Dims sizes(runs.size());
+    std::ranges::transform(runs, sizes.begin(), &Run::size);
+    return sizes;
 }
 
 Axis joined(const View& view)
 {
     Axis all;
-    for (const Axis& axis : view) {
-        for (const Run& run : axis)
-            append(all, run);
-    }
+    for (const Run& run : allRuns(view))
+        append(all, run);
     return all;
+}
+
+Axis inStoredOrder(const View& view)
+{
+    Axis runs = allRuns(view);
+    std::ranges::sort(runs, std::greater(), &Run::stride);
+    return joined({runs});
+}
+
+Axis parted(const Axis& runs, const Shape& shape)
+{
+    const Dims borders = stridesOf(asDims(shape));
+    Axis parts;
+    for (Run run : runs) {
+        for (const std::int64_t border : borders) {
+            if (run.stride < border && border < run.span() && border % run.stride == 0 && run.span() % border == 0) {
+                parts.push_back({run.span() / border, border});
+                run.size = border / run.stride;
+            }
+        }
+        parts.push_back(run);
+    }
+    return parts;
+}
+
+std::optional<std::vector<int>> coveredAxes(const View& view, const Shape& shape)
+{
+    const View stored = plainView(asDims(shape));
+    std::vector<int> axes;
+    for (const Run& run : parted(inStoredOrder(view), shape)) {
+        const auto axis = std::ranges::find(stored, Axis{run});
+        if (axis == stored.end())
+            return {};
+        axes.push_back(static_cast<int>(axis - stored.begin()));
+    }
+    return axes;
 }
 
 std::optional<View> reshaped(const View& view, const Dims& dims)
@@ -73,7 +147,7 @@ std::optional<View> reshaped(const View& view, const Dims& dims)
                 return {};
             missing /= taken;
             next->size /= taken;
-            axis.push_back({taken, next->size * next->stride});
+            axis.push_back({taken, next->span()});
             if (next->size == 1)
                 ++next;
         }
@@ -81,14 +155,52 @@ std::optional<View> reshaped(const View& view, const Dims& dims)
     return result;
 }
 
-bool isWithinChannels(const Axis& axis, int channels)
+View restored(const View& view, const Axis& order)
 {
-    return std::ranges::all_of(axis, [&](const Run& run) { return channels % (run.size * run.stride) == 0; });
+    const Dims strides = stridesOf(sizesOfRuns(order));
+    View result(view.size());
+    for (std::size_t axis = 0; axis < view.size(); ++axis) {
+        for (Run left : view[axis]) {
+            while (left.size > 1) {
+                const auto holder = std::ranges::find_if(
+                    order, [&](const Run& run) { return run.stride < left.span() && left.span() <= run.span(); });
+                const std::int64_t stride = std::max(holder->stride, left.stride);
+                append(result[axis], {left.span() / stride, strides[holder - order.begin()] * stride / holder->stride});
+                left.size = stride / left.stride;
+            }
+        }
+    }
+    return result;
 }
 
-bool spansChannels(const Axis& axis, int channels)
+std::optional<Axis> orderFor(const View& view, const View& wanted)
 {
-    return isWithinChannels(axis, channels) && sizeOf(axis) == channels;
+    const Axis runs = allRuns(wanted);
+    const std::optional<View> parts = reshaped(view, sizesOfRuns(runs));
+    if (!parts)
+        return {};
+    View sorted(runs.size());
+    for (std::size_t at = 0; at < runs.size(); ++at)
+        sorted[std::ranges::count_if(runs, [&](const Run& run) { return run.stride > runs[at].stride; })] =
+            (*parts)[at];
+    return joined(sorted);
+}
+
+View resized(const View& view, std::size_t axis, Run run)
+{
+    const std::int64_t before = sizeOf(view[axis]);
+    View result(view.size());
+    for (std::size_t other = 0; other < view.size(); ++other) {
+        for (const auto& [size, stride] : view[other])
+            append(result[other], {size, stride < before * run.stride ? stride : stride / before * run.size});
+    }
+    result[axis] = plainAxis(run.size, run.stride);
+    return result;
+}
+
+bool isWithinChannels(const Axis& axis, int channels)
+{
+    return std::ranges::all_of(axis, [&](const Run& run) { return channels % run.span() == 0; });
 }
 
 std::int64_t indexOf(const Axis& axis, std::int64_t channel)
@@ -97,56 +209,6 @@ std::int64_t indexOf(const Axis& axis, std::int64_t channel)
     for (const Run& run : axis)
         index = index * run.size + channel / run.stride % run.size;
     return index;
-}
-
-View withChannels(View view, std::size_t axis, int before, int after)
-{
-    for (Axis& other : view) {
-        for (Run& run : other)
-            run.stride = run.stride / before * after;
-    }
-    view[axis] = plainAxis(after);
-    return view;
-}
-
-std::optional<View> withoutPositions(const View& view, const Shape& shape)
-{
-    const std::int64_t sample = elementCount(shape);
-    const int channels = shape.back();
-    View result;
-    for (const Axis& axis : view) {
-        Axis& left = result.emplace_back();
-        for (const Run& run : axis) {
-            if (run.stride % sample == 0)
-                append(left, {run.size, run.stride / sample * channels});
-            else if (isWithinChannels({run}, channels))
-                append(left, run);
-            else if (run.stride % channels != 0 || sample % (run.size * run.stride) != 0)
-                return {};
-        }
-    }
-    return result;
-}
-
-std::optional<View> asColumns(const View& view, std::int64_t batch, const Shape& image)
-{
-    if (image.size() != 3 || view.size() != 3)
-        return {};
-    const View before = channelsLast(batch, image);
-    const View after = channelsLast(batch, {image[1], image[0] * image[2]});
-    View result = view;
-    std::vector<std::size_t> others{0, 1, 2};
-    for (const auto& [from, to] : {std::pair(before[0], after[0]), std::pair(before[2], after[1])}) {
-        const auto axis = std::ranges::find(others, from, [&](std::size_t index) { return view[index]; });
-        if (axis == others.end())
-            return {};
-        result[*axis] = to;
-        others.erase(axis);
-    }
-    Axis& features = result[others.front()] = {};
-    for (const Run& run : view[others.front()])
-        append(features, {run.size, run.stride < image[2] ? run.stride : run.stride / image[1]});
-    return result;
 }
 
 } // namespace strata::onnx

@@ -11,8 +11,8 @@ struct Stack {
     std::vector<std::string> notes;
 };
 
-/// The steps that lead to `last`, as named layers and branches. Takes their tensors. Throws InputError, which starts
-/// with a step's place.
+/// The steps that lead to `last`, as named layers in branches and blocks, with links where those do not suffice. Takes
+/// their tensors.
 Stack stackOf(Steps& steps, int last);
 
 } // namespace strata::onnx

@@ -4,6 +4,7 @@
 #include "report/ReportCommand.h"
 #include "runs/Points.h"
 #include "session/RunSession.h"
+#include "window/LinkedModels.h"
 
 #include <QAction>
 #include <QMainWindow>
@@ -84,6 +85,15 @@ private slots:
         const std::string text = pagesOf(facts).join(' ').toStdString();
         for (const char* part : {"No checkpoint was scored", "points.csv", "The best validation during training",
                                  "100.00%", "1. Step 15: It overfits. The loss rose. Stop sooner."})
+            VERIFY_CONTAINS(text, part);
+    }
+
+    void drawsAUNet()
+    {
+        ReportFacts facts{.name = "U", .experiment = experimentOf(uNetLayers)};
+        facts.plan = analyse(facts.experiment.model);
+        const std::string text = pagesOf(facts).join(' ').toStdString();
+        for (const char* part : {"Feature maps and skips", "conv 3×3, relu"})
             VERIFY_CONTAINS(text, part);
     }
 

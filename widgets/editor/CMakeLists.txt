@@ -1,1 +1,1 @@
-strata_library(editor PUBLIC strata::session PRIVATE Qt6::Svg)
+strata_library(editor PUBLIC strata::diagram strata::session)

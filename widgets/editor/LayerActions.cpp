@@ -3,6 +3,7 @@
 #include "common/Icons.h"
 #include "core/Error.h"
 #include "editor/LayerPalette.h"
+#include "editor/LinkCommands.h"
 #include "editor/StackView.h"
 #include "experiment/InitPaths.h"
 #include "graph/Clipboard.h"
@@ -19,10 +20,11 @@
 namespace strata {
 
 LayerActions::LayerActions(Document* document, StackView* stack, QObject* parent)
-    : QObject(parent), m_document(document), m_stack(stack)
+    : QObject(parent), m_document(document), m_stack(stack), m_links(new LinkCommands(document, stack, this))
 {
     addEditActions();
     addStructureActions();
+    addLinkActions();
     addViewActions();
 
     connect(stack, &StackView::settled, this, &LayerActions::updateEnabled);
@@ -92,6 +94,15 @@ void LayerActions::addStructureActions()
                          {},
                          [this] { return m_document->plan().totals.frozen > 0; },
                          [this] { apply(tr("Unfreeze All"), {freezeUpTo(model(), {}).model, m_selection}); }});
+}
+
+void LayerActions::addLinkActions()
+{
+    addSeparator();
+    add(m_layerActions, {"link", tr("Lin&k…"), "link", tr("Ctrl+K"), [this] { return m_links->canPick(); },
+                         [this] { m_links->pick(); }});
+    add(m_layerActions, {"unlink", tr("R&emove Link"), nullptr, tr("Ctrl+Shift+K"),
+                         [this] { return m_links->canRemove(); }, [this] { m_links->remove(); }});
 }
 
 void LayerActions::addViewActions()

@@ -11,6 +11,7 @@ class QAction;
 namespace strata {
 
 class Document;
+class LinkCommands;
 class StackView;
 
 /// Turns what is asked of the stack into edits of the document. Each action's objectName() is its name here.
@@ -53,6 +54,7 @@ private:
 
     void addEditActions();
     void addStructureActions();
+    void addLinkActions();
     void addViewActions();
     void add(QList<QAction*>& menu, const Command& command);
     void addSeparator();
@@ -73,6 +75,7 @@ private:
 
     Document* m_document;
     StackView* m_stack;
+    LinkCommands* m_links;
     QList<QAction*> m_editActions;
     QList<QAction*> m_layerActions;
     std::vector<std::pair<QAction*, std::function<bool()>>> m_conditions;

@@ -2,8 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
-#include "core/Files.h"
-#include "editor/DiagramPainter.h"
+#include "diagram/DiagramExport.h"
 #include "editor/LayerActions.h"
 #include "editor/LayerForm.h"
 #include "editor/LayerPalette.h"
@@ -73,7 +72,7 @@ ModelPage::ModelPage(Document* document, QWidget* parent)
       m_tabs(new QTabBar),
       m_startNotice(new Notice),
       m_message(new Notice),
-      m_exportAction(new QAction(icon("export"), tr("&Diagram as SVG…"), this))
+      m_exportAction(new QAction(icon("export"), tr("&Diagram…"), this))
 {
     m_exportAction->setToolTip(tr("Export the diagram"));
     auto* layerPalette = new LayerPalette;
@@ -141,8 +140,7 @@ void ModelPage::exportDiagram(const QString& filePath) const
 {
     const std::string& name = m_document->experiment().name;
     const QString title = name.empty() ? m_document->title() : QString::fromStdString(name);
-    writeFileAtomically(filePath.toStdString(),
-                        diagramSvg(m_stack->diagram(), title, m_totals->summary(), m_stack->font()).toStdString());
+    writeDiagram(filePath, m_stack->diagram(), m_document->plan(), {title, m_totals->summary()}, m_stack->font());
 }
 
 QWidget* ModelPage::createCentre()
@@ -194,7 +192,7 @@ QWidget* ModelPage::createToolBar()
     bar->setAccessibleName(tr("Layer tools"));
     bar->setIconSize({18, 18});
     for (const auto& group : std::vector<std::vector<const char*>>{
-             {"duplicate", "delete"}, {"group", "repeat", "residual", "freeze"}, {"fold", "unfold"}}) {
+             {"duplicate", "delete"}, {"group", "repeat", "residual", "link", "freeze"}, {"fold", "unfold"}}) {
         for (const char* name : group)
             bar->addAction(m_actions->action(name));
         bar->addSeparator();
@@ -243,9 +241,11 @@ void ModelPage::startFresh()
 void ModelPage::askToExport()
 {
     QFileDialog dialog(this, tr("Export Diagram"), QString::fromStdString(m_document->experiment().folder.string()),
-                       tr("SVG pictures (*.svg)"));
+                       tr("SVG (*.svg);;PDF (*.pdf);;PNG (*.png)"));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("svg");
+    connect(&dialog, &QFileDialog::filterSelected, &dialog,
+            [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); });
     dialog.selectFile(m_document->filePath().isEmpty() ? tr("model")
                                                        : QFileInfo(m_document->filePath()).completeBaseName());
     if (dialog.exec() != QDialog::Accepted)

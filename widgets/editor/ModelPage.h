@@ -38,7 +38,7 @@ public:
     /// The live columns of the parameter table, matched by name. An empty list hides them.
     void setStatistics(const std::vector<TensorStatistics>& statistics);
 
-    /// The stack as it is folded now. Throws std::system_error.
+    /// As writeDiagram() does, with the stack as it is folded now. Throws std::system_error.
     void exportDiagram(const QString& filePath) const;
 
 private:

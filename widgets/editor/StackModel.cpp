@@ -1,7 +1,8 @@
 #include "editor/StackModel.h"
 
 #include "common/Controls.h"
-#include "editor/DiagramPainter.h"
+#include "diagram/DiagramPainter.h"
+#include "diagram/DiagramText.h"
 
 #include <QSize>
 
@@ -31,9 +32,9 @@ QVariant StackModel::data(const QModelIndex& index, int role) const
     const Diagram::Row& row = m_diagram.rows[index.row()];
     switch (role) {
     case Qt::DisplayRole: return row.name.isEmpty() ? row.detail : row.name;
-    case Qt::AccessibleTextRole: return describe(row);
+    case Qt::AccessibleTextRole: return DiagramText::row(m_diagram, index.row());
     case Qt::ToolTipRole: {
-        QString text = describe(row);
+        QString text = DiagramText::row(m_diagram, index.row());
         if (row.parameters > 0)
             text += '\n' + tr("%L1% of all parameters").arg(100.0 * row.parameters / m_diagram.parameters, 0, 'f', 1);
         return plainToolTip(text);

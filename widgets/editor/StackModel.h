@@ -1,6 +1,6 @@
 #pragma once
 
-#include "editor/Diagram.h"
+#include "diagram/Diagram.h"
 
 #include <QAbstractListModel>
 

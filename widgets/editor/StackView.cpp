@@ -1,8 +1,9 @@
 #include "editor/StackView.h"
 
 #include "common/Theme.h"
-#include "editor/DiagramPainter.h"
+#include "editor/LayerDrop.h"
 #include "editor/LayerPalette.h"
+#include "editor/LinkGesture.h"
 #include "editor/StackModel.h"
 #include "editor/StartingWeights.h"
 #include "session/Document.h"
@@ -70,6 +71,10 @@ StackView::StackView(const Document* document, const StartingWeights* start, QWi
     viewport()->setAttribute(Qt::WA_Hover);
     m_header->installEventFilter(this);
     setModel(m_model);
+    m_layerDrop = std::make_unique<LayerDrop>(this);
+    m_linkGesture = std::make_unique<LinkGesture>(this);
+    connect(m_layerDrop.get(), &LayerDrop::entryDropped, this, &StackView::insertRequested);
+    connect(m_layerDrop.get(), &LayerDrop::selectionDropped, this, &StackView::moveRequested);
 
     const auto begin = [this] {
         m_folding.start(m_document->experiment().model);
@@ -86,16 +91,18 @@ StackView::StackView(const Document* document, const StartingWeights* start, QWi
     begin();
 }
 
+StackView::~StackView() = default;
+
 const Diagram& StackView::diagram() const
 {
     return m_model->diagram();
 }
 
-const Row& StackView::currentRow() const
+int StackView::currentRowIndex() const
 {
     const QModelIndexList selected = selectedIndexes();
     const bool currentCounts = selected.isEmpty() || selected.contains(currentIndex());
-    return diagram().rows[std::max(0, (currentCounts ? currentIndex() : selected.last()).row())];
+    return std::max(0, (currentCounts ? currentIndex() : selected.last()).row());
 }
 
 Selection StackView::selectedLayers() const
@@ -204,11 +211,11 @@ void StackView::paintEvent(QPaintEvent* event)
     const QRect shown = event->rect().translated(0, verticalOffset());
     QPainter painter(viewport());
     painter.translate(0, -verticalOffset());
-    stack.paint(painter, std::max(0, shown.top() / rowHeight),
-                std::min(m_model->rowCount() - 1, shown.bottom() / rowHeight),
-                [&](int row) { paintHighlight(painter, stack, row); });
-    if (m_drop)
-        paintDropTarget(painter, stack);
+    const int first = std::max(0, shown.top() / rowHeight);
+    const int last = std::min(m_model->rowCount() - 1, shown.bottom() / rowHeight);
+    stack.paint(painter, first, last, [&](int row) { paintHighlight(painter, stack, row); });
+    m_linkGesture->paint(painter, stack, first, last);
+    m_layerDrop->paint(painter, stack);
     if (m_document->experiment().model.layers.empty()) {
         painter.setFont(font());
         painter.setPen(Theme::colours().mutedText);
@@ -222,7 +229,7 @@ void StackView::paintHighlight(QPainter& painter, const DiagramPainter& picture,
 {
     const Colours& colours = Theme::colours();
     const bool selected = selectionModel()->isSelected(m_model->index(row));
-    const bool focused = hasFocus() && row == currentIndex().row();
+    const bool focused = hasFocus() && row == currentIndex().row() && !m_linkGesture->isMakingALink();
     const bool faulty = diagram().rows[row].faulty;
     painter.setPen(focused ? QPen(faulty ? colours.error : colours.accent, 1) : QPen(Qt::NoPen));
     if (selected)
@@ -230,15 +237,6 @@ void StackView::paintHighlight(QPainter& painter, const DiagramPainter& picture,
     else
         painter.setBrush(row == m_hovered && !faulty ? QBrush(colours.hover) : QBrush(Qt::NoBrush));
     painter.drawRoundedRect(picture.rowRect(row).adjusted(0.5, 0.5, -0.5, -0.5), spacing::radius, spacing::radius);
-}
-
-void StackView::paintDropTarget(QPainter& painter, const DiagramPainter& picture) const
-{
-    const QPointF start(picture.nodeCentre(m_drop->row).x(), (m_drop->row + (m_drop->below ? 1 : 0)) * rowHeight);
-    painter.setPen(QPen(Theme::colours().accent, 2, Qt::SolidLine, Qt::RoundCap));
-    painter.setBrush(Theme::colours().surface);
-    painter.drawLine(start, QPointF(picture.rowRect(m_drop->row).right(), start.y()));
-    painter.drawEllipse(start, 4, 4);
 }
 
 void StackView::resizeEvent(QResizeEvent* event)
@@ -292,10 +290,9 @@ bool StackView::pressControl(const QPoint& point)
     if (index < 0)
         return false;
     const Row row = diagram().rows[index];
-    const QPointF inPicture = point + QPoint(0, verticalOffset());
-    if (row.kind == Kind::Container && std::abs(inPicture.x() - picture().nodeCentre(index).x()) < 12)
+    if (row.kind == Kind::Container && std::abs(point.x() - picture().nodeCentre(index).x()) < 12)
         setFolded(row.address, !row.folded);
-    else if (picture().fixRect(index).contains(inPicture))
+    else if (picture().fixRect(index).contains(inPicture(point)))
         emit fixRequested(*row.problem);
     else
         return false;
@@ -342,53 +339,6 @@ void StackView::startDrag(Qt::DropActions)
     drag->setPixmap(dragPicture(layers.size() == 1 ? currentRow().name : tr("%1 layers").arg(layers.size()), *this));
     drag->setHotSpot({-12, -12});
     drag->exec(Qt::MoveAction | Qt::CopyAction, Qt::MoveAction);
-}
-
-std::optional<StackView::DropTarget> StackView::dropTarget(const QDropEvent& event) const
-{
-    const int y = static_cast<int>(event.position().y()) + verticalOffset();
-    const int index = std::clamp(y / rowHeight, 0, m_model->rowCount() - 1);
-    const Row& row = diagram().rows[index];
-    const bool below = row.kind == Kind::Input || (row.kind != Kind::Output && y - index * rowHeight >= rowHeight / 2);
-    DropTarget target{.position = below ? row.below : row.above, .row = index, .below = below};
-    const auto holdsTarget = [&](const LayerAddress& layer) { return isInside(target.position, layer); };
-    if (carriesSelection(*event.mimeData()) && std::ranges::any_of(selectedLayers(), holdsTarget))
-        return std::nullopt;
-    return target;
-}
-
-void StackView::dragEnterEvent(QDragEnterEvent* event)
-{
-    event->setAccepted(carriesSelection(*event->mimeData()) || event->mimeData()->hasFormat(paletteMimeType));
-}
-
-void StackView::dragMoveEvent(QDragMoveEvent* event)
-{
-    m_drop = dropTarget(*event);
-    event->setAccepted(m_drop.has_value());
-    startAutoScroll();
-    viewport()->update();
-}
-
-void StackView::dragLeaveEvent(QDragLeaveEvent*)
-{
-    m_drop.reset();
-    stopAutoScroll();
-    viewport()->update();
-}
-
-void StackView::dropEvent(QDropEvent* event)
-{
-    dragLeaveEvent(nullptr);
-    const auto target = dropTarget(*event);
-    if (!target)
-        return;
-    event->accept();
-    setFocus();
-    if (carriesSelection(*event->mimeData()))
-        emit moveRequested(target->position, event->dropAction() == Qt::CopyAction);
-    else
-        emit insertRequested(QString::fromUtf8(event->mimeData()->data(paletteMimeType)), target->position);
 }
 
 } // namespace strata

@@ -1,15 +1,18 @@
 #pragma once
 
-#include "editor/Diagram.h"
-#include "editor/Folding.h"
+#include "diagram/DiagramPainter.h"
+#include "diagram/Folding.h"
 #include "graph/Edits.h"
 
 #include <QListView>
 
+#include <memory>
+
 namespace strata {
 
-class DiagramPainter;
 class Document;
+class LayerDrop;
+class LinkGesture;
 class StackModel;
 class StartingWeights;
 
@@ -19,9 +22,16 @@ class StackView : public QListView {
 
 public:
     StackView(const Document* document, const StartingWeights* start, QWidget* parent = nullptr);
+    ~StackView() override;
 
     const Diagram& diagram() const;
-    const Diagram::Row& currentRow() const;
+    DiagramPainter picture() const;
+    /// Turns a point of the viewport into one of the picture.
+    QPointF inPicture(const QPointF& point) const { return point + QPointF(0, verticalOffset()); }
+    LinkGesture* linkGesture() const { return m_linkGesture.get(); }
+
+    int currentRowIndex() const;
+    const Diagram::Row& currentRow() const { return diagram().rows[currentRowIndex()]; }
     /// The outermost ones, in order.
     Selection selectedLayers() const;
     /// Unfolds and scrolls as needed. An empty address selects the input.
@@ -32,6 +42,7 @@ public:
 
     /// What dragging the selection carries. The caller owns it.
     QMimeData* selectionMimeData() const;
+    bool carriesSelection(const QMimeData& mime) const;
 
 signals:
     /// The selection or the diagram has changed, and both are in step with the document again.
@@ -52,38 +63,23 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
     void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
-
     void startDrag(Qt::DropActions) override;
-    void dragEnterEvent(QDragEnterEvent* event) override;
-    void dragMoveEvent(QDragMoveEvent* event) override;
-    void dragLeaveEvent(QDragLeaveEvent* event) override;
-    void dropEvent(QDropEvent* event) override;
 
 private:
-    /// Where a drop would land.
-    struct DropTarget {
-        LayerAddress position;
-        int row = 0;
-        bool below = false;
-    };
-
     /// Lays the diagram out again, and keeps the selection and the scroll position.
     void refresh();
     void selectRows(const std::vector<int>& rows, int current);
     void setFolded(LayerAddress container, bool folded);
     bool pressControl(const QPoint& point);
     void paintHighlight(QPainter& painter, const DiagramPainter& picture, int row) const;
-    void paintDropTarget(QPainter& painter, const DiagramPainter& picture) const;
-    DiagramPainter picture() const;
-    std::optional<DropTarget> dropTarget(const QDropEvent& event) const;
-    bool carriesSelection(const QMimeData& mime) const;
 
     const Document* m_document;
     const StartingWeights* m_start;
     StackModel* m_model;
     QWidget* m_header;
     Folding m_folding;
-    std::optional<DropTarget> m_drop;
+    std::unique_ptr<LayerDrop> m_layerDrop;
+    std::unique_ptr<LinkGesture> m_linkGesture;
     int m_hovered = -1;
     bool m_settling = false;
 };

@@ -1,1 +1,1 @@
-strata_library(report PUBLIC strata::common strata::results PRIVATE strata::session)
+strata_library(report PUBLIC strata::common strata::results PRIVATE strata::diagram strata::session)

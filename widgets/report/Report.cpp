@@ -3,6 +3,7 @@
 #include "charts/Annotations.h"
 #include "core/Files.h"
 #include "core/Text.h"
+#include "diagram/UPainter.h"
 #include "graph/PlanRows.h"
 #include "results/ConfusionPicture.h"
 #include "results/TaskView.h"
@@ -10,6 +11,7 @@
 #include "sweeps/RunSettings.h"
 
 #include <QDateTime>
+#include <QGuiApplication>
 #include <QPainter>
 
 namespace strata {
@@ -47,6 +49,18 @@ Pages::Figure figureOf(const TitledChart& titled, QSize size)
                     [&](QPaintDevice& device, QSize room) { paintChartAsFigure(titled.chart, device, room); });
 }
 
+Pages::Figure figureOf(const QString& title, const UPainter& diagram)
+{
+    const double scale = std::min(0.8, static_cast<double>(Pages::width()) / diagram.size().width());
+    Pages::Figure figure{title, QPicture()};
+    QPainter painter(&figure.picture);
+    painter.scale(scale, scale);
+    diagram.paint(painter);
+    painter.end();
+    figure.picture.setBoundingRect({{0, 0}, diagram.size() * scale});
+    return figure;
+}
+
 } // namespace
 
 Report::Report(std::shared_ptr<const ReportFacts> facts) : m_facts(std::move(facts))
@@ -55,6 +69,9 @@ Report::Report(std::shared_ptr<const ReportFacts> facts) : m_facts(std::move(fac
     m_colours = Theme::colours();
     for (const LayerType& type : layerCatalogue())
         m_familyColours[type.family] = Theme::familyColour(type.family);
+
+    if (std::optional<UShape> shape = findUShape(m_facts->plan))
+        m_diagram = figureOf(tr("Feature maps and skips"), UPainter(std::move(*shape), QGuiApplication::font()));
 
     const int half = Pages::width() / 2;
     for (const TitledChart& chart : m_facts->curves)
@@ -217,6 +234,8 @@ void Report::addModel(Pages& pages) const
         layers.push_back(std::move(row));
     }
     pages.addHeading(tr("Stack"));
+    if (m_diagram)
+        pages.addFigures({*m_diagram});
     pages.addTable({{tr("Layer"), 4},
                     {tr("Type"), 2.1},
                     {tr("Settings"), 3.6},

@@ -33,6 +33,8 @@ private:
     std::vector<Pages::Figure> m_curves;
     /// The confusion matrix and the ROC.
     std::vector<Pages::Figure> m_results;
+    /// Only a U-Net has one.
+    std::optional<Pages::Figure> m_diagram;
 };
 
 } // namespace strata

@@ -1,4 +1,4 @@
-#include "editor/Folding.h"
+#include "diagram/Folding.h"
 
 #include "graph/Edits.h"
 

@@ -1,21 +1,22 @@
-#include "editor/DiagramPainter.h"
+#include "diagram/DiagramPainter.h"
 
 #include "common/Theme.h"
 #include "core/Text.h"
+#include "diagram/DiagramText.h"
+#include "diagram/Drawing.h"
+#include "diagram/LanePainter.h"
 
-#include <QBuffer>
-#include <QFontInfo>
 #include <QPainter>
 #include <QPainterPath>
-#include <QRegularExpression>
-#include <QSvgGenerator>
 
+#include <algorithm>
 #include <ranges>
 
 namespace strata {
 
 namespace {
 
+using namespace drawing;
 using Kind = Diagram::Kind;
 using Row = Diagram::Row;
 
@@ -25,67 +26,13 @@ constexpr double laneWidth = 20;
 constexpr double blockIndent = 10;
 constexpr double columnGap = 14;
 constexpr double chipHeight = 18;
-
-QColor railColour()
-{
-    return blend(Theme::colours().mutedText, Theme::colours().surface, 0.5);
-}
-
-QPen linePen(const QColor& colour, double width = 1.5)
-{
-    return {colour, width, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin};
-}
-
-QFont weighted(QFont font, QFont::Weight weight)
-{
-    font.setWeight(weight);
-    return font;
-}
-
-double textWidth(const QFont& font, const QString& text)
-{
-    return std::ceil(QFontMetricsF(font).horizontalAdvance(text));
-}
+/// The nearest lane of links keeps this far from the rows, which leaves room for the handle.
+constexpr double handleRoom = 14;
+constexpr double widestLinkLane = 9;
 
 QRectF cell(double left, double right, int row)
 {
     return {left, 1.0 * row * DiagramPainter::rowHeight, std::max(0.0, right - left), DiagramPainter::rowHeight};
-}
-
-QRectF square(const QPointF& centre, double side)
-{
-    return {centre.x() - side / 2, centre.y() - side / 2, side, side};
-}
-
-void drawText(QPainter& painter, const QRectF& box, const QString& text, const QFont& font, const QColor& colour,
-              Qt::Alignment alignment = Qt::AlignLeft)
-{
-    painter.setFont(font);
-    painter.setPen(colour);
-    painter.drawText(box, static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextSingleLine | Qt::TextDontClip,
-                     QFontMetricsF(font).elidedText(text, Qt::ElideRight, box.width() + 0.5));
-}
-
-void fillRounded(QPainter& painter, const QRectF& box, double radius, const QColor& colour)
-{
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colour);
-    painter.drawRoundedRect(box, radius, radius);
-}
-
-void drawMergeSign(QPainter& painter, const QPointF& centre, const QString& merge)
-{
-    const auto stroke = [&](QPointF from, QPointF to) { painter.drawLine(centre + from, centre + to); };
-    if (merge == "add") {
-        stroke({-3.5, 0}, {3.5, 0});
-        stroke({0, -3.5}, {0, 3.5});
-    } else if (merge == "multiply") {
-        stroke({-2.5, -2.5}, {2.5, 2.5});
-        stroke({-2.5, 2.5}, {2.5, -2.5});
-    } else {
-        stroke({-1.8, -3}, {-1.8, 3});
-        stroke({1.8, -3}, {1.8, 3});
-    }
 }
 
 QString countText(std::int64_t count)
@@ -96,14 +43,16 @@ QString countText(std::int64_t count)
 } // namespace
 
 DiagramPainter::DiagramPainter(const Diagram& diagram, int width, const QFont& font)
-    : m_diagram(diagram), m_width(width), m_font(font), m_numberFont(Theme::numberFont())
+    : m_diagram(diagram),
+      m_width(width),
+      m_font(inPixels(font)),
+      m_smallFont(inPixels(font, -2)),
+      m_numberFont(Theme::numberFont())
 {
-    // Sizes in pixels mean the same on every device, so an SVG has the layout that was measured here.
-    const int size = QFontInfo(font).pixelSize();
-    m_font.setPixelSize(size);
-    m_numberFont.setPixelSize(size);
-    m_smallFont = m_font;
-    m_smallFont.setPixelSize(size - 2);
+    m_numberFont.setPixelSize(m_font.pixelSize());
+    m_linkLaneWidth = std::min(widestLinkLane, width * 0.16 / std::max(1, diagram.linkLanes));
+    m_left = diagram.linkLanes == 0 ? handleRoom
+                                    : std::round(margin + handleRoom + m_linkLaneWidth * (diagram.linkLanes - 1));
 
     int deepest = 0;
     double outputWidth = textWidth(m_smallFont, tr("Output"));
@@ -117,19 +66,20 @@ DiagramPainter::DiagramPainter(const Diagram& diagram, int width, const QFont& f
     const double countWidth =
         std::max(textWidth(m_smallFont, tr("Parameters")), textWidth(m_numberFont, countText(diagram.parameters)));
 
-    m_trunk = margin + 16 + frameInset * std::max(0, deepest - 1);
-    m_barWidth = std::clamp((width - 340) * 0.2, 32.0, 140.0);
+    m_trunk = m_left + 16 + frameInset * std::max(0, deepest - 1);
+    m_barWidth = std::clamp((width - m_left - 340) * 0.2, 32.0, 140.0);
     m_barLeft = width - margin - 10 - frameInset * deepest - m_barWidth;
     m_countRight = m_barLeft - 10;
     m_outputRight = m_countRight - countWidth - columnGap;
     m_outputLeft = m_outputRight - outputWidth;
-    m_detailLeft = std::clamp(m_outputLeft * 0.42, 156.0, 260.0);
+    m_detailLeft =
+        m_left + std::clamp((m_outputLeft - m_left) * 0.42, m_linkLaneWidth < widestLinkLane ? 132.0 : 154.0, 252.0);
 }
 
 QRectF DiagramPainter::rowRect(int row) const
 {
-    const double inset = margin + frameInset * m_diagram.rows[row].depth;
-    return cell(inset, m_width - inset, row).adjusted(0, 1, 0, -1);
+    const double inset = frameInset * m_diagram.rows[row].depth;
+    return cell(m_left + inset, m_width - margin - inset, row).adjusted(0, 1, 0, -1);
 }
 
 QPointF DiagramPainter::nodeCentre(int row) const
@@ -145,6 +95,11 @@ QRectF DiagramPainter::fixRect(int row) const
     const double wanted = textWidth(m_smallFont, QString::fromStdString(problem->fix->label)) + 20;
     const double right = rowRect(row).right() - 4;
     return cell(right - std::min(wanted, m_width / 2.0), right, row).adjusted(0, 4, 0, -4);
+}
+
+double DiagramPainter::linkLaneX(int lane) const
+{
+    return m_left - handleRoom + 1.5 - lane * m_linkLaneWidth;
 }
 
 double DiagramPainter::laneX(int lane) const
@@ -178,6 +133,7 @@ void DiagramPainter::paint(QPainter& painter, int firstRow, int lastRow, const s
         if (rail.lastRow >= firstRow && rail.firstRow <= lastRow)
             paintRail(painter, rail);
     }
+    LanePainter(*this, firstRow, lastRow).paint(painter);
     for (int row = firstRow; row <= lastRow; ++row) {
         paintNode(painter, row);
         if (m_diagram.rows[row].kind == Kind::Problem) {
@@ -205,24 +161,26 @@ void DiagramPainter::paintHeader(QPainter& painter) const
 void DiagramPainter::paintFrame(QPainter& painter, const Diagram::Frame& frame) const
 {
     const Colours& colours = Theme::colours();
-    const double inset = margin + frameInset * frame.depth;
-    const QRectF box = cell(inset, m_width - inset, frame.firstRow) | cell(inset, m_width - inset, frame.lastRow);
+    const QRectF box = rowRect(frame.firstRow).adjusted(0, 0, 0, (frame.lastRow - frame.firstRow) * rowHeight);
     painter.setPen(QPen(colours.border, 1));
     painter.setBrush(blend(colours.mutedText, colours.surface, 0.045 * (1 + frame.depth % 2)));
-    painter.drawRoundedRect(box.adjusted(0.5, 1.5, -0.5, -1.5), spacing::radius, spacing::radius);
+    painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), spacing::radius, spacing::radius);
 }
 
 void DiagramPainter::paintRail(QPainter& painter, const Diagram::Rail& rail) const
 {
     const double top = (rail.firstRow + 0.5) * rowHeight;
     const double bottom = (rail.lastRow + 0.5) * rowHeight;
-    const double trunk = laneX(rail.trunk);
+    const double first = laneX(rail.firstLane);
     const double lane = laneX(rail.lane);
+    const double last = laneX(rail.lastLane);
     const double bend = rowHeight * 0.8;
-    QPainterPath path({trunk, top});
-    path.cubicTo(trunk, top + bend * 0.7, lane, top + bend * 0.3, lane, top + bend);
-    path.lineTo(lane, bottom - bend);
-    path.cubicTo(lane, bottom - bend * 0.3, trunk, bottom - bend * 0.7, trunk, bottom);
+    QPainterPath path({first, top});
+    if (rail.firstLane != rail.lane)
+        path.cubicTo(first, top + bend * 0.7, lane, top + bend * 0.3, lane, top + bend);
+    path.lineTo(lane, rail.lastLane == rail.lane ? bottom : bottom - bend);
+    if (rail.lastLane != rail.lane)
+        path.cubicTo(lane, bottom - bend * 0.3, last, bottom - bend * 0.7, last, bottom);
     painter.strokePath(path, linePen(railColour(), 2));
 }
 
@@ -233,12 +191,13 @@ void DiagramPainter::paintNode(QPainter& painter, int index) const
     const QPointF centre = nodeCentre(index);
     painter.setPen(linePen(row.faulty ? colours.error : colours.mutedText));
     painter.setBrush(colours.surface);
-    switch (row.kind) {
+    switch (row.kind == Kind::Layer && !row.merge.isEmpty() ? Kind::Merge : row.kind) {
     case Kind::Input:
     case Kind::Output: painter.drawEllipse(centre, 5, 5); break;
     case Kind::Layer: {
         const QColor colour = row.faulty ? colours.error : Theme::familyColour(row.family);
-        const bool holdsWeights = row.parameters > 0 || !row.marks.empty();
+        const bool holdsWeights =
+            row.parameters > 0 || std::ssize(row.marks) > std::ranges::count(row.marks, Diagram::Mark::Unread);
         fillRounded(painter, square(centre, holdsWeights ? 14 : 10), holdsWeights ? 4 : 5, colour);
         break;
     }
@@ -248,10 +207,7 @@ void DiagramPainter::paintNode(QPainter& painter, int index) const
         painter.drawPolyline(turn.map(QPolygonF({{-3, -1.5}, {0, 1.5}, {3, -1.5}})));
         break;
     }
-    case Kind::Merge:
-        painter.drawEllipse(centre, 7.5, 7.5);
-        drawMergeSign(painter, centre, row.name);
-        break;
+    case Kind::Merge: drawMergeSign(painter, centre, row.merge); break;
     case Kind::Empty:
         painter.setPen(linePen(railColour()));
         painter.drawEllipse(centre, 3, 3);
@@ -266,7 +222,7 @@ void DiagramPainter::paintProblem(QPainter& painter, int index) const
     const Colours& colours = Theme::colours();
     const QRectF button = fixRect(index);
     const double right = button.isEmpty() ? rowRect(index).right() : button.left();
-    drawText(painter, cell(textLeft(row), right - margin, index), row.detail, m_smallFont, colours.error);
+    drawTwoLines(painter, cell(textLeft(row), right - margin, index), row.detail, m_smallFont, colours.error);
     if (button.isEmpty())
         return;
     painter.setPen(QPen(colours.error, 1));
@@ -284,9 +240,9 @@ double DiagramPainter::paintMark(QPainter& painter, Diagram::Mark mark, double r
         colour = colours.accent;
     else if (mark == Diagram::Mark::Shared)
         colour = Theme::familyColour(LayerFamily::Dense);
-    else if (mark == Diagram::Mark::Misfit)
+    else if (mark == Diagram::Mark::Misfit || mark == Diagram::Mark::Unread)
         colour = colours.warning;
-    const QString text = markName(mark);
+    const QString text = DiagramText::mark(mark);
     constexpr double inset = (rowHeight - chipHeight) / 2;
     const QRectF box = cell(right - textWidth(m_smallFont, text) - 12, right, index).adjusted(0, inset, 0, -inset);
     fillRounded(painter, box, chipHeight / 2, blend(colour, colours.surface, 0.16));
@@ -325,44 +281,6 @@ void DiagramPainter::paintNumbers(QPainter& painter, int index) const
     fillRounded(painter, bar, 3, blend(colours.mutedText, colours.surface, 0.14));
     bar.setWidth(std::max(2.0, m_barWidth * static_cast<double>(row.parameters) / m_diagram.parameters));
     fillRounded(painter, bar, 3, isSum ? railColour() : Theme::familyColour(row.family));
-}
-
-QByteArray diagramSvg(const Diagram& diagram, const QString& title, const QString& totals, const QFont& font)
-{
-    constexpr int width = 780;
-    constexpr int titleHeight = 60;
-    const int rows = static_cast<int>(diagram.rows.size());
-    const QRect page(0, 0, width, titleHeight + DiagramPainter::headerHeight + (rows * DiagramPainter::rowHeight) + 12);
-
-    QBuffer buffer;
-    QSvgGenerator generator;
-    generator.setOutputDevice(&buffer);
-    generator.setSize(page.size());
-    generator.setViewBox(page);
-    generator.setResolution(96);
-    // Qt writes these two into the XML as they stand.
-    generator.setTitle(title.toHtmlEscaped());
-    generator.setDescription(totals.toHtmlEscaped());
-
-    QPainter painter(&generator);
-    const Colours& colours = Theme::colours();
-    painter.fillRect(page, colours.surface);
-    QFont heading = weighted(font, QFont::DemiBold);
-    heading.setPixelSize(17);
-    drawText(painter, {18, 10, width - 36, 24}, title, heading, colours.text);
-    heading = font;
-    heading.setPixelSize(13);
-    drawText(painter, {18, 34, width - 36, 20}, totals, heading, colours.mutedText);
-
-    const DiagramPainter picture(diagram, width, font);
-    painter.translate(0, titleHeight);
-    picture.paintHeader(painter);
-    painter.translate(0, DiagramPainter::headerHeight);
-    picture.paint(painter, 0, rows - 1);
-    painter.end();
-    // Qt names one font, and a viewer that lacks it would fall back on one with serifs.
-    const QRegularExpression family(R"((font-family="[^"]*))");
-    return QString::fromUtf8(buffer.data()).replace(family, "\\1, sans-serif").toUtf8();
 }
 
 } // namespace strata

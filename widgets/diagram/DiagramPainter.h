@@ -1,6 +1,6 @@
 #pragma once
 
-#include "editor/Diagram.h"
+#include "diagram/Diagram.h"
 
 #include <QCoreApplication>
 #include <QFont>
@@ -12,7 +12,7 @@ class QPainter;
 
 namespace strata {
 
-/// Draws a Diagram from (0, 0) down, for the screen and for SVG alike.
+/// Draws a Diagram from (0, 0) down, for the screen and for files alike.
 class DiagramPainter {
     Q_DECLARE_TR_FUNCTIONS(DiagramPainter)
 
@@ -23,6 +23,8 @@ public:
     /// The diagram must outlive it.
     DiagramPainter(const Diagram& diagram, int width, const QFont& font);
 
+    const Diagram& diagram() const { return m_diagram; }
+
     /// `underlay` may paint behind a row's contents, such as its selection.
     void paint(QPainter& painter, int firstRow, int lastRow, const std::function<void(int row)>& underlay = {}) const;
     void paintHeader(QPainter& painter) const;
@@ -30,6 +32,11 @@ public:
     /// Narrower within each block.
     QRectF rowRect(int row) const;
     QPointF nodeCentre(int row) const;
+    /// A link is dragged from here, on the left edge of the stack.
+    QPointF handleCentre(int row) const { return {m_left, nodeCentre(row).y()}; }
+    double linkLaneX(int lane) const;
+    /// Many lanes move closer together, so that they leave room for the rows.
+    double linkLaneWidth() const { return m_linkLaneWidth; }
     /// The button of a Problem row. Empty if it has no fix.
     QRectF fixRect(int row) const;
 
@@ -51,6 +58,8 @@ private:
     QFont m_font;
     QFont m_smallFont;
     QFont m_numberFont;
+    double m_linkLaneWidth = 0;
+    double m_left = 0;
     double m_trunk = 0;
     double m_detailLeft = 0;
     double m_outputLeft = 0;
@@ -59,8 +68,5 @@ private:
     double m_barLeft = 0;
     double m_barWidth = 0;
 };
-
-/// The whole diagram as an SVG document, under a title and a line of totals.
-QByteArray diagramSvg(const Diagram& diagram, const QString& title, const QString& totals, const QFont& font);
 
 } // namespace strata

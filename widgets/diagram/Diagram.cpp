@@ -1,8 +1,10 @@
-#include "editor/Diagram.h"
+#include "diagram/Diagram.h"
 
-#include "core/Text.h"
-#include "editor/Folding.h"
+#include "diagram/DiagramLinks.h"
+#include "diagram/DiagramText.h"
+#include "diagram/Folding.h"
 #include "graph/Edits.h"
+#include "layers/Merging.h"
 #include "network/Parameters.h"
 
 #include <QCoreApplication>
@@ -25,19 +27,9 @@ LayerAddress extended(LayerAddress address, int index)
     return address;
 }
 
-QString shapeText(const Shape& shape)
+bool shows(const Row& row, const LayerAddress& layer)
 {
-    return shape.empty() ? QStringLiteral("?") : QString::fromStdString(formatShape(shape));
-}
-
-std::int64_t countLeaves(const Layer& layer)
-{
-    std::int64_t count = layer.lists.empty() ? 1 : 0;
-    for (const Layers& list : layer.lists) {
-        for (const Layer& inner : list)
-            count += countLeaves(inner);
-    }
-    return count;
+    return layer == row.address || (row.folded && isInside(layer, row.address));
 }
 
 class Layout {
@@ -55,8 +47,12 @@ public:
     {
         const LayerAddress end{static_cast<int>(model.layers.size())};
         m_diagram.parameters = m_plan.totals.trainable + m_plan.totals.frozen;
-        add({},
-            {.kind = Kind::Input, .above = {0}, .below = {0}, .name = tr("input"), .output = shapeText(model.input)});
+        add({}, {.kind = Kind::Input,
+                 .above = {0},
+                 .below = {0},
+                 .name = tr("input"),
+                 .shape = model.input,
+                 .output = DiagramText::shape(model.input)});
         addProblems({}, 0);
         addList(model.layers, {}, {});
         add({}, {.kind = Kind::Output,
@@ -64,8 +60,9 @@ public:
                  .above = end,
                  .below = end,
                  .name = tr("output"),
-                 .output = shapeText(m_plan.output)});
+                 .output = DiagramText::shape(m_plan.output)});
         m_diagram.rails.push_back({.lastRow = lastRow()});
+        addLinks(m_diagram, m_plan);
         return std::move(m_diagram);
     }
 
@@ -81,6 +78,7 @@ private:
     struct Uses {
         const PlannedLayer* first = nullptr;
         std::int64_t parameters = 0;
+        bool isRead = false;
     };
 
     void index(const std::vector<PlannedLayer>& layers)
@@ -88,6 +86,7 @@ private:
         for (const PlannedLayer& layer : layers) {
             Uses& uses = m_uses.try_emplace(layer.address, Uses{&layer}).first->second;
             uses.parameters += layer.totals.trainable + layer.totals.frozen;
+            uses.isRead = uses.isRead || !layer.isUnread;
         }
     }
 
@@ -109,7 +108,8 @@ private:
 
     void add(const Place& place, Row row)
     {
-        row.identity = QString("%1 %2%3").arg(QString::number(static_cast<int>(row.kind)), place.path, row.name);
+        row.path = place.path + row.name;
+        row.identity = QString::number(static_cast<int>(row.kind)) + ' ' + row.path;
         row.lane = place.lane;
         row.lastLane = std::max(place.lane, place.lastLane);
         row.depth = place.depth;
@@ -137,11 +137,23 @@ private:
         }
     }
 
+    /// Whether nothing reads the row's layer, or one that it has folded away.
+    bool isUnread(const Row& row) const
+    {
+        for (auto uses = m_uses.lower_bound(row.address); uses != m_uses.end() && shows(row, uses->first); ++uses) {
+            if (uses->second.first && !uses->second.isRead)
+                return true;
+        }
+        return false;
+    }
+
     std::vector<Mark> marksOf(const Layer& layer, const Row& row, const PlannedLayer* planned) const
     {
         const Settings& settings = layer.settings;
         const auto differs = [&](const char* key) { return settings.schema().find(key) && !settings.isInitial(key); };
         std::vector<Mark> marks;
+        if (isUnread(row))
+            marks.push_back(Mark::Unread);
         if (planned ? planned->frozen && (!planned->tensors.empty() || !layer.lists.empty()) : differs("frozen"))
             marks.push_back(Mark::Frozen);
         if (differs("shares"))
@@ -150,30 +162,13 @@ private:
             marks.push_back(Mark::NotRestored);
         std::optional<Mark> start;
         for (auto mark = m_startMarks.lower_bound(row.address); mark != m_startMarks.end(); ++mark) {
-            if (mark->first != row.address && !(row.folded && isInside(mark->first, row.address)))
+            if (!shows(row, mark->first))
                 break;
             start = std::max(start.value_or(Mark::Fresh), mark->second);
         }
         if (start)
             marks.push_back(*start);
         return marks;
-    }
-
-    static QString detailOf(const Layer& layer, const PlannedLayer* planned)
-    {
-        const Settings& settings = layer.settings;
-        if (layer.type() == "branches")
-            return tr("%1 branches, %2").arg(layer.lists.size()).arg(QString::fromStdString(settings.text("merge")));
-        if (layer.type() == "block") {
-            const std::int64_t leaves = countLeaves(layer);
-            const QString layers = leaves == 1 ? tr("1 layer") : tr("%1 layers").arg(leaves);
-            return settings.has("repeat") ? tr("%1 × %2").arg(settings.integer("repeat")).arg(layers) : layers;
-        }
-        const int axes = planned ? static_cast<int>(planned->window.size()) : 0;
-        QString detail = QString::fromStdString(describeSettings(settings, axes));
-        if (layer.name.starts_with(layer.type()))
-            return detail;
-        return QString::fromStdString(layer.type()) + (detail.isEmpty() ? "" : ", " + detail);
     }
 
     void addList(const Layers& layers, const LayerAddress& list, const Place& place)
@@ -195,6 +190,7 @@ private:
     void addLayer(const Layer& layer, const LayerAddress& address, const Place& place)
     {
         const Uses uses = m_uses[address];
+        const Shape shape = uses.first ? uses.first->output : Shape();
         const bool open = !layer.lists.empty() && !m_folding.isFolded(address);
         Row row{.kind = layer.lists.empty() ? Kind::Layer : Kind::Container,
                 .address = address,
@@ -202,8 +198,10 @@ private:
                 .below = open ? extended(extended(address, 0), 0) : positionAfter(address),
                 .family = typeOf(layer.settings).family,
                 .name = QString::fromStdString(layer.name),
-                .detail = detailOf(layer, uses.first),
-                .output = shapeText(uses.first ? uses.first->output : Shape()),
+                .detail = DiagramText::detail(layer, uses.first, place.path),
+                .merge = QString::fromStdString(std::string(layers::mergeModeOf(layer.settings))),
+                .shape = shape,
+                .output = DiagramText::shape(shape),
                 .parameters = uses.parameters,
                 .folded = !layer.lists.empty() && !open};
         row.marks = marksOf(layer, row, uses.first);
@@ -238,7 +236,7 @@ private:
     }
 
     /// By branch. The shortest keeps to the trunk, so a residual's shortcut runs straight and its layers stand out.
-    std::vector<int> assignLanes(const Layer& layer, const LayerAddress& address, int trunk) const
+    std::vector<int> lanesOfBranches(const Layer& layer, const LayerAddress& address, int trunk) const
     {
         std::vector<int> order(layer.lists.size());
         std::iota(order.rbegin(), order.rend(), 0);
@@ -255,7 +253,7 @@ private:
     void addBranches(const Layer& layer, const LayerAddress& address, const Place& place)
     {
         const int head = lastRow();
-        const std::vector<int> lanes = assignLanes(layer, address, place.lane);
+        const std::vector<int> lanes = lanesOfBranches(layer, address, place.lane);
         Place inside = place;
         inside.lastLane = std::max(place.lastLane, std::ranges::max(lanes));
         for (int branch = 0; branch < std::ssize(lanes); ++branch) {
@@ -268,11 +266,14 @@ private:
                     .above = m_diagram.positions.back(),
                     .below = positionAfter(address),
                     .name = QString::fromStdString(layer.settings.text("merge")),
+                    .merge = m_diagram.rows[head].merge,
+                    .shape = m_diagram.rows[head].shape,
                     .output = std::exchange(m_diagram.rows[head].output, {})});
+        m_diagram.rows.back().path = m_diagram.rows[head].path;
         m_diagram.rows.back().identity = "merge of " + m_diagram.rows[head].identity;
         for (const int lane : lanes) {
             if (lane != place.lane)
-                m_diagram.rails.push_back({.firstRow = head, .lastRow = lastRow(), .trunk = place.lane, .lane = lane});
+                m_diagram.rails.push_back({head, lastRow(), place.lane, lane, place.lane});
         }
     }
 
@@ -288,33 +289,6 @@ private:
 Diagram layOut(const Model& model, const Plan& plan, const Folding& folding, const WeightMatch* start)
 {
     return Layout(plan, folding, start).build(model);
-}
-
-QString markName(Mark mark)
-{
-    switch (mark) {
-    case Mark::Frozen: return Layout::tr("frozen");
-    case Mark::Shared: return Layout::tr("shared");
-    case Mark::NotRestored: return Layout::tr("not restored");
-    case Mark::Fresh: return Layout::tr("fresh");
-    case Mark::Misfit: break;
-    }
-    return Layout::tr("fresh: other shape");
-}
-
-QString describe(const Row& row)
-{
-    QStringList parts{row.name, row.detail};
-    if (!row.output.isEmpty())
-        parts << Layout::tr("shape %1").arg(row.output);
-    if (row.parameters > 0)
-        parts << Layout::tr("%1 parameters").arg(QString::fromStdString(formatCount(row.parameters)));
-    for (const Mark mark : row.marks)
-        parts << markName(mark);
-    if (row.folded)
-        parts << Layout::tr("folded");
-    parts.removeAll(QString());
-    return parts.join(", ");
 }
 
 } // namespace strata

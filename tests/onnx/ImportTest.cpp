@@ -110,6 +110,14 @@ private slots:
         QVERIFY(gapFor(net, {1}, {-3, -6}) < 1e-6);
     }
 
+    void tooLongABiasIsCutWithANote()
+    {
+        Sketch net({1, 1, 1, 1});
+        net.add("Conv", {"x", net.counting({2, 1, 1, 1}), net.counting({3})});
+        QVERIFY(gapFor(net, {10}, {11, 22}) < 1e-6);
+        VERIFY_CONTAINS(imported(net).notes.at(0), R"(The node "n0" has 3 biases for 2 filters)");
+    }
+
     void followsTransposes()
     {
         Sketch net({8, 2, 2, 2}); // Channels last, and a fixed batch.

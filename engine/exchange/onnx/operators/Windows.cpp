@@ -1,6 +1,8 @@
 #include "layers/Windows.h"
+#include "data/formats/Unicode.h"
 #include "exchange/onnx/operators/Operators.h"
 #include "exchange/onnx/tracing/Images.h"
+#include "exchange/onnx/tracing/Tracer.h"
 
 #include <algorithm>
 
@@ -96,7 +98,19 @@ int addKernel(const Call& call, int step, const Window& window, Settings setting
 /// Adds the third input, if there is one, as a layer that fuse() takes into the one before.
 Flow withBias(const Call& call, const Flow& y)
 {
-    return call.has(2) ? call.steps.through(y, settingsOf("bias"), {{"bias", call.constant(2).tensor()}}) : y;
+    if (!call.has(2))
+        return y;
+    Tensor bias = call.constant(2).tensor();
+    // When PyTorch 2.9 folds batch norms into two convolutions that read one value, it gives both the same bias.
+    if (const int filters = call.steps.channelsOf(y); bias.shape.size() == 1 && bias.shape.front() > filters) {
+        call.tracer.notes.push_back(fmt::format(
+            "The node {} has {} biases for {} filters. The first are used, as in ONNX Runtime, but the file is faulty "
+            "and may not give the original model's outputs. In PyTorch, export it with optimize=False.",
+            data::inQuotes(call.node.name), bias.shape.front(), filters));
+        bias.shape = {filters};
+        bias.values.resize(filters);
+    }
+    return call.steps.through(y, settingsOf("bias"), {{"bias", std::move(bias)}});
 }
 
 Operand convolution(Call& call)

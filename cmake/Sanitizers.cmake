@@ -5,7 +5,7 @@
 set(unneeded cuda opencl mpi)
 if(STRATA_SANITIZERS STREQUAL "thread")
     set(programs runner-tests team-tests)
-    list(APPEND unneeded codecs cpu-avx2 cpu-avx512 protobuf)
+    list(APPEND unneeded codecs cpu-avx2 cpu-avx512 download protobuf)
     set(kernel_optimisation -O0)
 else()
     set(programs cpu-tests engine-tests runner-tests team-tests wide-vector-tests)

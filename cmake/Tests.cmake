@@ -23,7 +23,7 @@ function(strata_tests name)
         cmake_path(GET source STEM test)
         add_test(NAME ${test} COMMAND ${name} ${test})
         set_tests_properties(${test} PROPERTIES LABELS ${name} TIMEOUT 600
-            ENVIRONMENT "QT_QPA_PLATFORM=offscreen;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
+            ENVIRONMENT "QT_QPA_PLATFORM=offscreen;HF_HUB_OFFLINE=1;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
     endforeach()
 endfunction()
 

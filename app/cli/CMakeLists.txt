@@ -4,7 +4,7 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 set(precompiled_headers strata-engine-headers)
 strata_library(commands
     PUBLIC strata::diff strata::run-loop
-    PRIVATE strata::evaluation strata::onnx strata::runs strata::sweeps nlohmann_json::nlohmann_json
+    PRIVATE strata::evaluation strata::hub strata::onnx strata::runs strata::sweeps nlohmann_json::nlohmann_json
         ${UTF8PROC_LIBRARY}
     EXCEPT main.cpp)
 

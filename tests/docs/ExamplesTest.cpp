@@ -15,7 +15,7 @@ namespace {
 bool cannotBeRun(const QStringList& words)
 {
     static const QRegularExpression signs(
-        R"(^(mpirun|srun|steer)$|^\[|^[A-Z]+(\.|$)|\$|(cuda|opencl):|^--test$|/data/|~/)");
+        R"(^(mpirun|srun|steer)$|^\[|^[A-Z]+(\.|$)|\$|(cuda|opencl|hf):|^--test$|/data/|~/)");
     return !words.filter(signs).isEmpty();
 }
 

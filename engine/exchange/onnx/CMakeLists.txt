@@ -1,4 +1,4 @@
-strata_library(onnx PUBLIC strata::experiment PRIVATE strata::exchange strata::formats EXCEPT file/Protobuf.cpp)
+strata_library(onnx PUBLIC strata::exchange PRIVATE strata::formats EXCEPT file/Protobuf.cpp)
 
 # ONNX's own CMake package would make every library of ONNX a requirement. Only its messages are needed.
 find_package(Protobuf REQUIRED)

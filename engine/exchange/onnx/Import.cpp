@@ -1,10 +1,8 @@
 #include "exchange/onnx/Import.h"
 
-#include "core/Files.h"
-#include "core/Text.h"
+#include "core/Error.h"
 #include "data/formats/Numbers.h"
 #include "data/formats/Unicode.h"
-#include "exchange/Destination.h"
 #include "exchange/ModelMetadata.h"
 #include "exchange/onnx/InputScale.h"
 #include "exchange/onnx/OwnFile.h"
@@ -16,8 +14,6 @@ namespace strata {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::int64_t startingEpochs = 10;
 
 Settings scaleNamed(std::string_view type)
 {
@@ -114,25 +110,8 @@ ImportedModel readOnnx(const fs::path& model)
 std::vector<std::string> importOnnx(const fs::path& model, const fs::path& file,
                                     const std::vector<std::string>& overrides)
 {
-    std::error_code absent;
-    if (file.extension() == ".onnx" || file.extension() == ".safetensors" || fs::equivalent(model, file, absent))
-        throw InputError("{} cannot be the experiment file. Name one that ends in .json.", file.string());
-    requireWritable(file);
-
-    ImportedModel imported = readOnnx(model);
-    const Plan plan = analyse(imported.experiment.model);
-    const fs::path weights = weightsBeside(file, imported.weights);
-    imported.experiment.training.settings.set("init", weights.filename().string());
-    const std::string text = formatExperiment(parseExperiment(formatExperiment(imported.experiment), file, overrides));
-    writeSafetensors(weights, imported.weights);
-    writeFileAtomically(file, text);
-
-    const std::string written =
-        fmt::format("Wrote {} and {}. The imported model has {}, an input of {} and an output of {}.", file.string(),
-                    weights.filename().string(), counted(plan.totals.parameters(), "parameter"),
-                    formatShape(plan.input), formatShape(plan.output));
-    imported.notes.insert(imported.notes.begin(), written);
-    return imported.notes;
+    requireImportTarget(model, file);
+    return writeImport(readOnnx(model), file, overrides);
 }
 
 } // namespace strata

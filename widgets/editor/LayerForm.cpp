@@ -16,6 +16,7 @@
 #include "graph/NamedValues.h"
 #include "session/Document.h"
 
+#include <QAbstractItemView>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QGridLayout>
@@ -329,6 +330,7 @@ void LayerForm::showTypes(const Layer& layer)
         if (above > 0 && m_type->count() > above)
             m_type->insertSeparator(above);
     }
+    m_type->view()->setMinimumWidth(m_type->view()->sizeHintForColumn(0) + spacing::wide);
     m_type->setCurrentIndex(m_type->findData(toQString(layer.type())));
     m_type->setVisible(m_type->count() > 1);
     m_typeLabel->setVisible(m_type->count() > 1);

@@ -117,6 +117,7 @@ private:
         return {};
     }
 
+    /// A `like` that would leave the shape as it is does not count.
     bool worksWith(int node) const
     {
         const Shape& shape = m_plan.outputOf(node);
@@ -131,7 +132,7 @@ private:
         try {
             if (!shape.empty())
                 typeOf(settings).plan(rule);
-            return !shape.empty();
+            return !shape.empty() && (rule.like.empty() || rule.output != rule.input);
         } catch (const Problem&) {
             return false;
         }

@@ -96,6 +96,9 @@ private slots:
                               << "Resize its input to match input";
         QTest::newRow("one of two") << "{'type': 'merge', 'mode': 'add', 'with': ['pool', 'down']}" << "down gives"
                                     << "Leave out down";
+        QTest::newRow("no grid")
+            << "{'type': 'block', 'layers': [{'type': 'tokens'}, {'type': 'relu'}, {'type': 'grid'}]}"
+            << "" << "Link it to tanh";
         QTest::newRow("axis") << "{'type': 'merge', 'mode': 'concat', 'axis': 3, 'with': ['pool']}" << "no such axis"
                               << "Join the channels";
     }

@@ -98,7 +98,7 @@ private slots:
                                     << "Leave out down";
         QTest::newRow("no grid")
             << "{'type': 'block', 'layers': [{'type': 'tokens'}, {'type': 'relu'}, {'type': 'grid'}]}"
-            << "" << "Link it to tanh";
+            << "needs an earlier layer" << "Link it to tanh";
         QTest::newRow("axis") << "{'type': 'merge', 'mode': 'concat', 'axis': 3, 'with': ['pool']}" << "no such axis"
                               << "Join the channels";
     }

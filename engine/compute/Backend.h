@@ -133,6 +133,9 @@ public:
     /// `labels` has a class number for each sample. `classWeights` is optional.
     virtual void crossEntropy(float smoothing, View classWeights, View scores, View labels, View results,
                               View gradient) = 0;
+    /// `labels` has a class number for each pixel, or a negative one where the pixel is ignored.
+    virtual void pixelLoss(PixelLoss loss, View classWeights, View scores, View labels, View results,
+                           View gradient) = 0;
     virtual void binaryCrossEntropy(float smoothing, View scores, View targets, View results, View gradient) = 0;
     virtual void meanSquaredError(View scores, View targets, View results, View gradient) = 0;
     /// The grid is that of the scores: steps and classes. See ctcLabelHeader.

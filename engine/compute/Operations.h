@@ -144,6 +144,15 @@ struct SampleScore {
 
 constexpr int sampleScoreSize = sizeof(SampleScore) / sizeof(float);
 
+/// The loss of a model that labels every pixel: the mean cross-entropy of a sample's counted pixels.
+struct PixelLoss {
+    /// The pixels and the classes.
+    Grid grid;
+    float smoothing = 0;
+    /// Adds 1 − the mean over classes of (2 Σ pt + 1) / (Σ p + Σ t + 1), which is neither smoothed nor weighted.
+    bool addsDice = false;
+};
+
 /// A row of CTC's labels is the steps that count, the text's length, and then room for a character at each step.
 constexpr int ctcLabelHeader = 2;
 

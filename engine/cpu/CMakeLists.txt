@@ -23,7 +23,7 @@ function(cpu_module instruction_set)
     set(target strata-cpu-${instruction_set})
     strata_module(cpu-${instruction_set}
         SOURCES Activations.cpp Arithmetic.cpp Attention.cpp AttentionHead.cpp CpuBackend.cpp Depthwise.cpp Losses.cpp
-            Lstm.cpp Normalisation.cpp Pointwise.cpp Pooling.cpp Products.cpp Rows.cpp SmallProduct.cpp
+            Lstm.cpp Normalisation.cpp PixelLoss.cpp Pointwise.cpp Pooling.cpp Products.cpp Rows.cpp SmallProduct.cpp
             WeightGradient.cpp Winograd.cpp
         LINKS strata-cpu-common Eigen3::Eigen
         USES strata::compute)

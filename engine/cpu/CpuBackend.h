@@ -64,6 +64,7 @@ public:
                            View dProjected) override;
     void crossEntropy(float smoothing, View classWeights, View scores, View labels, View results,
                       View gradient) override;
+    void pixelLoss(PixelLoss loss, View classWeights, View scores, View labels, View results, View gradient) override;
     void binaryCrossEntropy(float smoothing, View scores, View targets, View results, View gradient) override;
     void meanSquaredError(View scores, View targets, View results, View gradient) override;
     void ctc(Grid grid, View scores, View labels, View results, View gradient) override;

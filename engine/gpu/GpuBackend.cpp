@@ -11,7 +11,8 @@ GpuBackend::GpuBackend(std::unique_ptr<Driver> driver)
       m_convolver(*m_driver, m_kernels),
       m_attender(*m_driver, m_kernels),
       m_divisors(*m_driver),
-      m_paths(*m_driver)
+      m_paths(*m_driver),
+      m_pixelSums(*m_driver)
 {
 }
 

@@ -75,6 +75,7 @@ public:
 
     void crossEntropy(float smoothing, View classWeights, View scores, View labels, View results,
                       View gradient) override;
+    void pixelLoss(PixelLoss loss, View classWeights, View scores, View labels, View results, View gradient) override;
     void binaryCrossEntropy(float smoothing, View scores, View targets, View results, View gradient) override;
     void meanSquaredError(View scores, View targets, View results, View gradient) override;
     void ctc(Grid grid, View scores, View labels, View results, View gradient) override;
@@ -96,6 +97,7 @@ private:
     Attender m_attender;
     Scratch m_divisors;
     Scratch m_paths;
+    Scratch m_pixelSums;
     /// Taken in turn, so that the host fills one while the others are on their way.
     std::array<SizedStage, 4> m_stages;
     std::size_t m_uploads = 0;

@@ -21,6 +21,26 @@ void GpuBackend::crossEntropy(float smoothing, View classWeights, View scores, V
                       labels, results, gradient);
 }
 
+void GpuBackend::pixelLoss(PixelLoss loss, View classWeights, View scores, View labels, View results, View gradient)
+{
+    constexpr std::int64_t stripPixels = 16 * GroupSize;
+    const std::int64_t samples = results.size / sampleScoreSize;
+    const std::int64_t strips = ceilDivide(loss.grid.positions, stripPixels);
+    const int classes = loss.grid.channels;
+    const int triples = loss.addsDice ? 1 + classes : 1;
+    const View divisors = logSumExp(scores, classes);
+    const View all = m_pixelSums.take(samples * (strips + 1) * 3 * triples);
+    const View sums = all.slice(0, samples * 3 * triples);
+    const View ofStrips = all.slice(sums.size, strips * sums.size);
+    m_kernels.inTeams("pixelSums", samples * strips * triples, GroupSize, loss.grid.positions, classes, strips, triples,
+                      loss.smoothing, classWeights, scores, divisors, labels, ofStrips);
+    sumOverPositions({strips, 3 * triples}, 1, ofStrips, {}, sums);
+    m_kernels.forEach("pixelResults", samples, triples, sums, results);
+    if (gradient)
+        m_kernels.forEach("pixelGradient", labels.size, loss.grid.positions, classes, triples, loss.smoothing,
+                          classWeights, scores, divisors, labels, sums, gradient);
+}
+
 void GpuBackend::elementLoss(bool isBinary, float smoothing, View scores, View targets, View results, View gradient)
 {
     const std::int64_t samples = results.size / sampleScoreSize;

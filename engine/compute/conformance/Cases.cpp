@@ -288,6 +288,24 @@ Case ctcCase(int samples, Grid grid, int longest)
     return {"ctc", fmt::format("{} steps", grid.positions), run, Rounding::Logarithms};
 }
 
+/// Three samples, of which the last is ignored whole.
+Case pixelCase(Grid grid)
+{
+    const auto run = [=](Backend& on, Arrays& a) {
+        std::vector<float> classes(3 * grid.positions, -1);
+        for (int pixel = 0; pixel < 2 * grid.positions; ++pixel)
+            classes[pixel] = static_cast<float>(pixel * 7 / 3 % (grid.channels + 1) - 1);
+        const std::int64_t size = 3 * grid.sampleSize();
+        const View labels = a.of(classes);
+        on.pixelLoss({grid, 0.1F, true}, a.uniform(grid.channels, 0, 2), a.uniform(size, 95, 105), labels, a.output(6),
+                     a.output(size));
+        on.pixelLoss({grid, 0, false}, {}, a.uniform(size, -4, 4), labels, a.output(6), a.output(size));
+        on.pixelLoss({grid, 0, true}, {}, a.whole(size, 2), labels, a.output(6), {}); // With many ties.
+        on.pixelLoss({{1, 3}}, {}, a.of({1, NAN, 0}), a.of({0}), a.uniform(2), {});
+    };
+    return {"pixelLoss", fmt::format("{} pixels of {} classes", grid.positions, grid.channels), run};
+}
+
 void addLosses(Cases& all, Coverage coverage)
 {
     for (const int width : {3, 1000}) {
@@ -306,6 +324,8 @@ void addLosses(Cases& all, Coverage coverage)
                            on.meanSquaredError(scores, targets, a.output(140), {});
                        }});
     }
+    for (const Grid grid : {Grid{4500, 2}, Grid{300, 3}, Grid{35, 11}})
+        all.push_back(pixelCase(grid));
     all.push_back(ctcCase(5, {30, 7}, 8));
     if (coverage == Coverage::Full)
         all.push_back(ctcCase(50, {300, 6}, 140));

@@ -62,6 +62,49 @@ void ReferenceBackend::crossEntropy(float smoothing, View classWeights, View sco
     write(slopes, gradient);
 }
 
+void ReferenceBackend::pixelLoss(PixelLoss loss, View classWeights, View scores, View labels, View results,
+                                 View gradient)
+{
+    const Index pixels = loss.grid.positions, width = loss.grid.channels, samples = labels.size / pixels;
+    const Values shares = softmaxOfRows(read(scores), width), classes = read(labels),
+                 weights = read(classWeights, width, 1);
+    Values outcomes(results.size), slopes(scores.size);
+    for (Index sample = 0; sample < samples; ++sample) {
+        std::vector<Index> counted;
+        Values numerators(width, 1), denominators(width, 1);
+        for (Index pixel = sample * pixels; pixel < (sample + 1) * pixels; ++pixel) {
+            if (classes[pixel] < 0)
+                continue;
+            counted.push_back(pixel);
+            for (Index c = 0; c < width; ++c) {
+                numerators[c] += c == classes[pixel] ? 2 * shares[pixel * width + c] : 0;
+                denominators[c] += shares[pixel * width + c] + (c == classes[pixel] ? 1 : 0);
+            }
+        }
+        const double diceWeight = loss.addsDice ? 1.0 / width : 0;
+        for (Index c = 0; c < width; ++c)
+            outcomes[2 * sample] += diceWeight * (1 - numerators[c] / denominators[c]);
+        for (const Index pixel : counted) {
+            const auto label = static_cast<Index>(classes[pixel]);
+            const std::span row = std::span(shares).subspan(pixel * width, width);
+            for (Index c = 0; c < width; ++c) {
+                const double target = (1.0 * loss.smoothing / width + (c == label ? 1.0 - loss.smoothing : 0)) *
+                                      weights[label] / counted.size();
+                outcomes[2 * sample] -= target * std::log(row[c]);
+                const double byShare = -target / row[c] + diceWeight *
+                                                              (numerators[c] / denominators[c] - (c == label ? 2 : 0)) /
+                                                              denominators[c];
+                for (Index k = 0; k < width; ++k)
+                    slopes[pixel * width + k] += byShare * row[c] * ((k == c ? 1 : 0) - row[k]) / samples;
+            }
+            if (std::ranges::max_element(row) - row.begin() == label && !std::isnan(row[0]))
+                outcomes[2 * sample + 1] += 1.0 / counted.size();
+        }
+    }
+    write(outcomes, results);
+    write(slopes, gradient);
+}
+
 void ReferenceBackend::binaryCrossEntropy(float smoothing, View scores, View targets, View results, View gradient)
 {
     const Index width = scores.size / (results.size / sampleScoreSize);

@@ -43,6 +43,90 @@ KERNEL crossEntropy(int count, int team, int width, float smoothing, ARRAY(class
     }
 }
 
+// The sums of a loss over pixels come in threes. The first are the counted pixels, their cross-entropies and the right
+// ones. With Dice, those of each class follow: of p * t, of p and of t. A team makes one triple of one strip of pixels.
+KERNEL pixelSums(int count, int team, int pixels, int classes, int strips, int triples, float smoothing,
+                 ARRAY(classWeights), ARRAY(scores), ARRAY(divisors), ARRAY(labels), ARRAY(sums))
+{
+    TEAM_ITEM(item);
+    OPEN(classWeights), OPEN(scores), OPEN(divisors), OPEN(labels), OPEN(sums);
+    const int own = item % triples - 1, strip = item / triples % strips, sample = item / triples / strips;
+    float first = 0.0f, second = 0.0f, third = 0.0f;
+    for (int at = strip * team + member; hasItem && at < pixels; at += strips * team) {
+        const int pixel = sample * pixels + at, label = (int)labels[pixel];
+        const float counted = label < 0 ? 0.0f : 1.0f;
+        GLOBAL float* row = scores + pixel * classes;
+        if (own >= 0) {
+            const float probability = counted * exp(row[own] - divisors[pixel]);
+            first += label == own ? probability : 0.0f;
+            second += probability;
+            third += label == own ? 1.0f : 0.0f;
+        } else {
+            float targeted = 0.0f;
+            int best = 0;
+            for (int c = 0; c < classes; ++c) {
+                targeted += (smoothing / classes + (c == label ? 1.0f - smoothing : 0.0f)) * row[c];
+                best = row[c] > row[best] ? c : best;
+            }
+            first += counted;
+            second += (classWeights && label >= 0 ? classWeights[label] : counted) * (divisors[pixel] - targeted);
+            third += best == label ? 1.0f : 0.0f;
+        }
+    }
+    first = TEAM_SUM(first);
+    second = TEAM_SUM(second);
+    third = TEAM_SUM(third);
+    if (hasItem && member == 0) {
+        sums[3 * item] = first;
+        sums[3 * item + 1] = second;
+        sums[3 * item + 2] = third;
+    }
+}
+
+FUNCTION float softDice(GLOBAL float* triple)
+{
+    return (2.0f * triple[0] + 1.0f) / (triple[1] + triple[2] + 1.0f);
+}
+
+// The derivative of 1 - Dice by the probability of the triple's class.
+FUNCTION float diceSlope(GLOBAL float* triple, bool isOwnClass)
+{
+    return (softDice(triple) - (isOwnClass ? 2.0f : 0.0f)) / (triple[1] + triple[2] + 1.0f);
+}
+
+KERNEL pixelResults(int count, int triples, ARRAY(sums), ARRAY(results))
+{
+    ITEM(sample);
+    OPEN(sums), OPEN(results);
+    sums += 3 * triples * sample;
+    float loss = sums[1] / fmax(sums[0], 1.0f);
+    for (int triple = 1; triple < triples; ++triple)
+        loss += (1.0f - softDice(sums + 3 * triple)) / (triples - 1);
+    results[2 * sample] = loss;
+    results[2 * sample + 1] = loss == loss ? sums[2] / fmax(sums[0], 1.0f) : 0.0f;
+}
+
+KERNEL pixelGradient(int count, int pixels, int classes, int triples, float smoothing, ARRAY(classWeights),
+                     ARRAY(scores), ARRAY(divisors), ARRAY(labels), ARRAY(sums), ARRAY(gradient))
+{
+    ITEM(pixel);
+    OPEN(classWeights), OPEN(scores), OPEN(divisors), OPEN(labels), OPEN(sums), OPEN(gradient);
+    sums += 3 * triples * (pixel / pixels);
+    scores += pixel * classes;
+    const int label = (int)labels[pixel];
+    const float weight = (classWeights && label >= 0 ? classWeights[label] : 1.0f) / fmax(sums[0], 1.0f);
+    float meanSlope = 0.0f;
+    for (int c = 0; c + 1 < triples; ++c)
+        meanSlope += exp(scores[c] - divisors[pixel]) * diceSlope(sums + 3 * (c + 1), c == label);
+    for (int c = 0; c < classes; ++c) {
+        const float probability = exp(scores[c] - divisors[pixel]);
+        float slope = weight * (probability - smoothing / classes - (c == label ? 1.0f - smoothing : 0.0f));
+        if (triples > 1)
+            slope += probability * (diceSlope(sums + 3 * (c + 1), c == label) - meanSlope) / classes;
+        gradient[pixel * classes + c] = label < 0 ? 0.0f : slope / (count / pixels);
+    }
+}
+
 // Binary cross-entropy, or else the squared error.
 KERNEL elementLoss(int count, int team, int width, int isBinary, float smoothing, ARRAY(scores), ARRAY(targets),
                    ARRAY(results), ARRAY(gradient))

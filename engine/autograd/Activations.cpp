@@ -4,14 +4,22 @@ namespace strata::ops {
 
 Variable activate(Tape& tape, const Variable& x, Activation function)
 {
-    const Slot y = tape.inPlaceOf(x.value);
-    tape.add(&Backend::activate, function, x.value, y);
+    const auto activated = [&tape, function](Slot from) {
+        const Slot to = tape.inPlaceOf(from);
+        tape.addInAnyPrecision(&Backend::activate, function, from, to);
+        return to;
+    };
+    const Slot value = activated(x.value);
 
-    return tape.result({x}, y, x.shape, [=, &tape](Slot dy) {
+    Variable y = tape.result({x}, value, x.shape, [=, &tape](Slot dy) {
+        const Slot kept = function.differentiatesOutput() ? value : x.remake ? tape.recomputed(x) : x.value;
         const Slot dx = tape.inPlaceOf(dy);
-        tape.add(&Backend::activationGradient, function, function.differentiatesOutput() ? y : x.value, dy, dx);
+        tape.addInAnyPrecision(&Backend::activationGradient, function, kept, dy, dx);
         tape.passBack(x, dx);
     });
+    if (!function.differentiatesOutput() && x.needsGradient())
+        tape.offerRemake(y, [=, &tape] { return activated(x.remake ? tape.recomputed(x) : x.value); });
+    return y;
 }
 
 Variable prelu(Tape& tape, const Variable& x, const Variable& slopes)

@@ -26,7 +26,7 @@ Variable zeros(Tape& tape, const Shape& shape)
 Variable add(Tape& tape, const Variable& left, const Variable& right)
 {
     const Slot y = tape.inPlaceOf(left.value);
-    tape.add(&Backend::combine, 1.0F, left.value, 1.0F, right.value, y);
+    tape.addInAnyPrecision(&Backend::combine, 1.0F, left.value, 1.0F, right.value, y);
 
     return tape.result({left, right}, y, left.shape, [=, &tape](Slot dy) {
         tape.passBack(left, dy);

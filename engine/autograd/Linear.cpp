@@ -2,36 +2,30 @@
 
 namespace strata::ops {
 
-void Linear::apply(Tape& tape, Slot x, Slot y, Result result) const
+void Linear::apply(Tape& tape, Slot x, FusedOutputOf<Slot> y) const
 {
-    if (bias)
-        tape.add(&Backend::fillRows, bias.value, y);
-    const MatrixProduct product{.rows = x.size() / inputs(),
-                                .columns = outputs(),
-                                .depth = inputs(),
-                                .transposeRight = true,
-                                .accumulate = bias || result == Result::Added};
-    tape.add(&Backend::multiplyMatrices, product, x, weight.value, y);
+    y.bias = bias.value;
+    const MatrixProduct product{
+        .rows = x.size() / inputs(), .columns = outputs(), .depth = inputs(), .transposeRight = true};
+    tape.addInAnyPrecision(&Backend::fusedProduct, product, x, weight.value, y);
 }
 
-void Linear::inputGradient(Tape& tape, Slot dy, Slot dx, Result result) const
+void Linear::inputGradient(Tape& tape, Slot dy, const FusedOutputOf<Slot>& dx) const
 {
-    const MatrixProduct product{
-        .rows = dx.size() / inputs(), .columns = inputs(), .depth = outputs(), .accumulate = result == Result::Added};
-    tape.add(&Backend::multiplyMatrices, product, dy, weight.value, dx);
+    const MatrixProduct product{.rows = dy.size() / outputs(), .columns = inputs(), .depth = outputs()};
+    tape.addInAnyPrecision(&Backend::fusedProduct, product, dy, weight.value, dx);
 }
 
 void Linear::weightGradient(Tape& tape, Slot x, Slot dy) const
 {
-    const MatrixProduct product{.rows = outputs(),
-                                .columns = inputs(),
-                                .depth = x.size() / inputs(),
-                                .transposeLeft = true,
-                                .accumulate = true};
-    if (weight.needsGradient() && x)
-        tape.add(&Backend::multiplyMatrices, product, dy, x, tape.accumulatorOf(weight));
-    if (bias.needsGradient())
-        tape.add(&Backend::addColumnSums, dy, tape.accumulatorOf(bias));
+    const MatrixProduct product{
+        .rows = outputs(), .columns = inputs(), .depth = x.size() / inputs(), .transposeLeft = true};
+    if (weight.needsGradient() && x) {
+        const Slot dWeight = tape.accumulatorOf(weight);
+        tape.addInAnyPrecision(&Backend::fusedProductGradient, product, dy, x, dWeight, tape.accumulatorOf(bias));
+    } else if (bias.needsGradient()) {
+        tape.addInAnyPrecision(&Backend::addColumnSums, dy, tape.accumulatorOf(bias));
+    }
 }
 
 } // namespace strata::ops

@@ -4,13 +4,11 @@
 
 namespace strata::ops {
 
-/// The instructions of y = x · weightᵀ + bias for each row of x, from which linear() and lstm() are made.
+/// The instructions of y = x · weightᵀ + bias for each row of x, from which linear() and recur() are made.
 struct Linear {
-    enum class Result { Replaced, Added };
-
-    /// Only a product without a bias can be added.
-    void apply(Tape& tape, Slot x, Slot y, Result result = Result::Replaced) const;
-    void inputGradient(Tape& tape, Slot dy, Slot dx, Result result = Result::Replaced) const;
+    void apply(Tape& tape, Slot x, FusedOutputOf<Slot> y) const;
+    void inputGradient(Tape& tape, Slot dy, const FusedOutputOf<Slot>& dx) const;
+    /// Without an x, only the bias gets a gradient.
     void weightGradient(Tape& tape, Slot x, Slot dy) const;
 
     int inputs() const { return weight.shape.back(); }

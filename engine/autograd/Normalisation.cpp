@@ -1,4 +1,4 @@
-#include "autograd/Operations.h"
+#include "autograd/Fused.h"
 
 namespace strata::ops {
 namespace {
@@ -30,7 +30,7 @@ Slot batchTable(Tape& tape, const Variable& x, const BatchNorm& norm)
 {
     const Slot mean = tape.array(x.channels());
     const Slot variance = tape.array(x.channels());
-    tape.add(&Backend::channelMoments, x.value, mean, variance);
+    tape.addInAnyPrecision(&Backend::channelMoments, x.value, mean, variance);
     if (tape.options().replicas)
         poolMoments(tape, mean, variance);
     tape.onCommit([=, &tape] {
@@ -47,17 +47,60 @@ void poolSums(Tape& tape, Slot sums)
     tape.add(&Backend::combine, tape.share().weight(), sums, 0.0F, sums, sums);
 }
 
-void passBackThroughNorm(Tape& tape, const Variable& x, Rectify rectify, Slot table, Slot sums, Slot dy)
-{
-    const Slot dx = tape.inPlaceOf(dy);
-    // What a shortcut has passed back already can be added in the same pass.
-    if (const Slot earlier = tape.gradientSoFar(x);
-        earlier && !earlier.sharesArrayWith(dy) && tape.mayFuse("add-into-norm"))
-        tape.add(&Backend::fusedNormalisationGradient, rectify, table, sums, x.value, dy, tape.takeGradient(x), dx);
-    else
-        tape.add(&Backend::normalisationGradient, rectify, table, sums, x.value, dy, dx);
-    tape.passBack(x, dx);
-}
+/// The table of one use of a batch norm, and the way back through it.
+class NormPass {
+public:
+    NormPass(Tape& tape, const Variable& x, const BatchNorm& norm, Rectify rectify)
+        : m_tape(&tape),
+          m_x(x),
+          m_norm(norm),
+          // One value for each channel has no variance to learn from.
+          m_learns(norm.batchStatistics && tape.share().total * x.grid().positions > 1),
+          m_reading{x.value, m_learns ? batchTable(tape, x, norm) : runningTable(tape, norm), rectify}
+    {
+    }
+
+    const FusedInputOf<Slot>& reading() const { return m_reading; }
+
+    /// Has `addSums` record the sums if they are needed, and adds them to the weights' gradients. Returns those that
+    /// the input's gradient takes.
+    Slot sum(const std::function<void(Slot)>& addSums) const
+    {
+        Tape& tape = *m_tape;
+        const Slot sums = tape.array(2 * m_x.channels());
+        if (m_learns || m_norm.shift.needsGradient() || m_norm.scale.needsGradient())
+            addSums(sums);
+        for (const int row : {0, 1}) {
+            if (const Slot total = tape.accumulatorOf(row == 0 ? m_norm.shift : m_norm.scale))
+                tape.add(&Backend::combine, 1.0F, total, 1.0F, sums.part(row, 2), total);
+        }
+        if (m_learns && m_x.needsGradient() && tape.options().replicas)
+            poolSums(tape, sums);
+        return m_learns ? sums : Slot();
+    }
+
+    void passBack(Slot dy) const
+    {
+        Tape& tape = *m_tape;
+        const Rectify rectify = m_reading.rectify;
+        const Slot sums = sum([&](Slot to) {
+            tape.addInAnyPrecision(&Backend::normalisationSums, rectify, m_reading.table, m_x.value, dy, to);
+        });
+        if (!m_x.needsGradient())
+            return;
+        const Slot dx = tape.inPlaceOf(dy);
+        tape.addInAnyPrecision(&Backend::fusedNormalisationGradient, rectify, m_reading.table, sums, m_x.value, dy,
+                               tape.takeGradient(m_x, dy), dx);
+        tape.passBack(m_x, dx);
+    }
+
+private:
+    Tape* m_tape;
+    Variable m_x;
+    BatchNorm m_norm;
+    bool m_learns;
+    FusedInputOf<Slot> m_reading;
+};
 
 } // namespace
 
@@ -68,26 +111,43 @@ Slot runningTable(Tape& tape, const BatchNorm& norm)
 
 Variable deferredBatchNorm(Tape& tape, const Variable& x, const BatchNorm& norm, Rectify rectify)
 {
-    // One value for each channel has no variance to learn from.
-    const bool learns = norm.batchStatistics && tape.share().total * x.grid().positions > 1;
-    const Slot table = learns ? batchTable(tape, x, norm) : runningTable(tape, norm);
+    const NormPass pass(tape, x, norm, rectify);
+    Variable y = tape.result({x, norm.scale, norm.shift}, {}, x.shape, [pass](Slot dy) { pass.passBack(dy); });
+    y.origin = pass.reading();
+    return y;
+}
 
-    Variable y = tape.result({x, norm.scale, norm.shift}, {}, x.shape, [=, &tape](Slot dy) {
-        const Slot sums = tape.array(2 * x.channels());
-        if (learns || norm.shift.needsGradient() || norm.scale.needsGradient())
-            tape.add(&Backend::normalisationSums, rectify, table, x.value, dy, sums);
-        for (const int row : {0, 1}) {
-            if (const Slot sum = tape.accumulatorOf(row == 0 ? norm.shift : norm.scale))
-                tape.add(&Backend::combine, 1.0F, sum, 1.0F, sums.part(row, 2), sum);
-        }
+Variable batchNormPlus(Tape& tape, const Variable& x, const BatchNorm& norm, const Variable& addend, Rectify rectify)
+{
+    const NormPass pass(tape, x, norm, Rectify::No);
+    const Slot y = x.value.sharesArrayWith(addend.value) ? tape.arrayFor(x.shape) : tape.inPlaceOf(x.value);
+    tape.addInAnyPrecision(&Backend::fusedNormalise, rectify, pass.reading().table, x.value, addend.value, y);
+
+    const Epilogue after{.addend = addend, .activation = rectify == Rectify::Yes ? std::optional(Activation()) : std::nullopt};
+    return tape.result({x, norm.scale, norm.shift, addend}, y, x.shape,
+                       [=, &tape](Slot dy) { pass.passBack(passBackThrough(tape, after, y, dy)); });
+}
+
+Variable pooledBatchNorm(Tape& tape, const Variable& x, const BatchNorm& norm, Rectify rectify, const Window& window)
+{
+    const NormPass pass(tape, x, norm, rectify);
+    const auto read = [=, &tape] { return withSpare(tape, pass.reading()); };
+    const Pooling sizes{.samples = x.shape.front(), .window = window, .channels = x.channels()};
+    const Shape shape = shapeAfter(x, window, x.channels());
+    const Slot y = tape.arrayFor(shape);
+    const bool hasGradient = x.needsGradient() || norm.scale.needsGradient() || norm.shift.needsGradient();
+    const Slot winners = hasGradient ? winnersFor(tape, window, y) : Slot();
+    tape.addInAnyPrecision(&Backend::fusedMaxPool, sizes, read(), y, winners);
+
+    return tape.result({x, norm.scale, norm.shift}, y, shape, [=, &tape](Slot dy) {
+        const Slot sums = pass.sum(
+            [&](Slot to) { tape.addInAnyPrecision(&Backend::pooledNormalisationSums, sizes, read(), winners, dy, to); });
         if (!x.needsGradient())
             return;
-        if (learns && tape.options().replicas)
-            poolSums(tape, sums);
-        passBackThroughNorm(tape, x, rectify, table, learns ? sums : Slot(), dy);
+        const Slot dx = tape.inPlaceOf(x.value);
+        tape.addInAnyPrecision(&Backend::pooledNormalisationGradient, sizes, read(), winners, sums, dy, dx);
+        tape.passBack(x, dx);
     });
-    y.origin = {.rectify = rectify, .table = table, .input = x.value};
-    return y;
 }
 
 Variable batchNorm(Tape& tape, const Variable& x, const BatchNorm& norm, Rectify rectify)
@@ -112,6 +172,26 @@ Variable groupNorm(Tape& tape, const Variable& x, Grouping grouping, const Varia
                  tape.accumulatorOf(scale), tape.accumulatorOf(shift));
         tape.passBack(x, dx);
     });
+}
+
+Variable layerNorm(Tape& tape, const Variable& x, float epsilon, const Variable& scale, const Variable& shift)
+{
+    const auto normalised = [=, &tape](Slot moments) {
+        const Slot to = tape.arrayFor(x.shape);
+        tape.addInAnyPrecision(&Backend::layerNorm, epsilon, scale.value, shift.value, x.value, to, moments);
+        return to;
+    };
+    const Slot moments = tape.array(2 * x.size() / x.channels());
+
+    Variable y = tape.result({x, scale, shift}, normalised(moments), x.shape, [=, &tape](Slot dy) {
+        const Slot dx = tape.array(x.size());
+        tape.addInAnyPrecision(&Backend::layerNormGradient, scale.value, moments, x.value, dy, tape.takeGradient(x), dx,
+                               tape.accumulatorOf(scale), tape.accumulatorOf(shift));
+        tape.passBack(x, dx);
+    });
+    if (y.needsGradient())
+        tape.offerRemake(y, [=, &tape] { return normalised(tape.array(moments.size())); });
+    return y;
 }
 
 } // namespace strata::ops

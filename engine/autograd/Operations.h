@@ -7,6 +7,15 @@
 /// Operations that know their gradient. Whatever is made of them can be trained, on every backend.
 namespace strata::ops {
 
+/// What a product or a convolution does to its result as it writes it, in this order. Each part is optional.
+struct Epilogue {
+    /// A table of NormalisationRow, which takes no gradient.
+    Slot table;
+    Variable addend;
+    /// Where a gradient is wanted, it must be one that differentiates its output.
+    std::optional<Activation> activation;
+};
+
 // Arithmetic
 
 Variable zeros(Tape& tape, const Shape& shape);
@@ -76,7 +85,7 @@ Variable gather(Tape& tape, const Variable& x, int axis, int length, const Gathe
 // Products
 
 /// Gives x · weightᵀ + bias on the last axis. The bias is optional.
-Variable linear(Tape& tape, const Variable& x, const Variable& weight, const Variable& bias = {});
+Variable linear(Tape& tape, const Variable& x, const Variable& weight, const Variable& bias = {}, const Epilogue& epilogue = {});
 
 enum class Transpose : bool { No, Yes };
 
@@ -85,13 +94,25 @@ Variable batchedProduct(Tape& tape, const Variable& left, const Variable& right,
 
 // Windows
 
-/// The weight is [outputs, inputs / groups, kernel...]. The bias, and the addend that joins the result, are optional.
+/// The weight is [outputs, inputs / groups, kernel...], and the bias is optional. So is `beside`, which is more channels
+/// of the input: see FusedInputOf.
 Variable convolve(Tape& tape, const Variable& x, const Window& window, const Variable& weight, const Variable& bias,
-                  const Variable& addend = {});
+                  const Epilogue& epilogue = {}, const Variable& beside = {});
 /// This is the gradient of a convolution that slides that window over the result. The weight is
 /// [inputs, outputs / groups, kernel...], and the bias is optional.
 Variable convolveTransposed(Tape& tape, const Variable& x, const Window& window, int groups, const Variable& weight,
-                            const Variable& bias);
+                            const Variable& bias, const Epilogue& epilogue = {});
+
+struct ConvolutionStage {
+    Variable weight, bias;
+    Epilogue epilogue;
+};
+
+/// A convolution of size 1, a depthwise one with that window, and another of size 1, as in MobileNetV2. Only the last
+/// may have an addend, and none takes a gradient.
+Variable invertedResidual(Tape& tape, const Variable& x, const Window& window,
+                          const std::array<ConvolutionStage, 3>& stages);
+
 Variable maxPool(Tape& tape, const Variable& x, const Window& window);
 Variable averagePool(Tape& tape, const Variable& x, const Window& window);
 /// Gives [samples, channels].
@@ -110,11 +131,17 @@ struct BatchNorm {
 };
 
 Variable batchNorm(Tape& tape, const Variable& x, const BatchNorm& norm, Rectify rectify);
-/// The result has an origin but no value, so only convolve() can read it.
+/// The addend joins before the ReLU.
+Variable batchNormPlus(Tape& tape, const Variable& x, const BatchNorm& norm, const Variable& addend, Rectify rectify);
+/// Neither the norm's output nor its gradient is ever stored.
+Variable pooledBatchNorm(Tape& tape, const Variable& x, const BatchNorm& norm, Rectify rectify, const Window& window);
+/// The result has an origin but no value, so only a convolution can read it.
 Variable deferredBatchNorm(Tape& tape, const Variable& x, const BatchNorm& norm, Rectify rectify);
 /// The table of NormalisationRow for the running statistics.
 Slot runningTable(Tape& tape, const BatchNorm& norm);
 Variable groupNorm(Tape& tape, const Variable& x, Grouping grouping, const Variable& scale, const Variable& shift);
+/// It works on the last axis.
+Variable layerNorm(Tape& tape, const Variable& x, float epsilon, const Variable& scale, const Variable& shift);
 
 // Attention
 
@@ -124,13 +151,16 @@ Variable attend(Tape& tape, const Variable& projected, SelfAttention shape);
 
 // Recurrence
 
-/// The weights of one direction, with the gates in the order i, f, g, o.
-struct LstmWeights {
+/// The weights of one direction. An LSTM's gates are i, f, g, o, and a GRU's are r, z, n.
+struct RecurrentWeights {
     Variable input, recurrent, bias;
+    /// Only a GRU has it.
+    Variable recurrentBias;
 };
 
 /// Reads [samples, steps, features], and a second direction reads it backwards. The result has every step, or else
-/// each direction's final state. One kernel does all the gates of a step, which is why this is not composed.
-Variable lstm(Tape& tape, const Variable& x, const std::vector<LstmWeights>& directions, bool everyStep);
+/// each direction's final state. One kernel takes a direction through all its steps, which is why this is not composed.
+Variable recur(Tape& tape, const Variable& x, Recurrence::Cell cell, const std::vector<RecurrentWeights>& directions,
+               bool everyStep);
 
 } // namespace strata::ops

@@ -1,23 +1,30 @@
+#include "autograd/Fused.h"
 #include "autograd/Linear.h"
-#include "autograd/Operations.h"
 
 namespace strata::ops {
 
-Variable linear(Tape& tape, const Variable& x, const Variable& weight, const Variable& bias)
+Variable linear(Tape& tape, const Variable& x, const Variable& weight, const Variable& bias, const Epilogue& epilogue)
 {
     const Linear product{weight, bias};
     const Shape shape = x.shapeWithChannels(product.outputs());
-    const Slot y = tape.array(elementCount(shape));
-    product.apply(tape, x.value, y);
+    const auto multiplied = [=, &tape](Slot from) {
+        // A transformer adds many small terms to one sum, which would lose them in bf16.
+        const Slot to = epilogue.addend ? tape.array(elementCount(shape)) : tape.arrayFor(shape);
+        product.apply(tape, from, outputOf(to, epilogue));
+        return to;
+    };
+    const Slot value = multiplied(x.value);
 
-    return tape.result({x, weight, bias}, y, shape, [x, product, &tape](Slot dy) {
-        product.weightGradient(tape, product.weight.needsGradient() ? tape.recomputed(x) : Slot(), dy);
-        if (!x.needsGradient())
-            return;
-        const Slot dx = tape.array(x.size());
-        product.inputGradient(tape, dy, dx);
-        tape.passBack(x, dx);
+    Variable y = tape.result({x, weight, bias, epilogue.addend}, value, shape, [=, &tape](Slot dy) {
+        dy = passBackThrough(tape, epilogue, value, dy);
+        product.weightGradient(tape, weight.needsGradient() ? tape.recomputed(x) : Slot(), dy);
+        if (x.needsGradient())
+            passBackInto(tape, x, [&](const FusedOutputOf<Slot>& dx) { product.inputGradient(tape, dy, dx); });
     });
+    // A product that widens so much gives most of what a transformer keeps.
+    if (product.outputs() >= 3 * product.inputs() && !epilogue.addend && !epilogue.activation)
+        tape.offerRemake(y, [=, &tape] { return multiplied(tape.recomputed(x)); });
+    return y;
 }
 
 Variable batchedProduct(Tape& tape, const Variable& left, const Variable& right, Transpose transposeRight)

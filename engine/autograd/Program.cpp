@@ -12,6 +12,15 @@ Slot Program::array(std::int64_t size)
     Slot slot(View{.size = size});
     slot.m_array = static_cast<int>(m_arrays.size());
     m_arrays.push_back({.size = size});
+    m_isBf16.push_back(false);
+    m_holdsActivations.push_back(false);
+    return slot;
+}
+
+Slot Program::activations(std::int64_t size)
+{
+    const Slot slot = array(size);
+    m_isBf16.back() = m_holdsActivations.back() = true;
     return slot;
 }
 
@@ -24,20 +33,36 @@ Slot Program::zeros(std::int64_t size)
 
 Slot Program::inPlaceOf(Slot original)
 {
-    const Slot slot = array(original.size());
+    const bool isLikeIt = original.m_array >= 0 && m_holdsActivations[original.m_array];
+    const Slot slot = isLikeIt ? activations(original.size()) : array(original.size());
     if (original.m_array >= 0 && m_arrays[original.m_array].size == original.size())
         m_arrays.back().replaces = original.m_array;
     return slot;
 }
 
-void Program::use(Slot slot)
+void Program::use(Slot slot, bool takesBf16)
 {
     if (slot.m_array < 0)
         return;
     Lifetime& array = m_arrays[slot.m_array];
+    if (!takesBf16 || slot.size() != array.size)
+        m_isBf16[slot.m_array] = false;
     array.last = size();
     if (array.first < 0)
         array.first = size();
+}
+
+void Program::finish(bool storesBf16)
+{
+    for (std::size_t index = 0; index < m_arrays.size(); ++index) {
+        Lifetime& array = m_arrays[index];
+        m_isBf16[index] = m_isBf16[index] && storesBf16;
+        if (m_isBf16[index])
+            array.size = ceilDivide<std::int64_t>(array.size, 2);
+        if (array.replaces >= 0 && m_isBf16[array.replaces] != m_isBf16[index])
+            array.replaces = -1;
+    }
+    m_memory = planMemory(m_arrays);
 }
 
 void Program::labelInstruction()
@@ -60,7 +85,7 @@ std::map<int, std::int64_t> Program::keptAcross(int point) const
 int Program::handOver(std::initializer_list<Slot> slots)
 {
     for (const Slot& slot : slots)
-        use(slot);
+        use(slot, false);
     addEvenIfIdle([](Backend&) {});
     return size();
 }
@@ -69,7 +94,9 @@ View Program::resolve(Slot slot, const Replay& replay) const
 {
     if (slot.m_array < 0)
         return slot.m_view;
-    return replay.arena.slice(m_memory.offsets[slot.m_array] + slot.m_view.offset, slot.size());
+    View view = replay.arena.slice(m_memory.offsets[slot.m_array] + slot.m_view.offset, slot.size());
+    view.isBf16 = m_isBf16[slot.m_array];
+    return view;
 }
 
 Noise Program::resolve(NoiseKey key, const Replay& replay)

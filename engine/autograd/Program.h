@@ -68,6 +68,8 @@ public:
 
     Slot array(std::int64_t size);
     Slot zeros(std::int64_t size);
+    /// An array that is stored in bf16, if the device can and only addInAnyPrecision() uses it, and always whole.
+    Slot activations(std::int64_t size);
     /// An array as large as `original`, which it overwrites if the instruction that first uses it is the last to
     /// use `original`.
     Slot inPlaceOf(Slot original);
@@ -78,6 +80,14 @@ public:
     {
         if (!m_idle)
             addEvenIfIdle(operation, arguments...);
+    }
+
+    /// The same for an operation that takes activations in bf16 too. See Backend::storesBf16().
+    template <typename Operation, typename... Arguments>
+    void addInAnyPrecision(Operation operation, const Arguments&... arguments)
+    {
+        if (!m_idle)
+            append(true, operation, arguments...);
     }
 
     /// Instructions carry this label from now on, so that their time and memory can be traced to their source.
@@ -91,7 +101,7 @@ public:
     int handOver(std::initializer_list<Slot> slots);
     int size() const { return static_cast<int>(m_instructions.size()); }
 
-    void finish() { m_memory = planMemory(m_arrays); }
+    void finish(bool storesBf16 = false);
     /// The arena is measured in floats.
     std::int64_t arenaSize() const { return m_memory.size; }
     /// The floats that are written before a point of handOver() and read after it, by the label of their last reader.
@@ -108,21 +118,41 @@ protected:
     template <typename Operation, typename... Arguments>
     void addEvenIfIdle(Operation operation, const Arguments&... arguments)
     {
-        (use(arguments), ...);
+        append(false, operation, arguments...);
+    }
+
+private:
+    template <typename Operation, typename... Arguments>
+    void append([[maybe_unused]] bool takesBf16, Operation operation, const Arguments&... arguments)
+    {
+        (use(arguments, takesBf16), ...);
         labelInstruction();
         m_instructions.emplace_back([=](const Program& program, const Replay& replay) {
             std::invoke(operation, *replay.backend, program.resolve(arguments, replay)...);
         });
     }
 
-private:
-    void use(Slot slot);
+    void use(Slot slot, bool takesBf16);
     void labelInstruction();
     static Noise resolve(NoiseKey key, const Replay& replay);
     static float resolve(Momentum momentum, const Replay& replay) { return replay.momentum.value_or(momentum.value); }
 
+    template <template <typename> typename Several>
+    void use(const Several<Slot>& slots, bool takesBf16)
+    {
+        slots.map([=, this](Slot slot) {
+            use(slot, takesBf16);
+            return slot;
+        });
+    }
+    template <template <typename> typename Several>
+    Several<View> resolve(const Several<Slot>& slots, const Replay& replay) const
+    {
+        return slots.map([&](Slot slot) { return resolve(slot, replay); });
+    }
+
     template <typename Plain>
-    static void use(const Plain&)
+    static void use(const Plain&, bool)
     {
     }
     template <typename Plain>
@@ -137,6 +167,10 @@ private:
     int m_limit = std::numeric_limits<int>::max();
     bool m_idle = false;
     std::vector<Lifetime> m_arrays;
+    /// For each array. Until finish(), this is whether it may still be.
+    std::vector<bool> m_isBf16;
+    /// For each array: whether activations() made it or what it replaces.
+    std::vector<bool> m_holdsActivations;
     MemoryPlan m_memory;
 };
 

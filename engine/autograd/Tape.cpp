@@ -17,6 +17,11 @@ bool Tape::mayFuse(std::string_view name)
     return m_options.fusions;
 }
 
+Slot Tape::arrayFor(const Shape& shape)
+{
+    return shape.size() > 2 ? activations(elementCount(shape)) : array(elementCount(shape));
+}
+
 Variable Tape::result(const std::vector<Variable>& inputs, Slot value, Shape shape, Backward backward)
 {
     Variable output{.value = value, .shape = std::move(shape)};
@@ -49,7 +54,7 @@ void Tape::passBack(const Variable& to, Slot gradient)
         return;
     }
     const Slot sum = inPlaceOf(gradient);
-    add(&Backend::combine, 1.0F, source.gradient, 1.0F, gradient, sum);
+    addInAnyPrecision(&Backend::combine, 1.0F, source.gradient, 1.0F, gradient, sum);
     source.gradient = sum;
 }
 
@@ -64,19 +69,30 @@ Slot Tape::accumulatorOf(const Variable& variable)
     return source.gradient;
 }
 
-Slot Tape::gradientSoFar(const Variable& of) const
+Slot Tape::takeGradient(const Variable& of, Slot inUse)
 {
-    return of.operation < 0 ? Slot() : m_operations[of.operation].gradient;
+    if (of.operation < 0)
+        return {};
+    Slot& sum = m_operations[of.operation].gradient;
+    return sum && !sum.sharesArrayWith(inUse) && mayFuse("add-into-gradient") ? std::exchange(sum, {}) : Slot();
 }
 
 Slot Tape::recomputed(const Variable& variable)
 {
+    if (Variable::Remake* remake = variable.remake.get())
+        return remake->made ? remake->made : remake->made = remake->make();
     if (!variable.origin)
         return variable.value;
-    const auto& [rectify, table, input] = *variable.origin;
-    const Slot value = inPlaceOf(input);
-    add(&Backend::normalise, rectify, table, input, value);
+    const FusedInputOf<Slot>& origin = *variable.origin;
+    const Slot value = inPlaceOf(origin.values);
+    addInAnyPrecision(&Backend::normalise, origin.rectify, origin.table, origin.values, value);
     return value;
+}
+
+void Tape::offerRemake(Variable& variable, std::function<Slot()> make)
+{
+    if (m_options.thrifty && m_options.gradients && mayFuse("remake"))
+        variable.remake = std::make_shared<Variable::Remake>(Variable::Remake{std::move(make)});
 }
 
 void Tape::sumOverReplicas(Slot values)

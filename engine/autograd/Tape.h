@@ -21,6 +21,10 @@ public:
         /// With replicas, batch statistics and gradients are those of the whole batch.
         Collective* replicas = nullptr;
         bool fusions = true;
+        /// Values that are large and fairly cheap are made again for the backward pass, rather than kept.
+        bool thrifty = false;
+        /// See Backend::needsSpares().
+        bool spares = true;
     };
 
     explicit Tape(const Options& options);
@@ -34,6 +38,11 @@ public:
     bool mayFuse(std::string_view name);
     const std::map<std::string, int>& fusionsMade() const { return m_fusionsMade; }
 
+    /// An array for a result of that shape. Only one with positions is large enough to gain from bf16.
+    Slot arrayFor(const Shape& shape);
+    /// Room for a fused operation to work in, on a device that needs it.
+    Slot spare(std::int64_t size) { return m_options.spares ? array(size) : Slot(); }
+
     /// Ends an operation. `backward` is dropped if none of the inputs needs a gradient.
     Variable result(const std::vector<Variable>& inputs, Slot value, Shape shape, Backward backward);
     /// The same value, with a gradient that is wanted for its own sake and goes to `backward`.
@@ -43,13 +52,14 @@ public:
     void passBack(const Variable& to, Slot gradient);
     /// The sum so far, for an instruction that adds to it in place. It is empty if the variable needs no gradient.
     Slot accumulatorOf(const Variable& variable);
-    /// What has been passed back to an operation's result, which may be nothing yet.
-    Slot gradientSoFar(const Variable& of) const;
-    /// Takes that sum away, for a reader that adds it to what it passes back.
-    Slot takeGradient(const Variable& of) { return std::exchange(m_operations[of.operation].gradient, {}); }
+    /// Takes away what has been passed back so far, for a reader that adds it to its own gradient in the same pass. It
+    /// gives nothing if there is none, or if it is `inUse`.
+    Slot takeGradient(const Variable& of, Slot inUse = {});
 
     /// The value, made from its origin if it has one, so that it need not be kept until now.
     Slot recomputed(const Variable& variable);
+    /// On a thrifty tape, recomputed() gives what `make` records, and the value itself need not be kept.
+    void offerRemake(Variable& variable, std::function<Slot()> make);
     /// Sums in place. The tape must have replicas.
     void sumOverReplicas(Slot values);
     /// Adds instructions that change the model. They come last, so that a step can be given up until then.

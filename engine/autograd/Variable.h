@@ -2,20 +2,20 @@
 
 #include "autograd/Program.h"
 
+#include <memory>
 #include <optional>
 
 namespace strata {
 
 /// A tensor on a Tape: an activation, a weight or a constant. An empty one stands for an argument that is left out.
 struct Variable {
-    /// What a batch norm made a value from.
-    struct Origin {
-        Rectify rectify = Rectify::No;
-        Slot table;
-        Slot input;
+    /// A value that is made again for the backward pass, at most once.
+    struct Remake {
+        std::function<Slot()> make;
+        Slot made;
     };
 
-    /// It is empty where a convolution is to make the value from its origin.
+    /// It is empty where a fused operation is to make the value from its origin.
     Slot value;
     /// An activation has the batch as its first axis, and the channels as its last.
     Shape shape;
@@ -23,8 +23,10 @@ struct Variable {
     View accumulator;
     /// The operation that made it, or -1 if no gradient has to pass through that.
     int operation = -1;
-    /// It is set for a value that is cheaper to recompute than to keep.
-    std::optional<Origin> origin;
+    /// It is set for the output of a batch norm, which is cheaper to recompute than to keep.
+    std::optional<FusedInputOf<Slot>> origin;
+    /// It is set where a thrifty tape spends time to save memory.
+    std::shared_ptr<Remake> remake;
 
     explicit operator bool() const { return !shape.empty(); }
     bool needsGradient() const { return operation >= 0 || accumulator; }

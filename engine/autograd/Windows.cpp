@@ -1,130 +1,120 @@
-#include "autograd/Operations.h"
+#include "autograd/Fused.h"
 
 #include <algorithm>
 
 namespace strata::ops {
 namespace {
 
-/// What a fused convolution reads: a batch norm's input with its table, or else plain values.
-struct Operand {
-    Operand(Tape& tape, const Variable& x, bool fromOrigin)
-        : origin(fromOrigin ? *x.origin : Variable::Origin{.input = x.value}),
-          spare(fromOrigin ? tape.array(origin.input.size()) : Slot())
-    {
-    }
-
-    Variable::Origin origin;
-    Slot spare;
-};
-
-Shape shapeAfter(const Variable& x, const Window& window, int channels)
+Convolution convolutionOf(const Variable& x, const Window& window, int inputs, const Variable& weight)
 {
-    Shape shape = x.shapeWithChannels(channels);
-    for (std::size_t axis = 0; axis < window.size(); ++axis)
-        shape[axis + 1] = window[axis].output();
-    return shape;
+    return {.samples = x.shape.front(),
+            .window = window,
+            .inputChannels = inputs,
+            .outputChannels = weight.shape[0],
+            .groups = inputs / weight.shape[1]};
 }
 
-/// Where the windows tile the result, each position's cells are one matrix product, and need only be put in place.
-Variable spreadIntoTiles(Tape& tape, const Variable& x, const Window& window, const Variable& weight,
-                         const Variable& bias)
+FusedInputOf<Slot> besideOf(Tape& tape, FusedInputOf<Slot> reading, const Variable& beside)
 {
-    const int axes = static_cast<int>(window.size());
-    const int filters = weight.shape[1];
-    const int width = static_cast<int>(weight.size() / x.channels());
-    Variable matrix = swapAxes(tape, reshape(tape, weight, {x.channels(), filters, width / filters}), 1);
-    matrix = swapAxes(tape, reshape(tape, matrix, {x.channels(), width}), 0);
-    const Variable cells = linear(tape, x, matrix, bias ? repeat(tape, bias, {width}) : bias);
-
-    Shape tiles(x.shape.begin(), x.shape.end() - 1);
-    Shape shape = x.shapeWithChannels(filters);
-    std::vector<int> order{0};
-    for (int axis = 1; axis <= axes; ++axis) {
-        tiles.push_back(window[axis - 1].size);
-        shape[axis] = window[axis - 1].input;
-        order.insert(order.end(), {axis, axes + axis});
+    if (beside) {
+        reading.beside = beside.value;
+        reading.spare = tape.spare(reading.values.size() + beside.size());
     }
-    tiles.push_back(filters);
-    order.push_back(2 * axes + 1);
-    return reshape(tape, permute(tape, reshape(tape, cells, tiles), order), shape);
+    return reading;
 }
 
 } // namespace
 
 Variable convolve(Tape& tape, const Variable& x, const Window& window, const Variable& weight, const Variable& bias,
-                  const Variable& addend)
+                  const Epilogue& epilogue, const Variable& beside)
 {
-    const Convolution sizes{.samples = x.shape.front(),
-                            .window = window,
-                            .inputChannels = x.channels(),
-                            .outputChannels = weight.shape[0],
-                            .groups = x.channels() / weight.shape[1]};
+    const Convolution sizes = convolutionOf(x, window, x.channels() + (beside ? beside.channels() : 0), weight);
     const Shape shape = shapeAfter(x, window, sizes.outputChannels);
-    const Slot y = tape.array(elementCount(shape));
-    const Operand in(tape, x, !x.value);
-    tape.add(&Backend::fusedConvolve, sizes, in.origin.rectify, in.origin.table, in.origin.input, in.spare,
-             weight.value, bias.value, addend.value, y);
+    const Slot y = tape.arrayFor(shape);
+    tape.addInAnyPrecision(&Backend::fusedConvolve, sizes, besideOf(tape, inputOf(tape, x), beside), weight.value,
+                           outputOf(y, epilogue, bias));
 
-    return tape.result({x, weight, bias, addend}, y, shape, [=, &tape](Slot dy) {
+    return tape.result({x, beside, weight, bias, epilogue.addend}, y, shape, [=, &tape](Slot dy) {
+        const FusedInputOf<Slot> arriving{passBackThrough(tape, epilogue, y, dy)};
         if (weight.needsGradient()) {
-            // After a reshape, the channels may no longer be those that were normalised.
-            const Operand kept(tape, x, x.origin && x.origin->table.size() == NormalisationRows * x.channels());
-            tape.add(&Backend::fusedWeightGradient, sizes, kept.origin.rectify, kept.origin.table, kept.origin.input,
-                     kept.spare, dy, tape.accumulatorOf(weight), tape.accumulatorOf(bias));
+            const FusedInputOf<Slot> kept = beside ? besideOf(tape, {x.value}, beside) : keptInputOf(tape, x);
+            tape.addInAnyPrecision(&Backend::fusedWeightGradient, sizes, kept, arriving, tape.accumulatorOf(weight),
+                                   tape.accumulatorOf(bias));
         } else if (bias.needsGradient()) {
-            tape.add(&Backend::addColumnSums, dy, tape.accumulatorOf(bias));
+            tape.addInAnyPrecision(&Backend::addColumnSums, arriving.values, tape.accumulatorOf(bias));
         }
-        if (x.needsGradient()) {
-            const Slot dx = tape.array(x.size());
-            tape.add(&Backend::convolutionGradient, sizes, weight.value, dy, dx);
-            tape.passBack(x, dx);
+        const auto write = [&](const FusedOutputOf<Slot>& dx) {
+            tape.addInAnyPrecision(&Backend::fusedConvolutionGradient, sizes, weight.value, arriving, dx);
+        };
+        if (beside && (x.needsGradient() || beside.needsGradient())) {
+            const FusedOutputOf<Slot> both{.values = tape.arrayFor(x.shape),
+                                       .beside = tape.arrayFor(beside.shape),
+                                       .spare = tape.spare(x.size() + beside.size())};
+            write(both);
+            tape.passBack(x, both.values);
+            tape.passBack(beside, both.beside);
+        } else if (x.needsGradient()) {
+            passBackInto(tape, x, write);
         }
-        tape.passBack(addend, dy);
     });
 }
 
 Variable convolveTransposed(Tape& tape, const Variable& x, const Window& window, int groups, const Variable& weight,
-                            const Variable& bias)
+                            const Variable& bias, const Epilogue& epilogue)
 {
-    const auto tiles = [](const WindowAxis& axis) { return axis.size == axis.stride && axis.padding == Padding{}; };
-    if (groups == 1 && std::ranges::all_of(window, tiles))
-        return spreadIntoTiles(tape, x, window, weight, bias);
-
-    const Convolution sizes{.samples = x.shape.front(),
-                            .window = window,
-                            .inputChannels = weight.shape[1] * groups,
-                            .outputChannels = x.channels(),
-                            .groups = groups};
+    const Convolution sizes = convolutionOf(x, window, weight.shape[1] * groups, weight);
     Shape shape = x.shapeWithChannels(sizes.inputChannels);
     std::ranges::transform(window, shape.begin() + 1, &WindowAxis::input);
-    const Slot y = tape.array(elementCount(shape));
-    tape.add(&Backend::convolutionGradient, sizes, weight.value, x.value, y);
+    const Slot y = tape.arrayFor(shape);
+    FusedOutputOf<Slot> spread = outputOf(y, epilogue, bias);
+    if (bias)
+        spread.spare = tape.spare(y.size());
+    tape.addInAnyPrecision(&Backend::fusedConvolutionGradient, sizes, weight.value, inputOf(tape, x), spread);
 
-    const Variable spread = tape.result({x, weight}, y, shape, [=, &tape](Slot dy) {
+    return tape.result({x, weight, bias, epilogue.addend}, y, shape, [=, &tape](Slot dy) {
+        const FusedInputOf<Slot> arriving{passBackThrough(tape, epilogue, y, dy)};
+        if (bias.needsGradient())
+            tape.addInAnyPrecision(&Backend::addColumnSums, arriving.values, tape.accumulatorOf(bias));
         if (weight.needsGradient()) {
-            const Slot kept = tape.recomputed(x);
-            tape.add(&Backend::convolutionWeightGradient, sizes, dy, kept, tape.accumulatorOf(weight));
+            const FusedInputOf<Slot> kept = keptInputOf(tape, x);
+            tape.addInAnyPrecision(&Backend::fusedWeightGradient, sizes, arriving, kept, tape.accumulatorOf(weight),
+                                   Slot());
         }
         if (x.needsGradient()) {
-            const Slot dx = tape.array(x.size());
-            tape.add(&Backend::convolve, sizes, dy, weight.value, Slot(), dx);
-            tape.passBack(x, dx);
+            passBackInto(tape, x, [&](const FusedOutputOf<Slot>& dx) {
+                tape.addInAnyPrecision(&Backend::fusedConvolve, sizes, arriving, weight.value, dx);
+            });
         }
     });
-    return bias ? addWeight(tape, spread, bias) : spread;
+}
+
+Variable invertedResidual(Tape& tape, const Variable& x, const Window& window,
+                          const std::array<ConvolutionStage, 3>& stages)
+{
+    const auto& [expand, filter, project] = stages;
+    const int wide = filter.weight.shape.front();
+    const auto stageOf = [](const ConvolutionStage& stage, Slot result) {
+        return FusedStageOf<Slot>{stage.weight.value, outputOf(result, stage.epilogue, stage.bias)};
+    };
+    const Shape shape = shapeAfter(x, window, project.weight.shape.front());
+    const Slot y = tape.arrayFor(shape);
+    tape.addInAnyPrecision(&Backend::invertedResidual, convolutionOf(x, window, wide, filter.weight), x.value,
+                           stageOf(expand, tape.spare(elementCount(x.shapeWithChannels(wide)))),
+                           stageOf(filter, tape.spare(elementCount(shapeAfter(x, window, wide)))), stageOf(project, y));
+    return {y, shape};
 }
 
 Variable maxPool(Tape& tape, const Variable& x, const Window& window)
 {
     const Pooling sizes{.samples = x.shape.front(), .window = window, .channels = x.channels()};
     const Shape shape = shapeAfter(x, window, x.channels());
-    const Slot y = tape.array(elementCount(shape));
-    const Slot winners = x.needsGradient() ? tape.array(y.size()) : Slot();
-    tape.add(&Backend::maxPool, sizes, x.value, y, winners);
+    const Slot y = tape.arrayFor(shape);
+    const Slot winners = x.needsGradient() ? winnersFor(tape, window, y) : Slot();
+    tape.addInAnyPrecision(&Backend::maxPool, sizes, x.value, y, winners);
 
     return tape.result({x}, y, shape, [=, &tape](Slot dy) {
-        const Slot dx = tape.array(x.size());
-        tape.add(&Backend::maxPoolGradient, sizes, winners, dy, dx);
+        const Slot dx = tape.arrayFor(x.shape);
+        tape.addInAnyPrecision(&Backend::maxPoolGradient, sizes, winners, dy, dx);
         tape.passBack(x, dx);
     });
 }

@@ -1,180 +1,211 @@
 #pragma once
 
-#include "compute/BackendOptions.h"
-#include "compute/Buffer.h"
-#include "compute/Collective.h"
-#include "compute/Operations.h"
-
-#include <memory>
-#include <span>
-#include <string>
+#include "compute/Operands.h"
+#include "compute/Primitives.h"
 
 namespace strata {
 
-/// All that a network asks of a device. Operations take effect in the order they are called, and only download()
-/// has to wait for them. The same calls give the same bits, on one device with one number of threads.
-///
-/// Activations are channels last. Outputs are the last arguments, and one may be the very view of an input of
-/// the same size wherever values are treated one by one. Gradients of weights are added to what is there.
-class Backend {
+/// All that a network asks of a device: the primitives, and sequences of them that a device may do in one pass over
+/// memory. The defaults here say what each of those means.
+class Backend : public Primitives {
 public:
-    virtual ~Backend() = default;
+    /// Whether fused operations must be given the spare arrays that their defaults work in.
+    virtual bool needsSpares() const { return true; }
+    /// Whether activations and their gradients may be given in bf16: to the operations here but for the recurrent ones,
+    /// and to combine(), addColumnSums() and those of max pools, plain activations, batch norm and attention.
+    virtual bool storesBf16() const { return false; }
+    /// Promises that these weights stay as they are until the next call, so that they need be packed only once.
+    virtual void holdConstant(View /*weights*/) {}
 
-    /// "AMD EPYC, AVX2, 8 threads"
-    virtual std::string description() const = 0;
-    /// All that decides the last bits, beside the shapes and the threads: the instruction set, library versions.
-    virtual std::string kernels() const = 0;
-    virtual Precision precision() const = 0;
-    /// Waits until every operation so far has taken effect.
-    virtual void finish() {}
-
-    // Devices that can sum among themselves. The others go through the host's memory.
-
-    /// Bytes that one replica makes and all give to join(). Empty for a device without such a link.
-    virtual std::string newTicket() { return {}; }
-    /// Waits for all `count` replicas.
-    virtual std::unique_ptr<Collective> join(const std::string& /*ticket*/, int /*rank*/, int /*count*/) { return {}; }
-
-    // Memory
-
-    virtual std::int64_t freeBytes() const = 0;
-    /// The values are undefined.
-    virtual std::unique_ptr<Buffer> allocate(std::int64_t floats) = 0;
-    virtual void upload(std::span<const float> from, View to) = 0;
-    virtual void download(View from, std::span<float> to) = 0;
-
-    // Moving values
-
-    virtual void fill(float value, View to) = 0;
-    virtual void fillRows(View row, View to) = 0;
-    virtual void copyColumns(int count, Columns source, Columns target, View from, View to) = 0;
-    virtual void swapAxes(AxisSwap swap, View from, View to) = 0;
-    /// The gradient of a gathering is the gathering by the transposed table.
-    virtual void gather(Gathering gathering, View table, View from, View to) = 0;
-
-    // Arithmetic
-
-    /// leftFactor · left + rightFactor · right
-    virtual void combine(float leftFactor, View left, float rightFactor, View right, View result) = 0;
-    /// mean += share · (target − mean), which leaves equal values exactly as they are.
-    virtual void moveTowards(float share, View target, View mean) = 0;
-    virtual void multiply(View left, View right, View result) = 0;
-    /// result[n, p, c] = factor · perChannel[n, c] · x[n, p, c], with x optional.
-    virtual void spreadOverPositions(Grid grid, float factor, View perChannel, View x, View result) = 0;
-    /// result[n, c] = factor · Σₚ left[n, p, c] · right[n, p, c], with right optional.
-    virtual void sumOverPositions(Grid grid, float factor, View left, View right, View result) = 0;
-    virtual void addColumnSums(View matrix, View sums) = 0;
-    /// Adds factor · Σ x² to the one value of `total`.
-    virtual void addSquares(float factor, View x, View total) = 0;
-    virtual void multiplyMatrices(MatrixProduct product, View left, View right, View result) = 0;
-    /// Each view holds `count` matrices, one after the other.
-    virtual void multiplyBatches(int count, MatrixProduct product, View left, View right, View result)
+    /// The product does not accumulate.
+    virtual void fusedProduct(MatrixProduct product, View left, View right, const FusedOutput& result)
     {
-        for (int index = 0; index < count; ++index) {
-            const auto own = [=](View all) { return all.slice(all.size / count * index, all.size / count); };
-            multiplyMatrices(product, own(left), own(right), own(result));
-        }
+        product.accumulate = static_cast<bool>(result.bias);
+        if (result.bias)
+            fillRows(result.bias, result.values);
+        multiplyMatrices(product, left, right, result.values);
+        complete(result, product.columns);
     }
 
-    // Layers. In each, x is the input, y the output, and dx and dy are their gradients.
-
-    /// The bias is optional.
-    virtual void convolve(const Convolution& shape, View x, View weight, View bias, View y) = 0;
-    virtual void convolutionGradient(const Convolution& shape, View weight, View dy, View dx) = 0;
-    virtual void convolutionWeightGradient(const Convolution& shape, View x, View dy, View dWeight) = 0;
-
-    /// `winners`, optional and as large as y, is for maxPoolGradient(). The first of equal values wins.
-    virtual void maxPool(const Pooling& shape, View x, View y, View winners) = 0;
-    virtual void maxPoolGradient(const Pooling& shape, View winners, View dy, View dx) = 0;
-    virtual void averagePool(const Pooling& shape, View x, View y) = 0;
-    virtual void averagePoolGradient(const Pooling& shape, View dy, View dx) = 0;
-
-    virtual void activate(Activation activation, View x, View y) = 0;
-    /// `kept` is y or x, as Activation::differentiatesOutput() says.
-    virtual void activationGradient(Activation activation, View kept, View dy, View dx) = 0;
-    virtual void prelu(View slopes, View x, View y) = 0;
-    /// dSlopes is optional.
-    virtual void preluGradient(View slopes, View x, View dy, View dx, View dSlopes) = 0;
-    /// Over each row of `width` values. Both may work in place.
-    virtual void softmax(int width, View x, View y) = 0;
-    virtual void softmaxGradient(int width, View y, View dy, View dx) = 0;
-    /// One noise gives one mask, so this is its own gradient.
-    virtual void dropOut(float rate, Noise noise, View x, View y) = 0;
-
-    /// Each channel's mean and population variance.
-    virtual void channelMoments(View x, View mean, View variance) = 0;
-    /// See NormalisationRow. The scale and the shift are optional.
-    virtual void tabulateNormalisation(float epsilon, View mean, View variance, View scale, View shift, View table) = 0;
-    virtual void normalise(Rectify rectify, View table, View x, View y) = 0;
-    /// Two rows: the gradient of the shift, and that of the scale.
-    virtual void normalisationSums(Rectify rectify, View table, View x, View dy, View sums) = 0;
-    /// Without `sums`, the mean and variance count as constants.
-    virtual void normalisationGradient(Rectify rectify, View table, View sums, View x, View dy, View dx) = 0;
-
-    /// `moments` has two values for each group of each sample, for groupNormGradient().
-    virtual void groupNorm(Grouping grouping, View scale, View shift, View x, View y, View moments) = 0;
-    /// dScale and dShift are optional, together.
-    virtual void groupNormGradient(Grouping grouping, View scale, View moments, View x, View dy, View dx, View dScale,
-                                   View dShift) = 0;
-
-    /// One step. `gates` is [samples, 4 · units] and is activated in place. The cell before the first is empty.
-    virtual void lstmStep(int units, View gates, View cellBefore, View cell, View y) = 0;
-    /// `gates` becomes the gradient of what it held before lstmStep(), and dCell that of the cell before.
-    virtual void lstmStepGradient(int units, View gates, View cellBefore, View cell, View dy, View dCell) = 0;
-
-    /// `softmaxes` has two values for each step of each head, for attentionGradient(). Neither keeps the scores, so
-    /// memory grows with the steps and not with their square. No output is the view of an input.
-    virtual void attend(SelfAttention shape, View projected, View y, View softmaxes) = 0;
-    virtual void attentionGradient(SelfAttention shape, View projected, View y, View softmaxes, View dy,
-                                   View dProjected) = 0;
-
-    // Losses. Each writes a SampleScore for each sample and, optionally, the gradient of the mean loss.
-
-    /// `labels` has a class number for each sample. `classWeights` is optional.
-    virtual void crossEntropy(float smoothing, View classWeights, View scores, View labels, View results,
-                              View gradient) = 0;
-    /// `labels` has a class number for each pixel, or a negative one where the pixel is ignored.
-    virtual void pixelLoss(PixelLoss loss, View classWeights, View scores, View labels, View results,
-                           View gradient) = 0;
-    virtual void binaryCrossEntropy(float smoothing, View scores, View targets, View results, View gradient) = 0;
-    virtual void meanSquaredError(View scores, View targets, View results, View gradient) = 0;
-    /// The grid is that of the scores: steps and classes. See ctcLabelHeader.
-    virtual void ctc(Grid grid, View scores, View labels, View results, View gradient) = 0;
-
-    /// `mean` and `square` are the running means of the gradient and its square, where the rule has them.
-    virtual void update(const Update& update, View gradient, View mean, View square, View weights) = 0;
-
-    // Sequences that a device may do in one pass over memory. `table` and `spare` are optional, together: with them,
-    // x is normalised first. `spare` is as large as x, and is left undefined.
-
-    /// `addend` is optional, and is not y.
-    virtual void fusedConvolve(const Convolution& shape, Rectify rectify, View table, View x, View spare, View weight,
-                               View bias, View addend, View y)
+    /// Adds dyᵀ · x to dWeight, and dy's rows to dBias, which is optional.
+    virtual void fusedProductGradient(MatrixProduct product, View dy, View x, View dWeight, View dBias)
     {
-        if (table)
-            normalise(rectify, table, x, spare);
-        convolve(shape, table ? spare : x, weight, bias, y);
-        if (addend)
-            combine(1, y, 1, addend, y);
-    }
-
-    /// dBias is optional.
-    virtual void fusedWeightGradient(const Convolution& shape, Rectify rectify, View table, View x, View spare, View dy,
-                                     View dWeight, View dBias)
-    {
-        if (table)
-            normalise(rectify, table, x, spare);
-        convolutionWeightGradient(shape, table ? spare : x, dy, dWeight);
+        product.accumulate = true;
+        multiplyMatrices(product, dy, x, dWeight);
         if (dBias)
             addColumnSums(dy, dBias);
     }
 
-    /// `addend` is not dx.
+    virtual void fusedConvolve(const Convolution& shape, const FusedInput& x, View weight, const FusedOutput& y)
+    {
+        convolve(shape, gathered(x, shape.inputChannels), weight, y.bias, y.beside ? y.spare : y.values);
+        complete(y, shape.outputChannels);
+    }
+
+    virtual void fusedConvolutionGradient(const Convolution& shape, View weight, const FusedInput& dy, const FusedOutput& dx)
+    {
+        convolutionGradient(shape, weight, gathered(dy, shape.outputChannels), dx.beside ? dx.spare : dx.values);
+        if (dx.bias) {
+            fillRows(dx.bias, dx.spare);
+            combine(1, dx.values, 1, dx.spare, dx.values);
+        }
+        complete(dx, shape.inputChannels);
+    }
+
+    /// dBias is optional, and only for a plain dy.
+    virtual void fusedWeightGradient(const Convolution& shape, const FusedInput& x, const FusedInput& dy, View dWeight,
+                                     View dBias)
+    {
+        convolutionWeightGradient(shape, gathered(x, shape.inputChannels), gathered(dy, shape.outputChannels), dWeight);
+        if (dBias)
+            addColumnSums(dy.values, dBias);
+    }
+
+    /// A depthwise convolution between two of size 1. The values of the first two results are spares.
+    virtual void invertedResidual(const Convolution& middle, View x, const FusedStage& expand, const FusedStage& filter,
+                                  const FusedStage& project)
+    {
+        const int wide = middle.groups;
+        fusedConvolve(middle.pointwise(false, static_cast<int>(expand.weight.size / wide), wide), {x}, expand.weight,
+                      expand.result);
+        fusedConvolve(middle, {expand.result.values}, filter.weight, filter.result);
+        fusedConvolve(middle.pointwise(true, wide, static_cast<int>(project.weight.size / wide)),
+                      {filter.result.values}, project.weight, project.result);
+    }
+
+    /// `addend` is not y, and joins before the ReLU.
+    virtual void fusedNormalise(Rectify rectify, View table, View x, View addend, View y)
+    {
+        normalise(Rectify::No, table, x, y);
+        combine(1, y, 1, addend, y);
+        if (rectify == Rectify::Yes)
+            activate({Activation::Kind::Relu}, y, y);
+    }
+
+    /// `addend` is optional, and is not dx.
     virtual void fusedNormalisationGradient(Rectify rectify, View table, View sums, View x, View dy, View addend,
                                             View dx)
     {
         normalisationGradient(rectify, table, sums, x, dy, dx);
-        combine(1, dx, 1, addend, dx);
+        if (addend)
+            combine(1, dx, 1, addend, dx);
+    }
+
+    /// Nothing is beside x. The next two are the way back through the pool and x's norm, where dx may be x's values.
+    virtual void fusedMaxPool(const Pooling& shape, const FusedInput& x, View y, View winners)
+    {
+        maxPool(shape, gathered(x, shape.channels), y, winners);
+    }
+
+    virtual void pooledNormalisationSums(const Pooling& shape, const FusedInput& x, View winners, View dy, View sums)
+    {
+        maxPoolGradient(shape, winners, dy, x.spare);
+        normalisationSums(x.rectify, x.table, x.values, x.spare, sums);
+    }
+
+    virtual void pooledNormalisationGradient(const Pooling& shape, const FusedInput& x, View winners, View sums, View dy,
+                                             View dx)
+    {
+        maxPoolGradient(shape, winners, dy, x.spare);
+        normalisationGradient(x.rectify, x.table, sums, x.values, x.spare, dx);
+    }
+
+    /// A group norm of each row as a whole.
+    virtual void layerNorm(float epsilon, View scale, View shift, View x, View y, View moments)
+    {
+        groupNorm({{1, static_cast<int>(scale.size)}, 1, epsilon}, scale, shift, x, y, moments);
+    }
+
+    /// `addend` is optional, and is not dx.
+    virtual void layerNormGradient(View scale, View moments, View x, View dy, View addend, View dx, View dScale,
+                                   View dShift)
+    {
+        groupNormGradient({{1, static_cast<int>(scale.size)}}, scale, moments, x, dy, dx, dScale, dShift);
+        if (addend)
+            combine(1, dx, 1, addend, dx);
+    }
+
+    /// Takes all the steps. `gates` holds the input's part of them. `kept` gets an LSTM's cells, or else holds a GRU's
+    /// recurrent bias in each row, to which the state's part is added.
+    virtual void recur(const Recurrence& shape, View weight, View gates, View kept, View y)
+    {
+        const MatrixProduct product{shape.samples, shape.gates() * shape.units, shape.units, false, true, true};
+        takeSteps(shape, 0, shape.samples, gates, kept, y,
+                  [&](View state, View sums) { multiplyMatrices(product, state, weight, sums); });
+    }
+
+    /// `gates`, and a GRU's `kept`, become the gradients of their sums. It spoils dy, and an LSTM's dCell, which has a
+    /// row of zeros for each sample.
+    virtual void recurrenceGradient(const Recurrence& shape, View weight, View gates, View kept, View y, View dy,
+                                    View dCell)
+    {
+        const MatrixProduct product{shape.samples, shape.units, shape.gates() * shape.units, false, false, true};
+        takeStepsBack(shape, 0, shape.samples, gates, kept, y, dy, dCell,
+                      [&](View dSums, View dState) { multiplyMatrices(product, dSums, weight, dState); });
+    }
+
+protected:
+    /// Both are for some of the samples, and have `addProduct(left, result)` multiply by the recurrent weights.
+    template <typename AddProduct>
+    void takeSteps(const Recurrence& shape, std::int64_t first, std::int64_t count, View gates, View kept, View y,
+                   AddProduct addProduct)
+    {
+        for (int turn = 0; turn < shape.steps; ++turn) {
+            const auto own = [&](View all, int back = 0) { return shape.rowsOf(all, turn - back, first, count); };
+            if (turn > 0)
+                addProduct(own(y, 1), own(shape.isLstm() ? gates : kept));
+            if (shape.isLstm())
+                lstmStep(shape.units, own(gates), own(kept, 1), own(kept), own(y));
+            else
+                gruStep(shape.units, own(gates), own(kept), own(y, 1), own(y));
+        }
+    }
+
+    template <typename AddProduct>
+    void takeStepsBack(const Recurrence& shape, std::int64_t first, std::int64_t count, View gates, View kept, View y,
+                       View dy, View dCell, AddProduct addProduct)
+    {
+        for (int turn = shape.steps - 1; turn >= 0; --turn) {
+            const auto own = [&](View all, int back = 0) { return shape.rowsOf(all, turn - back, first, count); };
+            if (shape.isLstm())
+                lstmStepGradient(shape.units, own(gates), own(kept, 1), own(kept), own(dy),
+                                 dCell.slice(first * shape.units, count * shape.units));
+            else
+                gruStepGradient(shape.units, own(gates), own(kept), own(y, 1), own(dy), own(dy, 1));
+            if (turn > 0)
+                addProduct(own(shape.isLstm() ? gates : kept), own(dy, 1));
+        }
+    }
+
+private:
+    /// Gives all that is read as one plain array.
+    View gathered(const FusedInput& x, int channels)
+    {
+        if (x.table)
+            normalise(x.rectify, x.table, x.values, x.spare);
+        if (x.beside) {
+            const auto own = static_cast<int>(x.ownChannels(channels));
+            copyColumns(own, {own}, {channels}, x.values, x.spare);
+            copyColumns(channels - own, {channels - own}, {channels, own}, x.beside, x.spare);
+        }
+        return x.table || x.beside ? x.spare : x.values;
+    }
+
+    /// Does all that follows the bias.
+    void complete(const FusedOutput& y, std::int64_t width)
+    {
+        if (y.beside) {
+            const auto channels = static_cast<int>(width), own = static_cast<int>(y.ownChannels(width));
+            copyColumns(own, {channels}, {own}, y.spare, y.values);
+            copyColumns(channels - own, {channels, own}, {channels - own}, y.spare, y.beside);
+        }
+        const bool normRectifies = y.table && !y.addend && y.activation && y.activation->kind == Activation::Kind::Relu;
+        if (y.table)
+            normalise(normRectifies ? Rectify::Yes : Rectify::No, y.table, y.values, y.values);
+        if (y.addend)
+            combine(1, y.values, 1, y.addend, y.values);
+        if (y.activation && !normRectifies)
+            activate(*y.activation, y.values, y.values);
     }
 };
 

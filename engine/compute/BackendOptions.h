@@ -14,6 +14,8 @@ struct BackendOptions {
     Precision precision = Precision::Fp32;
     /// An earlier Backend::kernels(), to choose the same again where this machine can.
     std::string kernels;
+    /// For tests: a build of the CPU backend that lacks bf16's instructions does their arithmetic in software.
+    bool emulatesBf16 = false;
 };
 
 } // namespace strata

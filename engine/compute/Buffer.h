@@ -11,6 +11,8 @@ struct View {
     Buffer* buffer = nullptr;
     std::int64_t offset = 0;
     std::int64_t size = 0;
+    /// The values take half the room, and cannot be sliced. See Backend::storesBf16().
+    bool isBf16 = false;
 
     View slice(std::int64_t first, std::int64_t count) const { return {buffer, offset + first, count}; }
     explicit operator bool() const { return size > 0; }

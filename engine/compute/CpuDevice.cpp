@@ -6,8 +6,6 @@
 #include "core/Module.h"
 #include "core/Text.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -56,18 +54,6 @@ std::string describe(const InstructionSet& set, int threads)
     return fmt::format("{}, {}, {}", processorName(), set.title, counted(threads, "thread"));
 }
 
-/// oneDNN brings libgomp along. Under OMP_PROC_BIND that ties the loading thread to one core, which every thread of the
-/// backend would inherit.
-BackendFactory* loadCpuModule(const InstructionSet& set)
-{
-    cpu_set_t allowed;
-    const bool isKnown = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-    const auto open = moduleFunction<BackendFactory>("cpu-" + set.module, "openStrataBackend");
-    if (isKnown)
-        sched_setaffinity(0, sizeof allowed, &allowed);
-    return open;
-}
-
 } // namespace
 
 std::vector<std::string> cpuInstructionSets()
@@ -90,7 +76,7 @@ std::unique_ptr<Backend> openCpuBackend(const BackendOptions& options)
         throw InputError("{} are more than the limit of {}. This machine has {}.", counted(options.threads, "thread"),
                          formatCount(mostThreads), counted(usableCores(), "core"));
     const InstructionSet set = chosenInstructionSet(options.kernels);
-    const auto open = loadCpuModule(set);
+    const auto open = moduleFunction<BackendFactory>("cpu-" + set.module, "openStrataBackend");
     BackendOptions resolved = options;
     resolved.threads = options.threads > 0 ? options.threads : usableCores();
     return std::unique_ptr<Backend>(open(resolved, describe(set, resolved.threads).c_str()));

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "compute/Buffer.h"
 #include "core/Shape.h"
 
+#include <algorithm>
 #include <cmath>
 
 /// What the operations of a Backend are told, beside their views.
@@ -50,6 +52,12 @@ struct MatrixProduct {
     bool accumulate = false;
 };
 
+/// Whether each window is just the cell at its own place.
+inline bool isPointwise(const Window& window)
+{
+    return std::ranges::all_of(window, [](const WindowAxis& axis) { return axis == WindowAxis{axis.input, 1, 1, axis.dilation}; });
+}
+
 /// A cross-correlation, with weights [outputChannels, inputChannels / groups, kernel...].
 struct Convolution {
     int samples = 0;
@@ -57,6 +65,15 @@ struct Convolution {
     int inputChannels = 0;
     int outputChannels = 0;
     int groups = 1;
+
+    /// Gives the convolution of size 1 over the cells that this one reads, or over those that it writes.
+    Convolution pointwise(bool overOutput, int inputs, int outputs) const
+    {
+        Convolution result{samples, {}, inputs, outputs};
+        for (const WindowAxis& axis : window)
+            result.window.push_back({overOutput ? axis.output() : axis.input});
+        return result;
+    }
 
     auto operator<=>(const Convolution&) const = default;
 };
@@ -133,6 +150,28 @@ struct SelfAttention {
     int channels() const { return heads * headSize; }
     /// What the product of a query and a key is multiplied by.
     float factor() const { return 1 / std::sqrt(static_cast<float>(headSize)); }
+};
+
+/// One direction of an LSTM or a GRU. Its arrays are [steps, samples, ...], so that each step is one run of memory.
+struct Recurrence {
+    enum class Cell { Lstm, Gru };
+
+    Cell cell = Cell::Lstm;
+    int steps = 1;
+    int samples = 1;
+    int units = 1;
+    bool reversed = false;
+
+    bool isLstm() const { return cell == Cell::Lstm; }
+    int gates() const { return isLstm() ? 4 : 3; }
+
+    /// Gives some samples' rows of the step that is read in that turn. There are none before the first.
+    View rowsOf(View all, int turn, std::int64_t firstSample, std::int64_t count) const
+    {
+        const std::int64_t width = all.size / steps / samples;
+        const std::int64_t step = reversed ? steps - 1 - turn : turn;
+        return turn < 0 ? View() : all.slice((step * samples + firstSample) * width, count * width);
+    }
 };
 
 /// Where a loss puts its results.

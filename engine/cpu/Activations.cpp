@@ -1,5 +1,9 @@
+#include "cpu/Activations.h"
+
 #include "cpu/Arrays.h"
 #include "cpu/CpuBackend.h"
+#include "cpu/Lanes.h"
+#include "cpu/Values.h"
 
 #include <unsupported/Eigen/SpecialFunctions>
 
@@ -60,6 +64,41 @@ void withPower(float exponent, Use use)
         use([=](float v) { return std::pow(v, exponent); });
 }
 
+/// A stretch of an array as floats, which stays in the first cache if it has to be widened.
+class Stretch {
+public:
+    static constexpr Index longest = 512;
+
+    Stretch(Values all, Index first, Index count) : m_values(all.from(first)), m_count(count) {}
+
+    float* toWrite() { return m_values.isBf16() ? m_widened.data() : m_values.address(); }
+    float* read()
+    {
+        if (m_values.isBf16())
+            copyValues(m_values, m_count, m_widened.data());
+        return toWrite();
+    }
+    void commit()
+    {
+        if (m_values.isBf16())
+            copyValues(m_widened.data(), m_count, m_values);
+    }
+
+private:
+    Values m_values;
+    Index m_count;
+    alignas(64) std::array<float, longest> m_widened;
+};
+
+/// Calls `work(first, count)` on any thread.
+template <typename Work>
+void forEachStretch(Index size, Work work)
+{
+    forEachItem(ceilDivide(size, Stretch::longest), 2 * Stretch::longest, [=](Index index) {
+        work(index * Stretch::longest, std::min(Stretch::longest, size - index * Stretch::longest));
+    });
+}
+
 /// A 32-bit mixer with little bias, which vectorises where a 64-bit one would not.
 std::uint32_t scramble(std::uint32_t bits)
 {
@@ -68,51 +107,10 @@ std::uint32_t scramble(std::uint32_t bits)
     return bits ^ (bits >> 16);
 }
 
-} // namespace
-
-void CpuBackend::activate(Activation activation, View x, View y)
+void passBack(Activation activation, float* kept, float* dy, Index count, float* dx)
 {
-    const auto each = [in = at(x), out = at(y), count = x.size](auto function) {
-        forEachValue(count, [=](Index i) { out[i] = function(in[i]); });
-    };
-    const auto asArrays = [=](auto function) {
-        inPieces(x.size, 4, [=](Index begin, Index end) {
-            Floats(at(y) + begin, end - begin) = function(Floats(at(x) + begin, end - begin));
-        });
-    };
-    const float parameter = activation.parameter;
-    switch (activation.kind) {
-    case Kind::Relu: each([](float v) { return v < 0 ? 0 : v; }); break;
-    case Kind::Relu6: each([](float v) { return clamp(v, 0, 6); }); break;
-    case Kind::LeakyRelu: each([=](float v) { return v > 0 ? v : parameter * v; }); break;
-    case Kind::HardSigmoid: each([](float v) { return hardSigmoid(v); }); break;
-    case Kind::HardSwish: each([](float v) { return v * hardSigmoid(v); }); break;
-    case Kind::Sigmoid: asArrays([](const Floats& v) { return sigmoid(v); }); break;
-    case Kind::Tanh: asArrays([](const Floats& v) { return v.tanh(); }); break;
-    case Kind::Silu: asArrays([](const Floats& v) { return v * sigmoid(v); }); break;
-    case Kind::Gelu: asArrays([](const Floats& v) { return 0.5F * v * (1 + (sqrtHalf * v).erf()); }); break;
-    case Kind::Elu: asArrays([=](const Floats& v) { return v.max(0.0F) + parameter * (v.min(0.0F).exp() - 1); }); break;
-    case Kind::Softplus: asArrays(softplus); break;
-    case Kind::Mish: asArrays([](const Floats& v) { return v * softplus(v).tanh(); }); break;
-    case Kind::GeluTanh: asArrays([](const Floats& v) { return v * geluGate(v); }); break;
-    case Kind::Erf: asArrays([](const Floats& v) { return v.erf(); }); break;
-    case Kind::Exp: asArrays([](const Floats& v) { return v.exp(); }); break;
-    case Kind::Abs: each([](float v) { return std::abs(v); }); break;
-    case Kind::Power: withPower(parameter, each); break;
-    }
-}
-
-void CpuBackend::activationGradient(Activation activation, View kept, View dy, View dx)
-{
-    const auto each = [values = at(kept), from = at(dy), to = at(dx), count = dx.size](auto slopeAt) {
-        forEachValue(count, [=](Index i) { to[i] = from[i] * slopeAt(values[i]); });
-    };
-    const auto asArrays = [=](auto slopesAt) {
-        inPieces(dx.size, 4, [=](Index begin, Index end) {
-            const auto part = [=](View view) { return Floats(at(view) + begin, end - begin); };
-            part(dx) = part(dy) * slopesAt(part(kept));
-        });
-    };
+    const auto each = [=](auto slopeAt) { vectorised(0, count, [=](Index i) { dx[i] = dy[i] * slopeAt(kept[i]); }); };
+    const auto asArrays = [=](auto slopesAt) { Floats(dx, count) = Floats(dy, count) * slopesAt(Floats(kept, count)); };
     const auto between = [](float value, float low, float high) { return value > low && value < high ? 1.0F : 0.0F; };
     const float parameter = activation.parameter;
     switch (activation.kind) {
@@ -152,13 +150,59 @@ void CpuBackend::activationGradient(Activation activation, View kept, View dy, V
     }
 }
 
+} // namespace
+
+void activateValues(Activation activation, float* x, Index count, float* y)
+{
+    const auto each = [=](auto function) { vectorised(0, count, [=](Index i) { y[i] = function(x[i]); }); };
+    const auto asArrays = [=](auto function) { Floats(y, count) = function(Floats(x, count)); };
+    const float parameter = activation.parameter;
+    switch (activation.kind) {
+    case Kind::Relu: each([](float v) { return v < 0 ? 0 : v; }); break;
+    case Kind::Relu6: each([](float v) { return clamp(v, 0, 6); }); break;
+    case Kind::LeakyRelu: each([=](float v) { return v > 0 ? v : parameter * v; }); break;
+    case Kind::HardSigmoid: each([](float v) { return hardSigmoid(v); }); break;
+    case Kind::HardSwish: each([](float v) { return v * hardSigmoid(v); }); break;
+    case Kind::Sigmoid: asArrays([](const Floats& v) { return sigmoid(v); }); break;
+    case Kind::Tanh: asArrays([](const Floats& v) { return v.tanh(); }); break;
+    case Kind::Silu: asArrays([](const Floats& v) { return v * sigmoid(v); }); break;
+    case Kind::Gelu: asArrays([](const Floats& v) { return 0.5F * v * (1 + (sqrtHalf * v).erf()); }); break;
+    case Kind::Elu: asArrays([=](const Floats& v) { return v.max(0.0F) + parameter * (v.min(0.0F).exp() - 1); }); break;
+    case Kind::Softplus: asArrays(softplus); break;
+    case Kind::Mish: asArrays([](const Floats& v) { return v * softplus(v).tanh(); }); break;
+    case Kind::GeluTanh: asArrays([](const Floats& v) { return v * geluGate(v); }); break;
+    case Kind::Erf: asArrays([](const Floats& v) { return v.erf(); }); break;
+    case Kind::Exp: asArrays([](const Floats& v) { return v.exp(); }); break;
+    case Kind::Abs: each([](float v) { return std::abs(v); }); break;
+    case Kind::Power: withPower(parameter, each); break;
+    }
+}
+
+void CpuBackend::activate(Activation activation, View x, View y)
+{
+    forEachStretch(x.size, [=](Index first, Index count) {
+        Stretch in(x, first, count), out(y, first, count);
+        activateValues(activation, in.read(), count, out.toWrite());
+        out.commit();
+    });
+}
+
+void CpuBackend::activationGradient(Activation activation, View kept, View dy, View dx)
+{
+    forEachStretch(dx.size, [=](Index first, Index count) {
+        Stretch values(kept, first, count), arriving(dy, first, count), out(dx, first, count);
+        passBack(activation, values.read(), arriving.read(), count, out.toWrite());
+        out.commit();
+    });
+}
+
 void CpuBackend::prelu(View slopes, View x, View y)
 {
     const Lanes lanes(x.size, slopes.size);
-    const float* slope = lanes.tabulate<1>([=](Index channel) { return std::array{at(slopes)[channel]}; }).front();
-    lanes.forEach([=, in = at(x), out = at(y)](Index i, Index lane) {
-        const float negative = slope[lane] * in[i];
-        out[i] = in[i] > 0 ? in[i] : negative;
+    const float* slope = lanes.tabulate<1>([=](Index channel) { return std::array{at(slopes)[channel]}; });
+    lanes.forEach([=, in = at(x), out = at(y)](Index i, Index lane, auto count) {
+        const Vector value = load(in + i, count);
+        store(value > 0 ? value : value * load(slope + lane, count), out + i, count);
     });
 }
 
@@ -167,13 +211,15 @@ void CpuBackend::preluGradient(View slopes, View x, View dy, View dx, View dSlop
     const Lanes lanes(x.size, slopes.size);
     const float* in = at(x);
     const float* from = at(dy);
+    const auto termsOf = [=](Index i, Index, auto count) {
+        const Vector value = load(in + i, count);
+        return Lanes::Terms{load(from + i, count) * (value > 0 ? 0 : value)};
+    };
     if (dSlopes)
-        lanes.sum([=](Index i, Index) { return Lanes::Terms{from[i] * (in[i] > 0 ? 0 : in[i])}; },
-                  [=](Index channel, double sum, double) { at(dSlopes)[channel] += static_cast<float>(sum); });
-    const float* slope = lanes.tabulate<1>([=](Index channel) { return std::array{at(slopes)[channel]}; }).front();
-    lanes.forEach([=, to = at(dx)](Index i, Index lane) {
-        const float negative = slope[lane];
-        to[i] = from[i] * (in[i] > 0 ? 1 : negative);
+        lanes.sum(termsOf, [=](Index channel, double sum, double) { at(dSlopes)[channel] += static_cast<float>(sum); });
+    const float* slope = lanes.tabulate<1>([=](Index channel) { return std::array{at(slopes)[channel]}; });
+    lanes.forEach([=, to = at(dx)](Index i, Index lane, auto count) {
+        store(load(from + i, count) * (load(in + i, count) > 0 ? 1 : load(slope + lane, count)), to + i, count);
     });
 }
 

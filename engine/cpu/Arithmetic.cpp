@@ -1,5 +1,6 @@
 #include "cpu/CpuBackend.h"
-#include "cpu/Parallel.h"
+#include "cpu/Lanes.h"
+#include "cpu/Values.h"
 
 #include <cmath>
 
@@ -66,8 +67,8 @@ void rmsProp(const Update& update, View gradient, float* square, float* weights)
 
 void CpuBackend::combine(float leftFactor, View left, float rightFactor, View right, View result)
 {
-    forEachValue(result.size, [=, a = at(left), b = at(right), out = at(result)](Index i) {
-        out[i] = leftFactor * a[i] + rightFactor * b[i];
+    Lanes(result.size, 1).forEach([=, a = Values(left), b = Values(right), out = Values(result)](Index i, Index, auto count) {
+        out.store(leftFactor * a.load(i, count) + rightFactor * b.load(i, count), i, count);
     });
 }
 
@@ -114,13 +115,13 @@ void CpuBackend::sumOverPositions(Grid grid, float factor, View left, View right
 void CpuBackend::addColumnSums(View matrix, View sums)
 {
     Lanes(matrix.size, sums.size)
-        .sum([values = at(matrix)](Index i, Index) { return Lanes::Terms{values[i]}; },
+        .sum([values = Values(matrix)](Index i, Index, auto count) { return Lanes::Terms{values.load(i, count)}; },
              [=](Index column, double sum, double) { at(sums)[column] += static_cast<float>(sum); });
 }
 
 void CpuBackend::addSquares(float factor, View x, View total)
 {
-    Lanes(x.size, 1).sum([values = at(x)](Index i, Index) { return Lanes::Terms{values[i] * values[i]}; },
+    Lanes(x.size, 1).sum([values = at(x)](Index i, Index, auto count) { return Lanes::Terms{load(values + i, count) * load(values + i, count)}; },
                          [=](Index, double sum, double) { *at(total) += static_cast<float>(factor * sum); });
 }
 

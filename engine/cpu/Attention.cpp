@@ -30,7 +30,7 @@ void CpuBackend::attend(SelfAttention shape, View projected, View y, View softma
 {
     const HeadParts work(shape, y);
     forEachItem(work.heads * work.parts, work.cost, [&](Index item) {
-        AttentionHead head(shape, item / work.parts, at(projected), at(y), at(softmaxes));
+        AttentionHead head(shape, item / work.parts, projected, y, at(softmaxes));
         for (Index tile = item % work.parts; tile < work.tiles; tile += work.parts)
             head.forward(tile);
     });
@@ -46,11 +46,11 @@ void CpuBackend::attentionGradient(SelfAttention shape, View projected, View y, 
     forEachItem(work.heads * work.parts, work.cost, [&](Index item) {
         float* sums = isCut ? partials + item * size : scratch<SelfAttention, float>(size).data();
         std::fill_n(sums, size, 0.0F);
-        AttentionHead head(shape, item / work.parts, at(projected), at(y), at(softmaxes));
+        AttentionHead head(shape, item / work.parts, projected, y, at(softmaxes));
         for (Index tile = item % work.parts; tile < work.tiles; tile += work.parts)
-            head.backward(tile, at(dy), at(dProjected), sums);
+            head.backward(tile, dy, dProjected, sums);
         if (!isCut)
-            AttentionHead::storeSums(shape, item, sums, at(dProjected));
+            AttentionHead::storeSums(shape, item, sums, dProjected);
     });
     if (!isCut)
         return;
@@ -58,7 +58,7 @@ void CpuBackend::attentionGradient(SelfAttention shape, View projected, View y, 
         float* sums = partials + head * work.parts * size;
         for (Index part = 1; part < work.parts; ++part)
             vectorised(0, size, [=](Index i) { sums[i] += sums[part * size + i]; });
-        AttentionHead::storeSums(shape, head, sums, at(dProjected));
+        AttentionHead::storeSums(shape, head, sums, dProjected);
     });
 }
 

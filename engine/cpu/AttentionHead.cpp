@@ -1,6 +1,6 @@
 #include "cpu/AttentionHead.h"
 
-#include "cpu/SmallProduct.h"
+#include "cpu/products/SmallProduct.h"
 
 #include <bit>
 #include <cmath>
@@ -10,68 +10,56 @@
 namespace strata::cpu {
 namespace {
 
-using Rows = AttentionHead::Rows;
-using Widest = Vectors<widestVector>;
-using Lane = Widest::Vector;
-
-constexpr Index laneMultiple = std::max(widestVector, channelMultiple);
+using HeadRows = AttentionHead::HeadRows;
 
 enum Projection { Query, Key, Value, Projections };
 
 /// For values up to 0, to within 3e-7 of the result. It is exactly 0 from −88 down, and keeps a NaN, as Eigen's does
 /// not.
-[[gnu::always_inline]] inline Lane exponential(Lane x)
+[[gnu::always_inline]] inline Vector exponential(Vector x)
 {
-    using Bits [[gnu::vector_size(sizeof(Lane))]] = std::uint32_t;
     // Adding this rounds to a whole number, and leaves it in the lowest bits with the bias of an exponent.
     constexpr float rounder = 0x1.8p23F + 127;
-    const Lane lowest = Lane{} - 88;
+    const Vector lowest = Vector{} - 88;
     x = lowest > x ? lowest : x;
-    const Lane doublings = x * std::numbers::log2e_v<float> + rounder;
-    const Lane rest = x - (doublings - rounder) * std::numbers::ln2_v<float>;
-    Lane series = rest * (1.0F / 720) + 1.0F / 120;
+    const Vector doublings = x * std::numbers::log2e_v<float> + rounder;
+    const Vector rest = x - (doublings - rounder) * std::numbers::ln2_v<float>;
+    Vector series = rest * (1.0F / 720) + 1.0F / 120;
     for (const float coefficient : {1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
         series = series * rest + coefficient;
-    return series * std::bit_cast<Lane>(std::bit_cast<Bits>(doublings) << 23);
-}
-
-Index paddedSize(const SelfAttention& shape)
-{
-    return ceilDivide(shape.headSize, channelMultiple) * channelMultiple;
+    return series * std::bit_cast<Vector>(std::bit_cast<Words>(doublings) << 23);
 }
 
 /// A head's columns of an array that is [samples, steps, parts, heads, headSize].
-Rows columnsOf(const SelfAttention& shape, Index head, float* array, Index part = 0, Index parts = 1)
+HeadRows columnsOf(const SelfAttention& shape, Index head, Values array, Index part = 0, Index parts = 1)
 {
     const Index step = parts * shape.channels();
-    return {array + head / shape.heads * shape.steps * step + part * shape.channels() +
-                head % shape.heads * shape.headSize,
+    return {array.from(head / shape.heads * shape.steps * step + part * shape.channels() +
+                       head % shape.heads * shape.headSize),
             step};
 }
 
-[[gnu::always_inline]] inline void scaleRow(const float* from, Index size, float factor, float* to)
+[[gnu::always_inline]] inline void scaleRow(const float* from, Index size, float factor, Values to)
 {
-    acrossChannels(size, [=](auto simd, Index at) { simd.store(factor * simd.load(from + at), to + at); });
+    forEachVector(size, [=](Index at, auto lanes) { to.store(factor * load(from + at, lanes), at, lanes); });
 }
 
-void copyRows(Rows from, Index count, Index size, Rows to)
+void copyRows(HeadRows from, Index count, Index size, HeadRows to)
 {
     for (Index row = 0; row < count; ++row)
-        scaleRow(from[row], size, 1, to[row]);
+        copyValues(from[row], size, to[row]);
 }
 
-float dot(const float* left, const float* right, Index size)
+float dot(Values left, Values right, Index size)
 {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (Index at = 0; at < size; ++at)
-        sum += left[at] * right[at];
-    return sum;
+    Vector sum{};
+    forEachVector(size, [&](Index at, auto lanes) { sum += left.load(at, lanes) * right.load(at, lanes); });
+    return sumOfLanes(sum);
 }
 
 } // namespace
 
-AttentionHead::AttentionHead(const SelfAttention& shape, Index head, float* projected, float* y, float* softmaxes)
+AttentionHead::AttentionHead(const SelfAttention& shape, Index head, Values projected, Values y, float* softmaxes)
     : m_shape(shape),
       m_head(head),
       m_queries(columnsOf(shape, head, projected, Query, Projections)),
@@ -101,7 +89,7 @@ Index AttentionHead::sumsSize(const SelfAttention& shape)
     return 2 * spaced(shape.headSize) * shape.steps;
 }
 
-void AttentionHead::storeSums(const SelfAttention& shape, Index head, float* sums, float* dProjected)
+void AttentionHead::storeSums(const SelfAttention& shape, Index head, float* sums, Values dProjected)
 {
     const Rows rows{sums, spaced(shape.headSize)};
     copyRows(rows, shape.steps, shape.headSize, columnsOf(shape, head, dProjected, Key, Projections));
@@ -112,8 +100,8 @@ void AttentionHead::storeSums(const SelfAttention& shape, Index head, float* sum
 /// The tiles are nearly equal, since a narrow one at the end would be multiplied slowly.
 AttentionHead::Tile AttentionHead::tileAt(Index index) const
 {
-    const Index vectors = ceilDivide<Index>(m_shape.steps, laneMultiple);
-    const auto startOf = [&](Index tile) { return vectors * tile / tilesOf(m_shape) * laneMultiple; };
+    const Index vectors = ceilDivide<Index>(m_shape.steps, vectorWidth);
+    const auto startOf = [&](Index tile) { return vectors * tile / tilesOf(m_shape) * vectorWidth; };
     const Index first = startOf(index);
     const Index lanes = startOf(index + 1) - first;
     return withKeysFrom({.firstQuery = first, .queries = std::min(lanes, m_shape.steps - first), .lanes = lanes}, 0);
@@ -129,15 +117,8 @@ AttentionHead::Tile AttentionHead::withKeysFrom(Tile tile, Index firstKey) const
 
 void AttentionHead::transpose(const Tile& tile, Rows rows, float factor, float* to) const
 {
-    const Index size = m_shape.headSize;
-    const Index lanes = tile.lanes;
-    for (Index channel = 0; tile.queries < lanes && channel < size; ++channel)
-        std::fill_n(to + (channel + 1) * lanes - laneMultiple, laneMultiple, 0.0F);
-    for (Index query = 0; query < tile.queries; ++query) {
-        const float* row = rows[query];
-        for (Index channel = 0; channel < size; ++channel)
-            to[channel * lanes + query] = factor * row[channel];
-    }
+    cpu::transpose(rows, tile.queries, m_shape.headSize, {to, tile.lanes});
+    scaleRow(to, m_shape.headSize * tile.lanes, factor, to);
 }
 
 void AttentionHead::pair(const Tile& tile, Rows byKey, const float* transposed, float* result) const
@@ -163,55 +144,58 @@ void AttentionHead::score(const Tile& tile) const
 void AttentionHead::sumOverKeys(const Tile& tile, const float* weights, Rows byKey) const
 {
     const SmallProduct product{.rows = tile.queries,
-                               .columns = paddedSize(m_shape),
+                               .columns = m_shape.headSize,
                                .depth = tile.keys,
                                .leftRowStep = 1,
                                .leftDepthStep = tile.lanes,
                                .rightRowStep = byKey.step,
-                               .resultRowStep = m_byQuery.step};
-    product(weights, byKey[tile.firstKey], m_byQuery.values, tile.firstKey > 0 ? m_byQuery.values : nullptr);
+                               .resultRowStep = m_byQuery.step,
+                               .accumulate = tile.firstKey > 0};
+    product(weights, byKey[tile.firstKey], m_byQuery.values);
 }
 
 void AttentionHead::sumOverQueries(const Tile& tile, const float* weights, Rows byQuery, Rows byKey) const
 {
     const SmallProduct product{.rows = tile.keys,
-                               .columns = paddedSize(m_shape),
+                               .columns = m_shape.headSize,
                                .depth = tile.queries,
                                .leftRowStep = tile.lanes,
                                .rightRowStep = byQuery.step,
-                               .resultRowStep = byKey.step};
-    product(weights, byQuery.values, byKey[tile.firstKey], byKey[tile.firstKey]);
+                               .resultRowStep = byKey.step,
+                               .accumulate = true};
+    product(weights, byQuery.values, byKey[tile.firstKey]);
 }
 
 void AttentionHead::forward(Index index)
 {
     const Tile first = tileAt(index);
-    transpose(first, m_queries.from(first.firstQuery), m_shape.factor(), m_transposedQueries);
+    copyRows(m_queries.from(first.firstQuery), first.queries, m_shape.headSize, m_tileQueries);
+    transpose(first, m_tileQueries, m_shape.factor(), m_transposedQueries);
     PerQuery largest, sums{}, corrections{};
     largest.fill(-INFINITY);
     for (Tile tile = first; tile.keys > 0; tile = withKeysFrom(tile, tile.firstKey + tileKeys)) {
         score(tile);
-        for (Index lane = 0; lane < tile.lanes; lane += widestVector) {
+        for (Index lane = 0; lane < tile.lanes; lane += vectorWidth) {
             const Rows scores{m_scores + lane, tile.lanes};
-            const Lane before = Widest::load(&largest[lane]);
-            Lane most = before;
+            const Vector before = load(&largest[lane]);
+            Vector most = before;
             for (Index key = 0; key < tile.keys; ++key) {
-                const Lane value = Widest::load(scores[key]);
+                const Vector value = load(scores[key]);
                 most = value > most ? value : most;
             }
-            Lane sum{};
+            Vector sum{};
             for (Index key = 0; key < tile.keys; ++key) {
-                const Lane weight = exponential(Widest::load(scores[key]) - most);
-                Widest::store(weight, scores[key]);
+                const Vector weight = exponential(load(scores[key]) - most);
+                store(weight, scores[key]);
                 sum += weight;
             }
-            const Lane correction = exponential(before - most);
-            Widest::store(most, &largest[lane]);
-            Widest::store(correction, &corrections[lane]);
-            Widest::store(correction * Widest::load(&sums[lane]) + sum, &sums[lane]);
+            const Vector correction = exponential(before - most);
+            store(most, &largest[lane]);
+            store(correction, &corrections[lane]);
+            store(correction * load(&sums[lane]) + sum, &sums[lane]);
         }
         for (Index query = 0; tile.firstKey > 0 && query < tile.queries; ++query)
-            scaleRow(m_byQuery[query], paddedSize(m_shape), corrections[query], m_byQuery[query]);
+            scaleRow(m_byQuery[query], m_shape.headSize, corrections[query], m_byQuery[query]);
         sumOverKeys(tile, m_scores, m_values);
     }
     for (Index query = 0; query < first.queries; ++query) {
@@ -222,7 +206,7 @@ void AttentionHead::forward(Index index)
     }
 }
 
-void AttentionHead::backward(Index index, float* dy, float* dProjected, float* sums)
+void AttentionHead::backward(Index index, Values dy, Values dProjected, float* sums)
 {
     const Tile first = tileAt(index);
     const Index size = m_shape.headSize;
@@ -244,15 +228,15 @@ void AttentionHead::backward(Index index, float* dy, float* dProjected, float* s
     for (Tile tile = first; tile.keys > 0; tile = withKeysFrom(tile, tile.firstKey + tileKeys)) {
         score(tile);
         pair(tile, m_values, m_transposedDy, m_dScores);
-        for (Index lane = 0; lane < tile.lanes; lane += widestVector) {
+        for (Index lane = 0; lane < tile.lanes; lane += vectorWidth) {
             const Rows scores{m_scores + lane, tile.lanes}, dScores{m_dScores + lane, tile.lanes};
-            const Lane most = Widest::load(&largest[lane]);
-            const Lane inverseSum = Widest::load(&inverseSums[lane]);
-            const Lane mean = Widest::load(&means[lane]);
+            const Vector most = load(&largest[lane]);
+            const Vector inverseSum = load(&inverseSums[lane]);
+            const Vector mean = load(&means[lane]);
             for (Index key = 0; key < tile.keys; ++key) {
-                const Lane weight = exponential(Widest::load(scores[key]) - most) * inverseSum;
-                Widest::store(weight, scores[key]);
-                Widest::store(weight * (Widest::load(dScores[key]) - mean), dScores[key]);
+                const Vector weight = exponential(load(scores[key]) - most) * inverseSum;
+                store(weight, scores[key]);
+                store(weight * (load(dScores[key]) - mean), dScores[key]);
             }
         }
         sumOverQueries(tile, m_scores, m_tileDy, dKeys.from(m_shape.steps));

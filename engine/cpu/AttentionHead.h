@@ -2,6 +2,8 @@
 
 #include "compute/Operations.h"
 #include "cpu/Parallel.h"
+#include "cpu/Values.h"
+#include "cpu/products/Transpose.h"
 
 namespace strata::cpu {
 
@@ -13,25 +15,28 @@ class AttentionHead {
 public:
     /// `head` counts through those of all samples, and the arrays are the whole ones of Backend::attend(). A thread has
     /// room for one AttentionHead at a time.
-    AttentionHead(const SelfAttention& shape, Index head, float* projected, float* y, float* softmaxes);
+    AttentionHead(const SelfAttention& shape, Index head, Values projected, Values y, float* softmaxes);
 
     static Index tilesOf(const SelfAttention& shape) { return ceilDivide<Index>(shape.steps, tileQueries); }
     /// The floats in which the gradients of a head's keys and values are summed.
     static Index sumsSize(const SelfAttention& shape);
-    static void storeSums(const SelfAttention& shape, Index head, float* sums, float* dProjected);
+    static void storeSums(const SelfAttention& shape, Index head, float* sums, Values dProjected);
 
     /// Both work on the tile of queries with that index.
     void forward(Index index);
     /// Writes the gradient of the tile's queries, and adds to `sums`.
-    void backward(Index index, float* dy, float* dProjected, float* sums);
+    void backward(Index index, Values dy, Values dProjected, float* sums);
 
-    /// A matrix whose rows lie apart.
-    struct Rows {
-        float* values = nullptr;
-        Index step = 0;
+    /// Some columns of a matrix in fp32 or bf16.
+    struct HeadRows {
+        HeadRows(Values first, Index rowStep) : values(first), step(rowStep) {}
+        HeadRows(Rows rows) : values(rows.values), step(rows.step) {}
 
-        float* operator[](Index row) const { return values + row * step; }
-        Rows from(Index row) const { return {(*this)[row], step}; }
+        Values operator[](Index row) const { return values.from(row * step); }
+        HeadRows from(Index row) const { return {(*this)[row], step}; }
+
+        Values values;
+        Index step;
     };
 
 private:
@@ -65,8 +70,8 @@ private:
 
     SelfAttention m_shape;
     Index m_head;
-    Rows m_queries;
-    Rows m_y;
+    HeadRows m_queries;
+    HeadRows m_y;
     float* m_largest;
     float* m_inverseSums;
 

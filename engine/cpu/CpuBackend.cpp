@@ -4,6 +4,11 @@
 #include "core/Module.h"
 #include "cpu/Parallel.h"
 
+#include <Eigen/Core>
+#include <fmt/core.h>
+
+#include <unistd.h>
+
 namespace strata::cpu {
 namespace {
 
@@ -12,14 +17,36 @@ void copy(const float* from, Index count, float* to)
     inPieces(count, 1, [=](Index begin, Index end) { std::copy(from + begin, from + end, to + begin); });
 }
 
+Precision precisionFor(const BackendOptions& options)
+{
+#ifdef __AVX512BF16__
+    const bool hasBf16 = __builtin_cpu_supports("avx512bf16");
+#else
+    const bool hasBf16 = options.emulatesBf16;
+#endif
+    return options.precision == Precision::Mixed && hasBf16 ? Precision::Mixed : Precision::Fp32;
+}
+
 } // namespace
 
 CpuBackend::CpuBackend(const BackendOptions& options, std::string description)
-    : m_description(std::move(description)), m_choice(chooseKernels(STRATA_CPU_BUILD, options))
+    : m_description(std::move(description)), m_precision(precisionFor(options))
 {
     startThreads(options.threads);
-    if (m_choice.precision == Precision::Mixed)
-        m_bf16.emplace(Precision::Mixed);
+}
+
+/// The compiler decides which multiplications are fused, and the C library how exp and log round.
+std::string CpuBackend::kernels() const
+{
+    // It goes up with each change to the order of a kernel's sums.
+    constexpr int revision = 3;
+    std::array<char, 64> library{};
+#ifdef _CS_GNU_LIBC_VERSION
+    confstr(_CS_GNU_LIBC_VERSION, library.data(), library.size());
+#endif
+    return fmt::format("{}, {}, kernels {}, Eigen {}.{}.{}, {}, {}", STRATA_CPU_BUILD,
+                       m_precision == Precision::Mixed ? "bf16" : "fp32", revision, EIGEN_WORLD_VERSION,
+                       EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION, STRATA_COMPILER, library.data());
 }
 
 std::string CpuBackend::description() const

@@ -2,25 +2,26 @@
 
 #include "compute/Backend.h"
 #include "cpu/HostBuffer.h"
-#include "cpu/KernelChoice.h"
-#include "cpu/OneDnn.h"
-
-#include <optional>
+#include "cpu/products/PackedWeights.h"
 
 namespace strata::cpu {
 
-/// Its operations are defined by family, in the files beside this one.
+enum class Factors : bool;
+struct Gemm;
+
+/// Its operations are defined by family, in the files beside and under this one.
 class CpuBackend final : public Backend {
 public:
     CpuBackend(const BackendOptions& options, std::string description);
 
     std::string description() const override;
-    std::string kernels() const override { return m_choice.name; }
-    Precision precision() const override { return m_choice.precision; }
+    std::string kernels() const override;
+    Precision precision() const override { return m_precision; }
     std::int64_t freeBytes() const override;
     std::unique_ptr<Buffer> allocate(std::int64_t floats) override;
     void upload(std::span<const float> from, View to) override;
     void download(View from, std::span<float> to) override;
+    std::span<const float> onHost(View view) override { return {at(view), static_cast<std::size_t>(view.size)}; }
     void fill(float value, View to) override;
     void fillRows(View row, View to) override;
     void copyColumns(int count, Columns source, Columns target, View from, View to) override;
@@ -59,6 +60,8 @@ public:
                            View dShift) override;
     void lstmStep(int units, View gates, View cellBefore, View cell, View y) override;
     void lstmStepGradient(int units, View gates, View cellBefore, View cell, View dy, View dCell) override;
+    void gruStep(int units, View gates, View fromState, View before, View y) override;
+    void gruStepGradient(int units, View gates, View fromState, View before, View dy, View dBefore) override;
     void attend(SelfAttention shape, View projected, View y, View softmaxes) override;
     void attentionGradient(SelfAttention shape, View projected, View y, View softmaxes, View dy,
                            View dProjected) override;
@@ -69,23 +72,39 @@ public:
     void meanSquaredError(View scores, View targets, View results, View gradient) override;
     void ctc(Grid grid, View scores, View labels, View results, View gradient) override;
     void update(const Update& update, View gradient, View mean, View square, View weights) override;
-    void fusedConvolve(const Convolution& shape, Rectify rectify, View table, View x, View spare, View weight,
-                       View bias, View addend, View y) override;
-    void fusedWeightGradient(const Convolution& shape, Rectify rectify, View table, View x, View spare, View dy,
-                             View dWeight, View dBias) override;
+
+    bool needsSpares() const override { return false; }
+    bool storesBf16() const override { return m_precision == Precision::Mixed; }
+    void holdConstant(View weights) override;
+    void fusedProduct(MatrixProduct product, View left, View right, const FusedOutput& result) override;
+    void fusedProductGradient(MatrixProduct product, View dy, View x, View dWeight, View dBias) override;
+    void fusedConvolve(const Convolution& shape, const FusedInput& x, View weight, const FusedOutput& y) override;
+    void fusedConvolutionGradient(const Convolution& shape, View weight, const FusedInput& dy, const FusedOutput& dx) override;
+    void fusedWeightGradient(const Convolution& shape, const FusedInput& x, const FusedInput& dy, View dWeight,
+                             View dBias) override;
+    void invertedResidual(const Convolution& middle, View x, const FusedStage& expand, const FusedStage& filter,
+                          const FusedStage& project) override;
+    void fusedNormalise(Rectify rectify, View table, View x, View addend, View y) override;
     void fusedNormalisationGradient(Rectify rectify, View table, View sums, View x, View dy, View addend,
                                     View dx) override;
+    void fusedMaxPool(const Pooling& shape, const FusedInput& x, View y, View winners) override;
+    void pooledNormalisationSums(const Pooling& shape, const FusedInput& x, View winners, View dy, View sums) override;
+    void pooledNormalisationGradient(const Pooling& shape, const FusedInput& x, View winners, View sums, View dy,
+                                     View dx) override;
+    void layerNorm(float epsilon, View scale, View shift, View x, View y, View moments) override;
+    void layerNormGradient(View scale, View moments, View x, View dy, View addend, View dx, View dScale,
+                           View dShift) override;
+    void recur(const Recurrence& shape, View weight, View gates, View kept, View y) override;
+    void recurrenceGradient(const Recurrence& shape, View weight, View gates, View kept, View y, View dy,
+                            View dCell) override;
 
 private:
-    bool rounds(const Convolution& shape) const;
-    bool isPointwise(const Convolution& shape) const;
-    Convolver& convolverFor(const Convolution& shape);
+    Factors factorsFor(Index depth) const;
+    Gemm gemmFor(MatrixProduct product, View left, View right, const FusedOutput& result) const;
 
     std::string m_description;
-    /// Before anything of oneDNN's, which it limits.
-    KernelChoice m_choice;
-    OneDnn m_fp32{Precision::Fp32};
-    std::optional<OneDnn> m_bf16;
+    Precision m_precision;
+    PackedWeights m_packed;
 };
 
 } // namespace strata::cpu

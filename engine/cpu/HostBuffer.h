@@ -3,6 +3,7 @@
 #include "compute/Buffer.h"
 
 #include <new>
+#include <stdexcept>
 
 namespace strata::cpu {
 
@@ -19,9 +20,17 @@ private:
 };
 
 /// Null for an empty view.
-inline float* at(View view)
+inline float* addressOf(View view)
 {
     return view ? static_cast<HostBuffer*>(view.buffer)->values() + view.offset : nullptr;
+}
+
+/// For an operation that takes only fp32.
+inline float* at(View view)
+{
+    if (view.isBf16)
+        throw std::logic_error("an operation that takes only fp32 was given an array in bf16");
+    return addressOf(view);
 }
 
 } // namespace strata::cpu

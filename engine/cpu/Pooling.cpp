@@ -1,74 +1,107 @@
-#include "cpu/CpuBackend.h"
-#include "cpu/Vectors.h"
-#include "cpu/Windows.h"
+#include "cpu/Pooling.h"
 
-#include <limits>
+#include "cpu/CpuBackend.h"
+#include "cpu/NormTable.h"
 
 namespace strata::cpu {
 
+float* Unpooling::line(Index index) const
+{
+    const Index channels = m_channels;
+    const WindowAxis wide = m_wide;
+    const int windows = wide.output();
+    // With room for the padding, no window has an edge to mind.
+    const Index padded = wide.padded() * channels;
+    float* sums = scratch<Unpooling, float>(padded + vectorWidth).data();
+    std::fill_n(sums, padded, 0.0F);
+    m_windows.forEachCovering(index, [&](Index line, Index firstTap) {
+        const Values winners = m_winners.from(line * windows * channels);
+        const Values dy = m_dy.from(line * windows * channels);
+        for (Index window = 0; window < windows; ++window) {
+            forEachVector(channels, [&](Index c, auto lanes) {
+                const Vector arriving = dy.load(window * channels + c, lanes);
+                Vector winner = winners.load(window * channels + c, lanes) - static_cast<float>(firstTap);
+                float* cell = sums + window * wide.stride * channels + c;
+                for (int tap = 0; tap < wide.size; ++tap, winner -= 1, cell += channels)
+                    store(load(cell, lanes) + (winner == 0 ? arriving : 0), cell, lanes);
+            });
+        }
+    });
+    return sums + wide.padding.before * channels;
+}
+
 void CpuBackend::maxPool(const Pooling& shape, View x, View y, View winners)
 {
-    const auto pool = [channels = shape.channels, in = at(x), out = at(y), places = at(winners)](Index output,
-                                                                                                 Windows::Cells cells) {
-        acrossChannels(channels, [&]<typename Simd>(Simd, Index c) {
-            using Vector = typename Simd::Vector;
-            Vector best = Vector{} - std::numeric_limits<float>::infinity();
-            Vector winner = Vector{} + static_cast<float>(cells.all.front().tap);
-            Vector spoilt = {}; // NaN once a value is.
-            for (const auto& [offset, tap] : cells.all) {
-                const Vector value = Simd::load(in + cells.start + offset + c);
-                winner = value > best ? static_cast<float>(tap) : winner;
-                best = value > best ? value : best;
-                spoilt += 0 * value;
-            }
-            Simd::store(best + spoilt, out + output + c);
-            if (places)
-                Simd::store(winner, places + output + c);
-        });
-    };
-    Windows(shape.window, shape.channels).forEach(shape.samples, nullptr, pool);
+    fusedMaxPool(shape, {x}, y, winners);
+}
+
+void CpuBackend::fusedMaxPool(const Pooling& shape, const FusedInput& x, View y, View winners)
+{
+    const Windows windows(shape.window, shape.channels);
+    const Index lines = y.size / windows.outputLineSize();
+    const NormTable norm(x.table, x.rectify);
+    withFlag(static_cast<bool>(norm), [&](auto normalises) {
+        const auto pool = [norm, normalises, channels = shape.channels, in = Values(x.values), out = Values(y),
+                           places = Values(winners)](Index output, Windows::Cells cells) {
+            forEachVector(channels, [&](Index c, auto lanes) {
+                const NormVector normalised = normalises ? norm.of(c, lanes) : NormVector{};
+                Vector best = broadcast(-INFINITY);
+                Vector winner = broadcast(cells.all.front().tap);
+                Vector spoilt = {}; // NaN once a value is.
+                for (const auto& [offset, tap] : cells.all) {
+                    const Vector stored = in.load(cells.start + offset + c, lanes);
+                    const Vector value = normalises ? normalised(stored) : stored;
+                    winner = value > best ? tap : winner;
+                    best = value > best ? value : best;
+                    spoilt += 0 * value;
+                }
+                out.store(best + spoilt, output + c, lanes);
+                if (places)
+                    places.store(winner, output + c, lanes);
+            });
+        };
+        forEachItem(lines, x.values.size / lines + 1, [&](Index line) { windows.forEachIn(line, pool); });
+    });
 }
 
 void CpuBackend::maxPoolGradient(const Pooling& shape, View winners, View dy, View dx)
 {
-    const Windows windows(shape.window, shape.channels);
-    const bool adds = !windows.tileTheInput();
-    const auto passBack = [adds, channels = shape.channels, places = at(winners), from = at(dy),
-                           to = at(dx)](Index output, Windows::Cells cells) {
-        acrossChannels(channels, [&]<typename Simd>(Simd, Index c) {
-            const auto winner = Simd::load(places + output + c);
-            const auto arriving = Simd::load(from + output + c);
-            for (const auto& [offset, tap] : cells.all) {
-                float* target = to + cells.start + offset + c;
-                const auto share = winner == static_cast<float>(tap) ? arriving : 0;
-                Simd::store(adds ? Simd::load(target) + share : share, target);
-            }
-        });
-    };
-    windows.forEach(shape.samples, adds ? at(dx) : nullptr, passBack);
+    const Unpooling gradient(shape, winners, dy);
+    const Index size = gradient.lineSize();
+    forEachItem(dx.size / size, size,
+                [&](Index line) { copyValues(gradient.line(line), size, Values(dx).from(line * size)); });
 }
 
 void CpuBackend::averagePool(const Pooling& shape, View x, View y)
 {
-    const Index channels = shape.channels;
-    Windows(shape.window, channels).forEach(shape.samples, nullptr, [=](Index output, Windows::Cells cells) {
-        float* mean = at(y) + output;
+    const Windows windows(shape.window, shape.channels);
+    const Index lines = y.size / windows.outputLineSize();
+    const auto pool = [channels = shape.channels, in = at(x), out = at(y)](Index output, Windows::Cells cells) {
         const float share = 1 / static_cast<float>(cells.all.size());
-        std::fill_n(mean, channels, 0.0F);
-        for (const auto& cell : cells.all)
-            vectorised(0, channels, [=, in = at(x) + cells.start + cell.offset](Index c) { mean[c] += share * in[c]; });
-    });
+        forEachVector(channels, [&](Index c, auto lanes) {
+            Vector sum{};
+            for (const auto& cell : cells.all)
+                sum += load(in + cells.start + cell.offset + c, lanes);
+            store(share * sum, out + output + c, lanes);
+        });
+    };
+    forEachItem(lines, x.size / lines + 1, [&](Index line) { windows.forEachIn(line, pool); });
 }
 
 void CpuBackend::averagePoolGradient(const Pooling& shape, View dy, View dx)
 {
-    const Index channels = shape.channels;
-    Windows(shape.window, channels).forEach(shape.samples, at(dx), [=](Index output, Windows::Cells cells) {
-        const float* from = at(dy) + output;
+    const Windows windows(shape.window, shape.channels);
+    const Index lines = dy.size / windows.outputLineSize() / shape.samples;
+    const Index sampleSize = dx.size / shape.samples;
+    const auto passBack = [channels = shape.channels, from = at(dy), to = at(dx)](Index output, Windows::Cells cells) {
         const float share = 1 / static_cast<float>(cells.all.size());
         for (const auto& cell : cells.all)
-            vectorised(0, channels,
-                       [=, to = at(dx) + cells.start + cell.offset](Index c) { to[c] += share * from[c]; });
+            vectorised(0, channels, [=, sums = to + cells.start + cell.offset](Index c) { sums[c] += share * from[output + c]; });
+    };
+    forEachItem(shape.samples, sampleSize, [&](Index sample) {
+        std::fill_n(at(dx) + sample * sampleSize, sampleSize, 0.0F);
+        for (Index line = sample * lines; line < (sample + 1) * lines; ++line)
+            windows.forEachIn(line, passBack);
     });
 }
 

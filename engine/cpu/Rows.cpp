@@ -14,11 +14,11 @@ void CpuBackend::gather(Gathering gathering, View table, View from, View to)
         const float* sample = in + row / gathering.results * gathering.sources * channels;
         const float* first = terms + 2 * static_cast<Index>(starts[row % gathering.results]);
         const float* end = terms + 2 * static_cast<Index>(starts[row % gathering.results + 1]);
-        acrossChannels(channels, [&]<typename Simd>(Simd, Index c) {
-            typename Simd::Vector sum = {};
+        forEachVector(channels, [&](Index c, auto lanes) {
+            Vector sum = {};
             for (const float* term = first; term != end; term += 2)
-                sum += term[1] * Simd::load(sample + static_cast<Index>(term[0]) * channels + c);
-            Simd::store(sum, out + row * channels + c);
+                sum += term[1] * load(sample + static_cast<Index>(term[0]) * channels + c, lanes);
+            store(sum, out + row * channels + c, lanes);
         });
     });
 }

@@ -13,7 +13,6 @@ void startThreads(int count);
 void runShares(Index shares, const std::function<void(Index)>& work);
 
 /// Calls `work(share)` for each, side by side as far as the machine's load allows. No share may wait for another.
-/// Within one, oneDNN keeps to the thread that calls it.
 template <typename Work>
 void forEachShare(Index shares, Work work)
 {

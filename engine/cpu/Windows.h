@@ -4,7 +4,7 @@
 
 namespace strata::cpu {
 
-/// Walks the windows of a pool or a kernel without dilation, treating every input as a volume.
+/// Walks the windows of a pool, treating every input as a volume.
 class Windows {
 public:
     /// The input cells of one window, padding left out.
@@ -13,7 +13,7 @@ public:
             /// From the window's first cell, in values.
             Index offset = 0;
             /// Its place in the whole window.
-            int tap = 0;
+            float tap = 0;
         };
 
         /// The index of the first cell's first channel.
@@ -24,58 +24,51 @@ public:
     Windows(const Window& window, Index channels) : m_channels(channels)
     {
         std::ranges::copy_backward(window, m_axes.end());
-        for (const WindowAxis& axis : m_axes) {
-            m_inputSize *= axis.input;
-            m_outputSize *= axis.output();
+        for (const WindowAxis& axis : m_axes)
             m_taps *= axis.size;
-        }
     }
 
-    /// Of one sample.
-    Index inputSize() const { return m_inputSize; }
-    Index taps() const { return m_taps; }
+    /// Lines run along the last axis, and are counted through all samples.
+    Index inputLineSize() const { return m_axes[2].input * m_channels; }
+    Index outputLineSize() const { return m_axes[2].output() * m_channels; }
 
-    /// Whether each input cell is in exactly one window.
-    bool tileTheInput() const
-    {
-        return std::ranges::all_of(m_axes, [](const WindowAxis& axis) {
-            return axis.size == axis.stride && axis.padding == Padding{} && axis.input % axis.size == 0;
-        });
-    }
-
-    /// Calls `visit(output, cells)` for each window of one sample, where `output` is the index of a first channel.
+    /// Calls `visit(output, cells)` for each window of a line of the output, where `output` is the index of a first
+    /// channel.
     template <typename Visit>
-    void forEachOf(Index sample, Visit visit) const
+    void forEachIn(Index line, Visit visit) const
     {
         const auto& [deep, high, wide] = m_axes;
-        const std::array outputs = {deep.output(), high.output(), wide.output()};
         const std::span<Cells::Cell> list = scratch<Windows, Cells::Cell>(m_taps);
-        Index output = sample * m_outputSize;
-        for (int line = 0; line < outputs[0] * outputs[1]; ++line) {
-            const Span depth(deep, line / outputs[1]);
-            const Span height(high, line % outputs[1]);
-            const Index lineStart = sample * m_inputSize + offsetOf(depth.first, height.first, 0);
-            Cells cells;
-            Span listed;
-            for (int x = 0; x < outputs[2]; ++x, output += m_channels) {
-                const Span width(wide, x);
-                // Away from the edges, neighbours have the same list.
-                if (width.firstTap != listed.firstTap || width.count != listed.count)
-                    cells.all = list.first(write(depth, height, listed = width, list.data()));
-                cells.start = lineStart + width.first * m_channels;
-                visit(output, cells);
-            }
+        const Index plane = line / high.output();
+        const Span depth(deep, static_cast<int>(plane % deep.output()));
+        const Span height(high, static_cast<int>(line % high.output()));
+        const Index lineStart = offsetOf(plane / deep.output() * deep.input + depth.first, height.first, 0);
+        const int count = wide.output();
+        Index output = line * count * m_channels;
+        Cells cells;
+        Span listed;
+        for (int x = 0; x < count; ++x, output += m_channels) {
+            const Span width(wide, x);
+            // Away from the edges, neighbours have the same list.
+            if (width.firstTap != listed.firstTap || width.count != listed.count)
+                cells.all = list.first(write(depth, height, listed = width, list.data()));
+            cells.start = lineStart + width.first * m_channels;
+            visit(output, cells);
         }
     }
 
-    /// Each sample of `cleared`, if given, is zeroed just before its turn, which leaves it in the cache.
+    /// Calls `visit(outputLine, tap)` for each line of windows that covers a line of the input, with the first tap
+    /// that meets it.
     template <typename Visit>
-    void forEach(Index samples, float* cleared, Visit visit) const
+    void forEachCovering(Index line, Visit visit) const
     {
-        forEachItem(samples, m_inputSize, [&](Index sample) {
-            if (cleared)
-                std::fill_n(cleared + sample * m_inputSize, m_inputSize, 0.0F);
-            forEachOf(sample, visit);
+        const auto& [deep, high, wide] = m_axes;
+        const Index plane = line / high.input;
+        covering(deep, plane % deep.input, [&](Index z, Index zTap) {
+            covering(m_axes[1], line % m_axes[1].input, [&](Index y, Index yTap) {
+                visit((plane / m_axes[0].input * m_axes[0].output() + z) * m_axes[1].output() + y,
+                      (zTap * m_axes[1].size + yTap) * m_axes[2].size);
+            });
         });
     }
 
@@ -96,6 +89,15 @@ private:
         }
     };
 
+    template <typename Visit>
+    static void covering(const WindowAxis& axis, Index cell, Visit visit)
+    {
+        cell += axis.padding.before;
+        for (Index window = std::min<Index>(cell / axis.stride, axis.output() - 1);
+             window >= 0 && cell - window * axis.stride < axis.size; --window)
+            visit(window, cell - window * axis.stride);
+    }
+
     Index offsetOf(Index z, Index y, Index x) const
     {
         return ((z * m_axes[1].input + y) * m_axes[2].input + x) * m_channels;
@@ -108,7 +110,7 @@ private:
             for (int y = 0; y < height.count; ++y) {
                 const int row = (depth.firstTap + z) * m_axes[1].size + height.firstTap + y;
                 for (int x = 0; x < width.count; ++x)
-                    list[count++] = {.offset = offsetOf(z, y, x), .tap = row * m_axes[2].size + width.firstTap + x};
+                    list[count++] = {.offset = offsetOf(z, y, x), .tap = static_cast<float>(row * m_axes[2].size + width.firstTap + x)};
             }
         }
         return count;
@@ -116,8 +118,6 @@ private:
 
     std::array<WindowAxis, 3> m_axes;
     Index m_channels;
-    Index m_inputSize = m_channels;
-    Index m_outputSize = m_channels;
     Index m_taps = 1;
 };
 

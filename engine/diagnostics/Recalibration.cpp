@@ -132,14 +132,14 @@ void Recalibration::apply(const std::function<void()>& work) const
         raw.statistics.substitute(raw.measured, [&] { averaged.statistics.substitute(averaged.measured, work); });
 }
 
-Tensors Recalibration::checkpointState() const
+LentTensors Recalibration::checkpointState() const
 {
-    Tensors state = m_trainer.saveState();
+    LentTensors state = m_trainer.lendState();
     if (!isOn() || !isMeasured())
         return state;
     for (const WeightSet& set : m_sets) {
         for (const auto& [name, measured] : set.measured)
-            state[std::string(movingPrefix) + set.prefix + name] = std::exchange(state.at(set.prefix + name), measured);
+            state[std::string(movingPrefix) + set.prefix + name] = std::exchange(state.at(set.prefix + name), LentTensor(measured));
     }
     return state;
 }

@@ -41,7 +41,7 @@ public:
 
     /// Trainer::saveState() with what was measured at this step. The moving averages that this displaces have
     /// `movingPrefix` before their names.
-    Tensors checkpointState() const;
+    LentTensors checkpointState() const;
     /// The reverse, for Trainer::restoreState(). A batch norm that no longer learns keeps what was measured.
     Tensors trainerState(Tensors stored) const;
 

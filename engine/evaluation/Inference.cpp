@@ -41,6 +41,7 @@ Inference::Inference(const TrainedModel& model, const std::string& device, int t
       m_evaluator(m_weights, model.experiment.model, model.experiment.training)
 {
     m_weights.restore(model.weights);
+    m_backend->holdConstant(m_weights.all());
 }
 
 Evaluation Inference::evaluate(Split split, const Warn& warn, std::int64_t mostBatches)

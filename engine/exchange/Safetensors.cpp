@@ -102,7 +102,7 @@ void readAt(const fs::path& file, std::uint64_t offset, std::span<char> bytes)
 
 } // namespace
 
-void writeSafetensors(const fs::path& file, const Tensors& tensors, Metadata metadata, Checksum checksum)
+void writeSafetensors(const fs::path& file, const LentTensors& tensors, Metadata metadata, Checksum checksum)
 {
     if (checksum == Checksum::Included)
         metadata[checksumKey] = blankChecksum;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Tensors.h"
+#include "core/LentTensors.h"
 
 #include <filesystem>
 
@@ -14,7 +14,7 @@ constexpr const char* checksumKey = "strata.crc32";
 enum class Checksum { None, Included };
 
 /// Writes float32, atomically. Throws std::system_error, naming the file.
-void writeSafetensors(const std::filesystem::path& file, const Tensors& tensors, Metadata metadata = {},
+void writeSafetensors(const std::filesystem::path& file, const LentTensors& tensors, Metadata metadata = {},
                       Checksum checksum = Checksum::None);
 
 /// Every fault of the file is an InputError that names it. A failure to read it is a ReadError.

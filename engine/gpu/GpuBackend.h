@@ -68,6 +68,8 @@ public:
 
     void lstmStep(int units, View gates, View cellBefore, View cell, View y) override;
     void lstmStepGradient(int units, View gates, View cellBefore, View cell, View dy, View dCell) override;
+    void gruStep(int units, View gates, View fromState, View before, View y) override;
+    void gruStepGradient(int units, View gates, View fromState, View before, View dy, View dBefore) override;
 
     void attend(SelfAttention shape, View projected, View y, View softmaxes) override;
     void attentionGradient(SelfAttention shape, View projected, View y, View softmaxes, View dy,

@@ -176,4 +176,14 @@ void GpuBackend::lstmStepGradient(int units, View gates, View cellBefore, View c
     m_kernels.forEach("lstmStepGradient", cell.size, units, gates, cellBefore, cell, dy, dCell);
 }
 
+void GpuBackend::gruStep(int units, View gates, View fromState, View before, View y)
+{
+    m_kernels.forEach("gruStep", y.size, units, gates, fromState, before, y);
+}
+
+void GpuBackend::gruStepGradient(int units, View gates, View fromState, View before, View dy, View dBefore)
+{
+    m_kernels.forEach("gruStepGradient", dy.size, units, gates, fromState, before, dy, dBefore);
+}
+
 } // namespace strata::gpu

@@ -6,8 +6,8 @@
 /// The parts of layers' forward passes that the network's fusions put together in other ways.
 namespace strata::layers {
 
-/// Records a convolution, and adds the addend to its output if there is one.
-Variable convolutionPlus(const LayerCall& call, const Variable& addend);
+/// Gives nothing unless the layer is a plain function of each value.
+std::optional<Activation> activationOf(const Settings& settings);
 ops::BatchNorm batchNormOf(const LayerCall& call);
 
 } // namespace strata::layers

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "autograd/Tape.h"
+#include "autograd/Operations.h"
 #include "layers/PlannedLayer.h"
 
 #include <span>
@@ -18,6 +18,8 @@ struct LayerCall {
     /// Normalisation goes by the batch's own statistics, unless the layer is frozen.
     bool batchStatistics = false;
     bool drops = false;
+    /// It is for a layer with LayerTraits::takesEpilogue.
+    ops::Epilogue epilogue;
 
     const Settings& settings() const { return layer.settings; }
     const Variable& input() const { return inputs.front(); }

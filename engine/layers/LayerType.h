@@ -52,6 +52,8 @@ struct LayerTraits {
     bool rescales = false;
     /// A unit whose input stays negative gives 0 and gets no gradient.
     bool canDie = false;
+    /// It ends in a product or a convolution, to which it gives LayerCall::epilogue.
+    bool takesEpilogue = false;
 };
 
 /// All that there is to know of one type of layer. Each has a file under types/, which Catalogue.cpp registers.

@@ -5,7 +5,6 @@
 #include "layers/Merging.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace strata {
@@ -13,176 +12,299 @@ namespace {
 
 using Variables = std::vector<Variable>;
 
-Variable recordAlone(const CallOf& callOf, const NodeList& nodes, const Variables& inputs)
+constexpr int noNode = modelInput - 1;
+
+Variable recordAlone(const CallOf& callOf, int node, const Variables& inputs, const ops::Epilogue& epilogue = {})
 {
-    const LayerCall call = callOf(nodes.front(), inputs);
+    LayerCall call = callOf(node, inputs);
+    call.epilogue = epilogue;
     return typeOf(call.settings()).forward(call);
 }
 
-/// A batch norm and its ReLU take one pass over memory each way, rather than two.
-Variable rectifyInNorm(const CallOf& callOf, const NodeList& nodes, const Variables& inputs)
-{
-    const LayerCall norm = callOf(nodes.front(), inputs);
-    return ops::batchNorm(norm.tape, norm.input(), layers::batchNormOf(norm), Rectify::Yes);
-}
+/// A layer, with the neighbours that it takes on as it reads and writes. Each is the only reader of the one before.
+struct Host {
+    int node = noNode;
+    NodeList inputs;
+    int output = noNode;
 
-/// The convolution normalises and rectifies its input as it reads it, and adds a second input as it writes.
-Variable fusedConvolution(const CallOf& callOf, const NodeList& nodes, const Variables& inputs)
-{
-    Variable x = inputs.front();
-    if (nodes.size() > 1) {
-        const LayerCall norm = callOf(nodes.front(), {x});
-        x = ops::deferredBatchNorm(norm.tape, x, layers::batchNormOf(norm),
-                                   nodes.size() == 3 ? Rectify::Yes : Rectify::No);
+    int normBefore = noNode;
+    Rectify rectifyBefore = Rectify::No;
+    /// Its two inputs are the halves of a concatenation.
+    bool concatenates = false;
+
+    int normAfter = noNode;
+    int addend = noNode;
+    std::optional<Activation> activation;
+
+    NodeList allInputs() const
+    {
+        NodeList all = inputs;
+        if (addend != noNode)
+            all.push_back(addend);
+        return all;
     }
-    return layers::convolutionPlus(callOf(nodes.back(), {x}), inputs.size() > 1 ? inputs.back() : Variable());
-}
 
-/// Running statistics make a batch norm a scale and a shift, which the weights of the convolution before it can hold.
-Variable foldNorm(const CallOf& callOf, const NodeList& nodes, const Variables& inputs)
-{
-    const ops::BatchNorm norm = layers::batchNormOf(callOf(nodes.back(), {}));
-    const LayerCall conv = callOf(nodes.front(), inputs);
-    Tape& tape = conv.tape;
-    const Slot table = ops::runningTable(tape, norm);
-    const Variable weight = conv.tensor("weight");
-    const Variable bias = conv.tensor("bias");
-    const int filters = weight.shape.front();
-
-    const Variable foldedWeight{tape.array(weight.size()), weight.shape};
-    tape.add(&Backend::spreadOverPositions, Grid{.positions = weight.size() / filters}, 1.0F,
-             table.part(Factor, NormalisationRows), weight.value, foldedWeight.value);
-    const Variable foldedBias{tape.array(filters), {filters}};
-    tape.add(&Backend::normalise, Rectify::No, table, bias ? bias.value : tape.zeros(filters), foldedBias.value);
-    return ops::convolve(tape, conv.input(), conv.layer.window, foldedWeight, foldedBias);
-}
-
-/// The largest of rectified values is the rectified largest, and a pool leaves fewer to rectify and to keep.
-Variable poolFirst(const CallOf& callOf, const NodeList& nodes, const Variables& inputs)
-{
-    return recordAlone(callOf, {nodes.front()}, {recordAlone(callOf, {nodes.back()}, inputs)});
-}
-
-/// A fusion of layers in a row, each of which is the only reader of the one before.
-struct ChainFusion {
-    std::string_view name;
-    std::vector<std::string_view> types;
-    decltype(FusedNodes::record) record;
+    /// `values` are those of allInputs().
+    ops::Epilogue epilogue(const CallOf& callOf, const Variables& values) const
+    {
+        ops::Epilogue result{.addend = addend == noNode ? Variable() : values.back(), .activation = activation};
+        if (normAfter != noNode) {
+            const LayerCall norm = callOf(normAfter, {});
+            result.table = ops::runningTable(norm.tape, layers::batchNormOf(norm));
+        }
+        return result;
+    }
 };
+
+Variable recordProduct(const Host& host, const CallOf& callOf, const Variables& values)
+{
+    Variables inputs(values.begin(), values.begin() + std::ssize(host.inputs));
+    if (host.normBefore != noNode) {
+        const LayerCall norm = callOf(host.normBefore, inputs);
+        inputs = {ops::deferredBatchNorm(norm.tape, norm.input(), layers::batchNormOf(norm), host.rectifyBefore)};
+    }
+    return recordAlone(callOf, host.node, inputs, host.epilogue(callOf, values));
+}
+
+Variable recordNorm(const Host& host, const CallOf& callOf, const Variables& values)
+{
+    const LayerCall norm = callOf(host.node, values);
+    const Rectify rectify = host.activation ? Rectify::Yes : Rectify::No;
+    if (host.addend == noNode)
+        return ops::batchNorm(norm.tape, norm.input(), layers::batchNormOf(norm), rectify);
+    return ops::batchNormPlus(norm.tape, norm.input(), layers::batchNormOf(norm), values.back(), rectify);
+}
+
+Variable recordPool(const Host& host, const CallOf& callOf, const Variables& values)
+{
+    const LayerCall pool = callOf(host.node, values);
+    // The largest of rectified values is the rectified largest, and a pool leaves fewer to rectify and to keep.
+    if (host.normBefore == noNode)
+        return ops::activate(pool.tape, recordAlone(callOf, host.node, values), {Activation::Kind::Relu});
+    const LayerCall norm = callOf(host.normBefore, values);
+    return ops::pooledBatchNorm(norm.tape, norm.input(), layers::batchNormOf(norm), host.rectifyBefore, pool.layer.window);
+}
+
+Variable recordInvertedResidual(const std::array<Host, 3>& hosts, const CallOf& callOf, const Variables& values)
+{
+    std::array<ops::ConvolutionStage, 3> stages;
+    std::ranges::transform(hosts, stages.begin(), [&](const Host& host) {
+        const LayerCall conv = callOf(host.node, {});
+        return ops::ConvolutionStage{conv.tensor("weight"), conv.tensor("bias"), host.epilogue(callOf, values)};
+    });
+    const LayerCall middle = callOf(hosts[1].node, {});
+    return ops::invertedResidual(middle.tape, values.front(), middle.layer.window, stages);
+}
 
 class Fuser {
 public:
     Fuser(const Plan& plan, const Recipe& recipe)
         : m_plan(plan),
-          m_recipe(recipe),
-          m_readers(plan.readers()),
-          m_taken(plan.nodes.size()),
-          m_values(static_cast<int>(plan.nodes.size()))
+          m_trains(recipe.gradients.has_value()),
+          m_hasFixedNorms(!m_trains && !recipe.batchStatistics),
+          m_inputs(plan.nodes.size()),
+          m_readers(plan.nodes.size()),
+          m_taken(plan.nodes.size())
     {
+        // A block only passes its last layer's output on, so fusions look through it.
+        for (int node = 0; node <= plan.outputNode(); ++node) {
+            m_taken[node] = is(node, "block") && node != plan.outputNode();
+            for (const int input : plan.nodes[node].inputs)
+                m_inputs[node].push_back(is(input, "block") ? m_inputs[input].front() : input);
+            for (const int input : m_inputs[node]) {
+                if (input != modelInput && !m_taken[node])
+                    m_readers[input].push_back(node);
+            }
+        }
     }
 
     std::vector<FusedNodes> run()
     {
-        for (int node = 0; m_recipe.fuses() && node < std::ssize(m_plan.nodes); ++node)
-            fuseSum(node);
-        for (int node = 0; node < std::ssize(m_plan.nodes); ++node) {
-            if (!m_taken[node] && !(m_recipe.fuses() && fuseChain(node)))
-                take({.nodes = {node}, .inputs = m_plan.nodes[node].inputs, .output = node, .record = recordAlone});
+        // From the end, so that of two convolutions that are added, the later one adds the earlier.
+        std::vector<Host> products;
+        for (int node = m_plan.outputNode(); node >= 0; --node) {
+            if (typeOf(m_plan.nodes[node].settings).traits.takesEpilogue)
+                products.push_back(withEpilogue(hostOf(node)));
         }
-        return m_recipe.fuses() ? inOrderOfDemand() : std::move(m_groups);
+        std::ranges::for_each(products, [this](Host& host) { addPrologue(host); });
+        while (!products.empty()) {
+            if (!takeInvertedResidual(products)) {
+                take(products.back(), recordProduct);
+                products.pop_back();
+            }
+        }
+        for (int node = m_plan.outputNode(); node >= 0; --node) {
+            if (isFree(node, "max_pool"))
+                fusePool(node);
+            else if (isFree(node, "batch_norm"))
+                take(withEpilogue(hostOf(node)), recordNorm);
+        }
+        for (int node = 0; node <= m_plan.outputNode(); ++node) {
+            if (!m_taken[node])
+                m_groups.push_back(alone(node, m_inputs[node]));
+        }
+        return inOrderOfDemand();
+    }
+
+    static FusedNodes alone(int node, const NodeList& inputs)
+    {
+        return {{}, inputs, node, [node](const CallOf& callOf, const Variables& values) { return recordAlone(callOf, node, values); }};
     }
 
 private:
-    void take(FusedNodes group)
+    bool is(int node, std::string_view type) const { return node >= 0 && m_plan.nodes[node].settings.type() == type; }
+    bool isFree(int node, std::string_view type) const { return is(node, type) && !m_taken[node]; }
+    int channelsOf(int node) const { return m_plan.outputOf(node).back(); }
+
+    /// Gives the node's only reader, if it has just one and that is free.
+    int onlyReader(int node) const
     {
-        for (const int node : group.nodes)
-            m_taken[node] = true;
+        const bool hasOne = m_readers[node].size() == 1 && !m_taken[m_readers[node].front()];
+        return hasOne ? m_readers[node].front() : noNode;
+    }
+
+    /// Whether only one layer reads that node, which is free and of that type.
+    bool feedsOne(int node, std::string_view type) const { return isFree(node, type) && m_readers[node].size() == 1; }
+
+    bool merges(int node, std::string_view mode) const
+    {
+        return node >= 0 && layers::mergeModeOf(m_plan.nodes[node].settings) == mode && m_inputs[node].size() == 2;
+    }
+
+    Host hostOf(int node)
+    {
+        m_taken[node] = true;
+        return {.node = node, .inputs = m_inputs[node], .output = node};
+    }
+
+    /// Gives the function of a node that the host may apply as it writes.
+    std::optional<Activation> activationFor(const Host& host, int node) const
+    {
+        if (node == noNode || m_plan.nodes[node].isOutputActivation)
+            return {};
+        if (is(host.node, "batch_norm") && !is(node, "relu"))
+            return {};
+        const std::optional<Activation> function = layers::activationOf(m_plan.nodes[node].settings);
+        const bool isBetterPooledFirst = is(node, "relu") && is(onlyReader(node), "max_pool");
+        return !m_trains || (function && function->differentiatesOutput() && !isBetterPooledFirst) ? function : std::nullopt;
+    }
+
+    Host withEpilogue(Host host)
+    {
+        const auto next = [&] { return onlyReader(host.output); };
+        const auto takeNext = [&] {
+            host.output = next();
+            m_taken[host.output] = true;
+            return host.output;
+        };
+        if (m_hasFixedNorms && is(next(), "batch_norm") && !is(host.node, "batch_norm"))
+            host.normAfter = takeNext();
+        if (merges(next(), "add")) {
+            const NodeList& terms = m_inputs[next()];
+            host.addend = terms.front() == host.output ? terms.back() : terms.front();
+            takeNext();
+        }
+        host.activation = activationFor(host, next());
+        if (host.activation)
+            takeNext();
+        return host;
+    }
+
+    /// Takes on a batch norm before the host, with or without a ReLU between them.
+    void addNormBefore(Host& host)
+    {
+        const int before = host.inputs.front();
+        const int relu = feedsOne(before, "relu") ? before : noNode;
+        const int norm = relu == noNode ? before : m_inputs[relu].front();
+        if (!feedsOne(norm, "batch_norm"))
+            return;
+        m_taken[before] = m_taken[norm] = true;
+        host.normBefore = norm;
+        host.rectifyBefore = relu == noNode ? Rectify::No : Rectify::Yes;
+        host.inputs = m_inputs[norm];
+    }
+
+    void addPrologue(Host& host)
+    {
+        if (typeOf(m_plan.nodes[host.node].settings).family != LayerFamily::Convolution)
+            return;
+        const int before = host.inputs.front();
+        host.concatenates = is(host.node, "conv") && groupsOf(host.node) == 1 && merges(before, "concat") &&
+                            m_readers[before].size() == 1 && channelsOf(m_inputs[before].front()) % 16 == 0 &&
+                            channelsOf(before) == channelsOf(m_inputs[before].front()) + channelsOf(m_inputs[before].back());
+        if (!host.concatenates) {
+            addNormBefore(host);
+            return;
+        }
+        m_taken[before] = true;
+        host.inputs = m_inputs[before];
+    }
+
+    void fusePool(int node)
+    {
+        Host host{.node = node, .inputs = m_inputs[node], .output = node};
+        addNormBefore(host);
+        if (const int before = host.inputs.front(); host.normBefore == noNode) {
+            if (!feedsOne(before, "relu"))
+                return;
+            m_taken[before] = true;
+            host.inputs = m_inputs[before];
+        }
+        m_taken[node] = true;
+        take(host, recordPool);
+    }
+
+    std::int64_t groupsOf(int conv) const { return m_plan.nodes[conv].settings.integer("groups"); }
+
+    /// Looks at the last three hosts, which are the earliest.
+    bool takeInvertedResidual(std::vector<Host>& products)
+    {
+        if (!m_hasFixedNorms || products.size() < 3)
+            return false;
+        const std::array<Host, 3> hosts{products.end()[-1], products.end()[-2], products.end()[-3]};
+        const auto& [expand, filter, project] = hosts;
+        const auto readsPlainly = [&](const Host& host) {
+            return is(host.node, "conv") && host.normBefore == noNode && !host.concatenates;
+        };
+        const auto isOfSizeOne = [&](const Host& host) {
+            return groupsOf(host.node) == 1 && isPointwise(m_plan.nodes[host.node].window);
+        };
+        const auto feeds = [&](const Host& host, const Host& next) {
+            return host.addend == noNode && m_readers[host.output] == NodeList{next.node};
+        };
+        if (!std::ranges::all_of(hosts, readsPlainly) || !isOfSizeOne(expand) || !isOfSizeOne(project) ||
+            groupsOf(filter.node) != channelsOf(expand.node) || groupsOf(filter.node) != channelsOf(filter.node) ||
+            !feeds(expand, filter) || !feeds(filter, project))
+            return false;
+        NodeList inputs = project.allInputs();
+        inputs.front() = expand.inputs.front();
+        m_groups.push_back({{"inverted-residual"}, inputs, project.output, std::bind_front(recordInvertedResidual, hosts)});
+        products.resize(products.size() - 3);
+        return true;
+    }
+
+    void take(const Host& host, Variable (*record)(const Host&, const CallOf&, const Variables&))
+    {
+        FusedNodes group{.inputs = host.allInputs(), .output = host.output, .record = std::bind_front(record, host)};
+        const std::array<std::pair<bool, std::string_view>, 6> fusions{{
+            {host.normBefore != noNode, "norm-before"},
+            {host.concatenates, "concat-before"},
+            {record == recordPool && host.normBefore == noNode, "pool-first"},
+            {host.normAfter != noNode, "norm-after"},
+            {host.addend != noNode, "add-after"},
+            {host.activation.has_value(), "activation-after"},
+        }};
+        for (const auto& [isMade, name] : fusions) {
+            if (isMade)
+                group.fusions.push_back(name);
+        }
         m_groups.push_back(std::move(group));
     }
 
-    /// Chains stay within one list of layers. Stored runs were computed so, and must resume with the same rounding.
-    bool feedsOnly(int node, int reader) const
-    {
-        const auto listOf = [&](int each) {
-            const std::string_view path = m_plan.nodes[each].path;
-            return path.substr(0, path.rfind('.') + 1);
-        };
-        return m_readers[node] == NodeList{reader} && listOf(node) == listOf(reader);
-    }
-
-    /// Returns the nodes from `first` on if they have these types, and else none.
-    NodeList chainFrom(int first, const std::vector<std::string_view>& types) const
-    {
-        NodeList chain;
-        for (int node = first; node >= 0 && node < std::ssize(m_plan.nodes) && chain.size() < types.size(); ++node) {
-            if (m_taken[node] || m_plan.nodes[node].settings.type() != types[chain.size()] ||
-                (node > first && !feedsOnly(node - 1, node)))
-                break;
-            chain.push_back(node);
-        }
-        return chain.size() == types.size() ? chain : NodeList();
-    }
-
-    bool mayFold(int norm) const
-    {
-        // A norm that the next convolution takes on costs no pass either, and takes its ReLU along.
-        return !m_recipe.gradients && !m_recipe.batchStatistics && chainFrom(norm, {"batch_norm", "conv"}).empty() &&
-               chainFrom(norm, {"batch_norm", "relu", "conv"}).empty();
-    }
-
-    bool fuseChain(int first)
-    {
-        // The first that fits is made.
-        static const std::array<ChainFusion, 5> fusions{
-            {{"fold-norm", {"conv", "batch_norm"}, foldNorm},
-             {"norm-into-conv", {"batch_norm", "relu", "conv"}, fusedConvolution},
-             {"norm-into-conv", {"batch_norm", "conv"}, fusedConvolution},
-             {"rectify-in-norm", {"batch_norm", "relu"}, rectifyInNorm},
-             {"pool-first", {"relu", "max_pool"}, poolFirst}}};
-        for (const ChainFusion& fusion : fusions) {
-            const NodeList chain = chainFrom(first, fusion.types);
-            if (!chain.empty() && (fusion.record != foldNorm || mayFold(chain.back()))) {
-                take({fusion.name, chain, m_plan.nodes[first].inputs, chain.back(), fusion.record});
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /// Where a convolution feeds nothing but a sum, it adds the other terms as it writes its output.
-    void fuseSum(int sum)
-    {
-        const PlannedLayer& merge = m_plan.nodes[sum];
-        if (layers::mergeModeOf(merge.settings) != "add")
-            return;
-        const auto host = std::find_if(merge.inputs.rbegin(), merge.inputs.rend(), [&](int term) {
-            return !chainFrom(term, {"conv"}).empty() && m_readers[term].size() == 1;
-        });
-        if (host == merge.inputs.rend())
-            return;
-        NodeList chain = chainFrom(*host - 2, {"batch_norm", "relu", "conv"});
-        if (chain.empty())
-            chain = chainFrom(*host - 1, {"batch_norm", "conv"});
-        if (chain.empty())
-            chain = {*host};
-
-        std::vector<int> inputs = m_plan.nodes[chain.front()].inputs;
-        for (const int term : merge.inputs) {
-            if (term != *host)
-                inputs.push_back(term);
-            if (inputs.size() == 3) {
-                take({.nodes = {sum}, .inputs = {inputs[1], inputs[2]}, .output = m_values, .record = recordAlone});
-                inputs = {inputs[0], m_values++};
-            }
-        }
-        m_taken[sum] = true;
-        take({"add-into-conv", chain, inputs, sum, fusedConvolution});
-    }
-
-    /// Puts each group after those that it reads. An addend is made before the branch of its convolution.
+    /// Puts each group after those that it reads. An addend is made before the branch that adds it.
     std::vector<FusedNodes> inOrderOfDemand()
     {
-        std::vector<FusedNodes*> makers(m_values);
+        std::vector<FusedNodes*> makers(m_plan.nodes.size());
         for (FusedNodes& group : m_groups)
             makers[group.output] = &group;
         const auto isDue = [&](int value) { return value != modelInput && makers[value]; };
@@ -190,15 +312,15 @@ private:
         // Layers that nothing reads run too, as they do without fusions, so their running statistics move alike.
         std::vector<int> wanted;
         for (int node = m_plan.outputNode(); node >= 0; --node) {
-            if (m_readers[node].empty())
+            if (makers[node] && m_readers[node].empty())
                 wanted.push_back(node);
         }
 
         std::vector<FusedNodes> ordered;
         while (!wanted.empty()) {
             FusedNodes*& group = makers[wanted.back()];
-            std::vector<int> inputs = group->inputs;
-            if (group->record == fusedConvolution)
+            NodeList inputs = group->inputs;
+            if (!group->fusions.empty())
                 std::ranges::reverse(inputs);
             if (const auto missing = std::ranges::find_if(inputs, isDue); missing != inputs.end()) {
                 wanted.push_back(*missing);
@@ -211,10 +333,12 @@ private:
     }
 
     const Plan& m_plan;
-    const Recipe& m_recipe;
+    bool m_trains;
+    bool m_hasFixedNorms;
+    /// These two are by node, and leave blocks out.
+    std::vector<NodeList> m_inputs;
     std::vector<NodeList> m_readers;
     std::vector<bool> m_taken;
-    int m_values;
     std::vector<FusedNodes> m_groups;
 };
 
@@ -222,7 +346,13 @@ private:
 
 std::vector<FusedNodes> fuse(const Plan& plan, const Recipe& recipe)
 {
-    return Fuser(plan, recipe).run();
+    if (recipe.fuses())
+        return Fuser(plan, recipe).run();
+    std::vector<FusedNodes> groups;
+    groups.reserve(plan.nodes.size());
+    for (int node = 0; node <= plan.outputNode(); ++node)
+        groups.push_back(Fuser::alone(node, plan.nodes[node].inputs));
+    return groups;
 }
 
 } // namespace strata

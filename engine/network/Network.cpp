@@ -33,7 +33,7 @@ const Recording& Network::recorded(Share share)
         if (m_recipe.gradients && tensor.kind == TensorKind::Trainable)
             tensors[index].accumulator = m_parameters->part(*m_recipe.gradients, index);
     }
-    return m_byShare.emplace(share, record(m_plan, tensors, m_recipe, share)).first->second;
+    return m_byShare.emplace(share, record(m_plan, tensors, m_recipe, share, m_replay.backend)).first->second;
 }
 
 std::int64_t Network::memoryFor(int samples)

@@ -119,14 +119,23 @@ void Parameters::restore(const Tensors& stored, const std::string& prefix, std::
 
 Tensors Parameters::download(const std::string& prefix, std::optional<View> arena) const
 {
+    return lend(prefix, arena).copy();
+}
+
+LentTensors Parameters::lend(const std::string& prefix, std::optional<View> arena) const
+{
     const View source = arena.value_or(all());
-    Tensors result;
+    LentTensors result;
     for (int index = 0; index < std::ssize(m_tensors); ++index) {
         if (m_offsets[index] >= source.size)
             continue;
-        Tensor& tensor = result[prefix + m_tensors[index].name];
-        tensor = {.shape = m_tensors[index].shape, .values = std::vector<float>(m_tensors[index].count())};
-        m_backend->download(part(source, index), tensor.values);
+        const PlannedTensor& planned = m_tensors[index];
+        LentTensor& lent = result[prefix + planned.name] = {planned.shape, m_backend->onHost(part(source, index))};
+        if (lent.values.empty()) {
+            Tensor tensor{.shape = planned.shape, .values = std::vector<float>(planned.count())};
+            m_backend->download(part(source, index), tensor.values);
+            lent = LentTensor(std::move(tensor));
+        }
     }
     return result;
 }

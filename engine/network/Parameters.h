@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/Backend.h"
-#include "core/Tensors.h"
+#include "core/LentTensors.h"
 #include "graph/Plan.h"
 
 namespace strata {
@@ -36,9 +36,10 @@ public:
     /// Loads what matchWeights() allows and leaves the rest.
     WeightMatch startFrom(const Tensors& stored);
     /// Loads every tensor, from the names `prefix` + its own. Throws InputError if one is absent or misshapen.
-    /// Both of these work on the tensors' own values, or else on their parts of `arena`.
+    /// All three of these work on the tensors' own values, or else on their parts of `arena`.
     void restore(const Tensors& stored, const std::string& prefix = {}, std::optional<View> arena = {});
     Tensors download(const std::string& prefix = {}, std::optional<View> arena = {}) const;
+    LentTensors lend(const std::string& prefix = {}, std::optional<View> arena = {}) const;
     /// Of the same model, on the same device.
     void copyFrom(const Parameters& other);
 

@@ -23,24 +23,27 @@ Variable recordForward(Tape& tape, const Plan& plan, std::span<const Variable> t
         inputs.reserve(group.inputs.size());
         for (const int value : group.inputs)
             inputs.push_back(values.at(value));
-        if (!group.fusion.empty())
-            tape.mayFuse(group.fusion);
+        for (const std::string_view fusion : group.fusions)
+            tape.mayFuse(fusion);
 
-        const PlannedLayer& layer = plan.nodes[group.nodes.back()];
+        const PlannedLayer& layer = plan.nodes[group.output];
         const Variable y =
-            recipe.logits && layer.isOutputActivation ? inputs.front() : group.record(callOf, group.nodes, inputs);
+            recipe.logits && layer.isOutputActivation ? inputs.front() : group.record(callOf, inputs);
         values[group.output] = recipe.hook ? recipe.hook(tape, layer, y) : y;
         tape.setLabel(Program::unlabelled);
     }
     return values.at(plan.outputNode());
 }
 
-} // namespace
-
-Recording record(const Plan& plan, std::span<const Variable> tensors, const Recipe& recipe, Share share,
-                 int mostInstructions)
+Recording recordOnce(const Plan& plan, std::span<const Variable> tensors, const Recipe& recipe, Share share,
+                     const Backend* backend, bool thrifty, int mostInstructions)
 {
-    Tape tape({.share = share, .gradients = recipe.gradients, .replicas = recipe.replicas, .fusions = recipe.fuses()});
+    Tape tape({.share = share,
+               .gradients = recipe.gradients,
+               .replicas = recipe.replicas,
+               .fusions = recipe.fuses(),
+               .thrifty = thrifty,
+               .spares = backend && backend->needsSpares()});
     tape.setLimit(mostInstructions);
     Shape shape = plan.input;
     shape.insert(shape.begin(), tape.samples());
@@ -56,10 +59,24 @@ Recording record(const Plan& plan, std::span<const Variable> tensors, const Reci
         tape.addBackwardPass(output, result.outputGradient);
     result.backwardEnd = tape.size();
     tape.addCommit();
-    tape.finish();
+    tape.finish(backend && backend->storesBf16());
     result.fusions = tape.fusionsMade();
     result.program = static_cast<Program&&>(tape);
     return result;
+}
+
+} // namespace
+
+Recording record(const Plan& plan, std::span<const Variable> tensors, const Recipe& recipe, Share share,
+                 const Backend* backend, int mostInstructions)
+{
+    constexpr std::int64_t largeArena = 1 << 26; // 256 MiB
+    Recording lavish = recordOnce(plan, tensors, recipe, share, backend, false, mostInstructions);
+    if (!recipe.gradients || !recipe.fuses() || lavish.program.arenaSize() <= largeArena)
+        return lavish;
+    // Both give the same bits in fp32. The time is worth spending only where it saves much.
+    Recording thrifty = recordOnce(plan, tensors, recipe, share, backend, true, mostInstructions);
+    return thrifty.program.arenaSize() < lavish.program.arenaSize() / 3 * 2 ? std::move(thrifty) : std::move(lavish);
 }
 
 } // namespace strata

@@ -19,9 +19,9 @@ struct Recording {
     std::map<std::string, int> fusions;
 };
 
-/// Records a sound plan, which needs no device. There is a variable for each of its tensors. Throws std::length_error
-/// if it takes more than `mostInstructions`.
+/// Records a sound plan for a device, or without one for a processor in fp32. There is a variable for each of its
+/// tensors. Throws std::length_error if it takes more than `mostInstructions`.
 Recording record(const Plan& plan, std::span<const Variable> tensors, const Recipe& recipe, Share share,
-                 int mostInstructions = std::numeric_limits<int>::max());
+                 const Backend* backend, int mostInstructions = std::numeric_limits<int>::max());
 
 } // namespace strata

@@ -104,10 +104,10 @@ std::optional<double> Optimizer::update(double rate, std::int64_t step)
     return penalty;
 }
 
-Tensors Optimizer::saveState() const
+LentTensors Optimizer::lendState() const
 {
-    Tensors state = m_weights->download(meanPrefix, m_mean->view());
-    state.merge(m_weights->download(squarePrefix, m_square->view()));
+    LentTensors state = m_weights->lend(meanPrefix, m_mean->view());
+    state.merge(m_weights->lend(squarePrefix, m_square->view()));
     return state;
 }
 

@@ -16,7 +16,7 @@ public:
     /// `step` counts from 1. Returns the penalty before the update, where a layer has one.
     std::optional<double> update(double rate, std::int64_t step);
 
-    Tensors saveState() const;
+    LentTensors lendState() const;
     void restoreState(const Tensors& state);
 
 private:

@@ -284,14 +284,14 @@ std::optional<StepProfile> Trainer::takeProfile()
     return std::exchange(m_parts->profile, std::nullopt);
 }
 
-Tensors Trainer::saveState()
+LentTensors Trainer::lendState()
 {
-    Tensors state = m_parts->weights.download();
-    state.merge(m_parts->optimizer.saveState());
+    LentTensors state = m_parts->weights.lend();
+    state.merge(m_parts->optimizer.lendState());
     if (m_parts->average)
-        state.merge(m_parts->average->download(averagePrefix));
-    if (m_parts->plateau)
-        state.merge(m_parts->plateau->saveState());
+        state.merge(m_parts->average->lend(averagePrefix));
+    for (auto& [name, tensor] : m_parts->plateau ? m_parts->plateau->saveState() : Tensors())
+        state[name] = LentTensor(std::move(tensor));
     return state;
 }
 

@@ -72,7 +72,8 @@ public:
 
     /// All that the next step depends on. Weights have their own names; the others start with `averagePrefix`,
     /// "optimizer/" or "schedule/", and no weight's name has a slash.
-    Tensors saveState();
+    LentTensors lendState();
+    Tensors saveState() { return lendState().copy(); }
     void restoreState(const Tensors& state, std::int64_t stepsDone);
 
     static constexpr const char* averagePrefix = "average/";

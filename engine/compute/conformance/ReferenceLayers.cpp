@@ -259,4 +259,39 @@ void ReferenceBackend::lstmStepGradient(int units, View gates, View cellBefore, 
     write(dMemory, dCell);
 }
 
+void ReferenceBackend::gruStep(int units, View gates, View fromState, View before, View y)
+{
+    const Values recalled = read(fromState), state = read(before, y.size);
+    Values open = read(gates), next(y.size);
+    for (Index i = 0; i < y.size; ++i) {
+        const Index reset = i / units * 3 * units + i % units, update = reset + units, candidate = update + units;
+        open[reset] = sigmoid(open[reset] + recalled[reset]);
+        open[update] = sigmoid(open[update] + recalled[update]);
+        open[candidate] = std::tanh(open[candidate] + open[reset] * recalled[candidate]);
+        next[i] = open[candidate] + open[update] * (state[i] - open[candidate]);
+    }
+    write(open, gates);
+    write(next, y);
+}
+
+void ReferenceBackend::gruStepGradient(int units, View gates, View fromState, View before, View dy, View dBefore)
+{
+    const Values open = read(gates), recalled = read(fromState), state = read(before, dy.size), arriving = read(dy);
+    Values dGates(gates.size), dRecalled(gates.size), dState = read(dBefore, dy.size);
+    for (Index i = 0; i < dy.size; ++i) {
+        const Index reset = i / units * 3 * units + i % units, update = reset + units, candidate = update + units;
+        dGates[candidate] = arriving[i] * (1 - open[update]) * slopeAt({Kind::Tanh}, open[candidate]);
+        dRecalled[candidate] = dGates[candidate] * open[reset];
+        dGates[reset] = dGates[candidate] * recalled[candidate] * slopeAt({Kind::Sigmoid}, open[reset]);
+        dGates[update] = arriving[i] * (state[i] - open[candidate]) * slopeAt({Kind::Sigmoid}, open[update]);
+        dRecalled[reset] = dGates[reset];
+        dRecalled[update] = dGates[update];
+        dState[i] += arriving[i] * open[update];
+    }
+    write(dGates, gates);
+    write(dRecalled, fromState);
+    if (before)
+        write(dState, dBefore);
+}
+
 } // namespace strata

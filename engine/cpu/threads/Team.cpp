@@ -20,7 +20,7 @@ using Duration = std::chrono::steady_clock::duration;
 
 enum class HelperState { Starting, Idle, Offered, Working, Dismissed };
 
-thread_local Team::Seat currentSeat;
+thread_local bool isInJob = false;
 
 /// By default it bridges the gaps between one step's operations, and is well under a time slice.
 Duration spinBeforeSleep()
@@ -43,15 +43,15 @@ void flushDenormals()
 }
 
 /// Keeps an exception in `failure`, since a job must not be left while others are still at it.
-void doShare(const Team::Seat& seat, const std::function<void(int)>& work, std::exception_ptr& failure)
+void doShare(int share, const std::function<void(int)>& work, std::exception_ptr& failure)
 {
-    const Team::Seat outer = std::exchange(currentSeat, seat);
+    const bool wasInJob = std::exchange(isInJob, true);
     try {
-        work(seat.share);
+        work(share);
     } catch (...) {
         failure = std::current_exception();
     }
-    currentSeat = outer;
+    isInJob = wasInJob;
 }
 
 } // namespace
@@ -62,7 +62,6 @@ struct alignas(64) Team::Helper {
 
     Flag<HelperState> state;
     const std::function<void(int)>* work = nullptr;
-    int shares = 0;
     pid_t id = 0;
     /// A resting helper sleeps as soon as it is done.
     std::atomic<bool> rests = false;
@@ -79,18 +78,13 @@ Team& Team::own()
     return team;
 }
 
-Team::Seat Team::seat()
-{
-    return currentSeat;
-}
-
 Team::Team() : m_spin(spinBeforeSleep()) {}
 
 Team::~Team() = default;
 
 int Team::size() const
 {
-    return currentSeat.team ? 1 : m_headcount.size();
+    return isInJob ? 1 : m_headcount.size();
 }
 
 void Team::resize(int size)
@@ -124,15 +118,14 @@ void Team::run(int shares, const std::function<void(int)>& work)
     const auto helpers = std::span(m_helpers).first(shares - 1);
     for (const std::unique_ptr<Helper>& helper : helpers) {
         helper->work = &work;
-        helper->shares = shares;
         helper->leadersCore.store(sched_getcpu(), std::memory_order_relaxed);
         helper->state.set(HelperState::Offered);
     }
     std::exception_ptr failure;
-    doShare({this, 0, shares}, work, failure);
+    doShare(0, work, failure);
     for (int share = 1; share < shares; ++share) {
         if (helpers[share - 1]->state.replace(HelperState::Offered, HelperState::Idle))
-            doShare({this, share, shares}, work, failure);
+            doShare(share, work, failure);
     }
     for (const std::unique_ptr<Helper>& helper : helpers) {
         helper->state.waitWhile(HelperState::Working, spinFor(helper->core));
@@ -141,19 +134,6 @@ void Team::run(int shares, const std::function<void(int)>& work)
     }
     if (failure)
         std::rethrow_exception(failure);
-}
-
-void Team::barrier()
-{
-    if (currentSeat.shares == 1)
-        return;
-    const unsigned passed = m_barriersPassed.get();
-    if (++m_arrived < currentSeat.shares) {
-        m_barriersPassed.waitWhile(passed, m_spin);
-        return;
-    }
-    m_arrived = 0;
-    m_barriersPassed.set(passed + 1);
 }
 
 void Team::hire(int threads)
@@ -175,7 +155,7 @@ void Team::serve(Helper& helper, int share)
         helper.state.waitWhile(HelperState::Idle, helper.rests ? Duration::zero() : spinFor(helper.leadersCore));
         if (helper.state.replace(HelperState::Offered, HelperState::Working)) {
             helper.core.store(sched_getcpu(), std::memory_order_relaxed);
-            doShare({this, share, helper.shares}, *helper.work, helper.failure);
+            doShare(share, *helper.work, helper.failure);
             helper.state.set(HelperState::Idle);
         }
     }

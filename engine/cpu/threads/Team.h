@@ -15,18 +15,8 @@ namespace strata::cpu {
 /// a thread that the system has yet to give a core.
 class Team {
 public:
-    /// Where a thread stands in a job.
-    struct Seat {
-        /// Null outside a job.
-        Team* team = nullptr;
-        int share = 0;
-        int shares = 1;
-    };
-
     /// The one that the calling thread leads. At first it has no helpers.
     static Team& own();
-    /// The calling thread's.
-    static Seat seat();
 
     Team();
     ~Team();
@@ -38,12 +28,8 @@ public:
     /// How many threads are worth using just now. Only who does the work may depend on it.
     int available();
 
-    /// Calls `work(share)` for each, and throws what any threw. Every share has a thread of its own if it needs one, so
-    /// shares may wait for each other.
+    /// Calls `work(share)` for each, and throws what any threw. No share may wait for another.
     void run(int shares, const std::function<void(int)>& work);
-
-    /// From within a job: returns once all its shares have called it.
-    void barrier();
 
 private:
     struct Helper;
@@ -57,8 +43,6 @@ private:
     std::chrono::steady_clock::duration m_spin;
     Headcount m_headcount{1};
     std::optional<LoadMeter> m_meter;
-    std::atomic<int> m_arrived = 0;
-    Flag<unsigned> m_barriersPassed;
     /// Last, so that they end before what they use.
     std::vector<std::unique_ptr<Helper>> m_helpers;
 };

@@ -149,6 +149,33 @@ KERNEL lstmStepGradient(int count, int units, ARRAY(gates), ARRAY(cellBefore), A
     dCell[i] = dMemory * forget;
 }
 
+KERNEL gruStep(int count, int units, ARRAY(gates), ARRAY(fromState), ARRAY(before), ARRAY(y))
+{
+    ITEM(i);
+    OPEN(gates), OPEN(fromState), OPEN(before), OPEN(y);
+    GLOBAL float* gate = gates + i / units * 3 * units + i % units;
+    GLOBAL float* recalled = fromState + i / units * 3 * units + i % units;
+    const float reset = gate[0] = sigmoid(gate[0] + recalled[0]);
+    const float update = gate[units] = sigmoid(gate[units] + recalled[units]);
+    const float candidate = gate[2 * units] = tanh(gate[2 * units] + reset * recalled[2 * units]);
+    y[i] = candidate * (1.0f - update) + (before ? update * before[i] : 0.0f);
+}
+
+KERNEL gruStepGradient(int count, int units, ARRAY(gates), ARRAY(fromState), ARRAY(before), ARRAY(dy), ARRAY(dBefore))
+{
+    ITEM(i);
+    OPEN(gates), OPEN(fromState), OPEN(before), OPEN(dy), OPEN(dBefore);
+    GLOBAL float* gate = gates + i / units * 3 * units + i % units;
+    GLOBAL float* recalled = fromState + i / units * 3 * units + i % units;
+    const float reset = gate[0], update = gate[units], candidate = gate[2 * units];
+    const float dCandidate = gate[2 * units] = dy[i] * (1.0f - update) * (1.0f - candidate * candidate);
+    gate[0] = recalled[0] = dCandidate * recalled[2 * units] * reset * (1.0f - reset);
+    gate[units] = recalled[units] = dy[i] * ((before ? before[i] : 0.0f) - candidate) * update * (1.0f - update);
+    recalled[2 * units] = dCandidate * reset;
+    if (before)
+        dBefore[i] += dy[i] * update;
+}
+
 KERNEL softmax(int count, int team, int width, ARRAY(x), ARRAY(y))
 {
     TEAM_ITEM(row);

@@ -1,4 +1,6 @@
+#include "layers/Catalogue.h"
 #include "layers/Definition.h"
+#include "layers/Fusable.h"
 
 #include <numbers>
 
@@ -73,10 +75,14 @@ public:
     {
     }
 
+    Activation functionFor(const Settings& settings) const
+    {
+        return {m_kind, static_cast<float>(m_key.empty() ? 0 : settings.number(m_key))};
+    }
+
     Variable forward(const LayerCall& call) const override
     {
-        const auto parameter = static_cast<float>(m_key.empty() ? 0 : call.settings().number(m_key));
-        return ops::activate(call.tape, call.input(), {m_kind, parameter});
+        return ops::activate(call.tape, call.input(), functionFor(call.settings()));
     }
 
     OnnxValue toOnnx(OnnxWriter& onnx) const override
@@ -160,6 +166,12 @@ public:
 };
 
 } // namespace
+
+std::optional<Activation> activationOf(const Settings& settings)
+{
+    const auto* plain = dynamic_cast<const PlainActivation*>(&typeOf(settings));
+    return plain ? std::optional(plain->functionFor(settings)) : std::nullopt;
+}
 
 void addActivations(LayerTypes& types)
 {

@@ -78,7 +78,7 @@ std::string writeCausalMask(OnnxWriter& onnx, std::int64_t steps)
 
 class AttentionLayer : public LayerType {
 public:
-    AttentionLayer() : LayerType(LayerFamily::Attention, attentionSchema()) {}
+    AttentionLayer() : LayerType(LayerFamily::Attention, attentionSchema(), {.takesEpilogue = true}) {}
 
     /// The tensors start as those of PyTorch's MultiheadAttention do.
     void plan(LayerRule& layer) const override
@@ -109,7 +109,7 @@ public:
         const Variable projected =
             ops::linear(call.tape, call.input(), call.tensor("in_weight"), call.tensor("in_bias"));
         const Variable gathered = ops::attend(call.tape, projected, selfAttentionOf(call.layer));
-        return ops::linear(call.tape, gathered, call.tensor("out_weight"), call.tensor("out_bias"));
+        return ops::linear(call.tape, gathered, call.tensor("out_weight"), call.tensor("out_bias"), call.epilogue);
     }
 
     /// It is written in parts, as exporters write it and runtimes recognise it. An operator for it needs opset 23.

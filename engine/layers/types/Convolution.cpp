@@ -1,5 +1,4 @@
 #include "layers/Definition.h"
-#include "layers/Fusable.h"
 #include "layers/Windows.h"
 
 #include <algorithm>
@@ -24,7 +23,7 @@ Schema convolutionSchema()
 
 class ConvolutionLayer : public LayerType {
 public:
-    ConvolutionLayer() : LayerType(LayerFamily::Convolution, convolutionSchema()) {}
+    ConvolutionLayer() : LayerType(LayerFamily::Convolution, convolutionSchema(), {.takesEpilogue = true}) {}
 
     void plan(LayerRule& layer) const override
     {
@@ -37,7 +36,12 @@ public:
         addWeightAndBias(layer, layer.channels() / layer.size("groups"), kernel);
     }
 
-    Variable forward(const LayerCall& call) const override { return convolutionPlus(call, {}); }
+    /// A fusion may give it the two halves of a concatenation.
+    Variable forward(const LayerCall& call) const override
+    {
+        return ops::convolve(call.tape, call.input(), call.layer.window, call.tensor("weight"), call.tensor("bias"),
+                             call.epilogue, call.inputs.size() > 1 ? call.inputs.back() : Variable());
+    }
 
     OnnxValue toOnnx(OnnxWriter& onnx) const override
     {
@@ -75,12 +79,6 @@ public:
 };
 
 } // namespace
-
-Variable convolutionPlus(const LayerCall& call, const Variable& addend)
-{
-    return ops::convolve(call.tape, call.input(), call.layer.window, call.tensor("weight"), call.tensor("bias"),
-                         addend);
-}
 
 void addConvolution(LayerTypes& types)
 {

@@ -18,7 +18,7 @@ Schema denseSchema()
 
 class DenseLayer : public LayerType {
 public:
-    DenseLayer() : LayerType(LayerFamily::Dense, denseSchema()) {}
+    DenseLayer() : LayerType(LayerFamily::Dense, denseSchema(), {.takesEpilogue = true}) {}
 
     void plan(LayerRule& layer) const override
     {
@@ -28,7 +28,7 @@ public:
 
     Variable forward(const LayerCall& call) const override
     {
-        return ops::linear(call.tape, call.input(), call.tensor("weight"), call.tensor("bias"));
+        return ops::linear(call.tape, call.input(), call.tensor("weight"), call.tensor("bias"), call.epilogue);
     }
 
     OnnxValue toOnnx(OnnxWriter& onnx) const override

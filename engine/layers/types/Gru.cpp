@@ -1,7 +1,5 @@
 #include "layers/Recurrence.h"
 
-#include <algorithm>
-
 namespace strata::layers {
 namespace {
 
@@ -24,44 +22,6 @@ constexpr std::string_view gruClass = R"(class Gru(nn.GRU):
         super()._load_from_state_dict(state, prefix, *others)
 )";
 
-/// Takes one step, as PyTorch does. Both products hold the reset gate, the update gate and the candidate, in that
-/// order.
-Variable gruStep(Tape& tape, const Variable& fromInput, const Variable& fromState, const Variable& state)
-{
-    using enum Activation::Kind;
-    const int units = state.channels();
-    const auto part = [&](const Variable& x, int index) { return ops::sliceChannels(tape, x, index * units, units); };
-    const Variable gates = ops::activate(tape, ops::add(tape, fromInput, fromState), {Sigmoid});
-    const Variable reset = part(gates, 0);
-    const Variable update = part(gates, 1);
-    const Variable recalled = ops::multiply(tape, reset, part(fromState, 2));
-    const Variable candidate = ops::activate(tape, ops::add(tape, part(fromInput, 2), recalled), {Tanh});
-    return ops::add(tape, candidate, ops::multiply(tape, update, ops::subtract(tape, state, candidate)));
-}
-
-/// Reads [steps, samples, features] in the direction whose tensors have that suffix.
-Variable gruDirection(const LayerCall& call, const Variable& x, const std::string& suffix)
-{
-    Tape& tape = call.tape;
-    const Variable fromInputs =
-        ops::linear(tape, x, call.tensor("weight_ih" + suffix), call.tensor("bias_ih" + suffix));
-    const Variable weight = call.tensor("weight_hh" + suffix);
-    const Variable bias = call.tensor("bias_hh" + suffix);
-    const bool reversed = !suffix.empty();
-    const int steps = x.shape.front();
-
-    Variable state = ops::zeros(tape, call.batchOf({weight.channels()}));
-    std::vector<Variable> states;
-    for (int turn = 0; turn < steps; ++turn) {
-        const Variable fromInput = ops::select(tape, fromInputs, reversed ? steps - 1 - turn : turn);
-        state = gruStep(tape, fromInput, ops::linear(tape, state, weight, bias), state);
-        states.push_back(state);
-    }
-    if (reversed)
-        std::ranges::reverse(states);
-    return call.settings().flag("sequences") ? ops::stack(tape, states) : state;
-}
-
 class GruLayer : public RecurrentLayer {
 public:
     GruLayer() : RecurrentLayer("gru", "GRU", "Reads a sequence step by step, with a simpler memory than an LSTM's.") {}
@@ -74,12 +34,12 @@ public:
 
     Variable forward(const LayerCall& call) const override
     {
-        const Variable x = ops::swapAxes(call.tape, call.input(), 0);
-        std::vector<Variable> directions;
-        for (const std::string& suffix : directionsOf(call.settings()))
-            directions.push_back(gruDirection(call, x, suffix));
-        const Variable y = ops::concatenate(call.tape, directions);
-        return call.settings().flag("sequences") ? ops::swapAxes(call.tape, y, 0) : y;
+        std::vector<ops::RecurrentWeights> directions;
+        for (const std::string& suffix : directionsOf(call.settings())) {
+            const auto tensor = [&](const std::string& role) { return call.tensor(role + suffix); };
+            directions.push_back({tensor("weight_ih"), tensor("weight_hh"), tensor("bias_ih"), tensor("bias_hh")});
+        }
+        return ops::recur(call.tape, call.input(), Recurrence::Cell::Gru, directions, call.settings().flag("sequences"));
     }
 
     /// ONNX has the update gate before the reset gate.

@@ -37,12 +37,12 @@ public:
 
     Variable forward(const LayerCall& call) const override
     {
-        std::vector<ops::LstmWeights> directions;
+        std::vector<ops::RecurrentWeights> directions;
         for (const std::string& suffix : directionsOf(call.settings())) {
             const auto tensor = [&](const std::string& role) { return call.tensor(role + suffix); };
             directions.push_back({tensor("weight_ih"), tensor("weight_hh"), tensor("bias")});
         }
-        return ops::lstm(call.tape, call.input(), directions, call.settings().flag("sequences"));
+        return ops::recur(call.tape, call.input(), Recurrence::Cell::Lstm, directions, call.settings().flag("sequences"));
     }
 
     /// ONNX has the gates as i, o, f, g.

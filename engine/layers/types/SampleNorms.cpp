@@ -20,11 +20,7 @@ public:
     }
 
 protected:
-    static Variable normalise(const LayerCall& call, Grid grid, std::int64_t groups)
-    {
-        const Grouping grouping{grid, static_cast<int>(groups), static_cast<float>(call.settings().number("epsilon"))};
-        return ops::groupNorm(call.tape, call.input(), grouping, call.tensor("weight"), call.tensor("bias"));
-    }
+    static float epsilonOf(const LayerCall& call) { return static_cast<float>(call.settings().number("epsilon")); }
 
     static std::string epsilonOption(const PyTorchWriter& torch)
     {
@@ -51,7 +47,8 @@ public:
 
     Variable forward(const LayerCall& call) const override
     {
-        return normalise(call, call.input().grid(), call.settings().integer("groups"));
+        const Grouping grouping{call.input().grid(), static_cast<int>(call.settings().integer("groups")), epsilonOf(call)};
+        return ops::groupNorm(call.tape, call.input(), grouping, call.tensor("weight"), call.tensor("bias"));
     }
 
     /// It is written as PyTorch writes it, which runtimes know. GroupNormalization needs a later opset.
@@ -89,7 +86,7 @@ public:
     /// It is a group norm with one group, to which every position is a sample.
     Variable forward(const LayerCall& call) const override
     {
-        return normalise(call, {.channels = call.input().channels()}, 1);
+        return ops::layerNorm(call.tape, call.input(), epsilonOf(call), call.tensor("weight"), call.tensor("bias"));
     }
 
     OnnxValue toOnnx(OnnxWriter& onnx) const override

@@ -54,7 +54,7 @@ WindowAxis transposedWindow(const LayerRule& layer, int axis)
 
 class TransposedConvolutionLayer : public LayerType {
 public:
-    TransposedConvolutionLayer() : LayerType(LayerFamily::Convolution, transposedConvolutionSchema()) {}
+    TransposedConvolutionLayer() : LayerType(LayerFamily::Convolution, transposedConvolutionSchema(), {.takesEpilogue = true}) {}
 
     void plan(LayerRule& layer) const override
     {
@@ -86,7 +86,7 @@ public:
     {
         return ops::convolveTransposed(call.tape, call.input(), call.layer.window,
                                        static_cast<int>(call.settings().integer("groups")), call.tensor("weight"),
-                                       call.tensor("bias"));
+                                       call.tensor("bias"), call.epilogue);
     }
 
     OnnxValue toOnnx(OnnxWriter& onnx) const override

@@ -53,7 +53,7 @@ void Journal::recordRateFactor(double factor)
     m_observer.recorded(m_record);
 }
 
-void Journal::save(const Scores& scores, const Tensors& state)
+void Journal::save(const Scores& scores, const LentTensors& state)
 {
     RunRecord record = m_record;
     record.steps = m_position.step;

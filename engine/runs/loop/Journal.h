@@ -26,7 +26,7 @@ public:
     void flush();
 
     void recordRateFactor(double factor);
-    void save(const Scores& scores, const Tensors& state);
+    void save(const Scores& scores, const LentTensors& state);
     /// Never throws. If the end cannot be written, the record becomes Failed.
     void close(RunState state, const std::string& failure);
 

@@ -31,7 +31,7 @@ public:
     void write(const RunRecord& record);
     /// Saves a checkpoint and the record, then removes those that are not kept. In that order, a crash at any moment
     /// leaves the metrics as far as the checkpoint, and the record naming a file that exists.
-    void save(const RunPosition& position, const Scores& scores, const Tensors& state, const RunRecord& record);
+    void save(const RunPosition& position, const Scores& scores, const LentTensors& state, const RunRecord& record);
 
     static constexpr std::size_t recentCheckpoints = 3;
 

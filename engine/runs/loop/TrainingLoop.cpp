@@ -397,9 +397,9 @@ void TrainingLoop::save()
     } catch (const std::exception& error) {
         m_journal.warn(describeFailure(error) + " So this checkpoint has the moving averages of its batch norms.");
     }
-    const Tensors state = m_recalibration.checkpointState();
+    const LentTensors state = m_recalibration.checkpointState();
     for (const PlannedTensor& tensor : trainer().weights().tensors()) {
-        if (!isFinite(state.at(tensor.name))) // Saving it would push a sound checkpoint out.
+        if (!isFinite(state.at(tensor.name).values)) // Saving it would push a sound checkpoint out.
             diverge(tensor.name + " is no longer finite");
     }
     m_journal.save(m_scores, state);

@@ -140,7 +140,7 @@ void Preparation::applyStartingWeights()
     const Tensors stored = loadScaledStartingWeights(m_experiment, m_plan);
     const WeightMatch match = m_trainer.startFrom(stored);
     for (const std::string& name : match.loaded) {
-        if (!isFinite(stored.at(name)))
+        if (!isFinite(stored.at(name).values))
             throw InputError("{}: {} holds values that are NaN or infinite.", source, name);
     }
     std::ranges::move(describe(match, source), std::back_inserter(m_start.messages));

@@ -98,7 +98,7 @@ public:
         if (m_recovery.checkpoint) {
             m_preparation.trainer().restoreState(inheritedState(), step());
             m_recalibration.measure(Recalibration::Effort::Brief);
-            m_start.stateToSave = m_recalibration.checkpointState();
+            m_start.stateToSave = m_recalibration.checkpointState().copy();
         }
         return conclude(fmt::format("Forked from {} at step {}.", m_run.path().filename().string(),
                                     formatCount(record.parentStep)));

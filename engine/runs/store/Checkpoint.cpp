@@ -21,7 +21,7 @@ std::string fileName(std::int64_t step)
 } // namespace
 
 Checkpoint writeCheckpoint(const fs::path& folder, const RunPosition& position, const Scores& scores,
-                           const Tensors& state)
+                           const LentTensors& state)
 {
     const fs::path file = folder / fileName(position.step);
     writeSafetensors(file, state, {{checkpointKey, formatCheckpointNote(position, scores)}}, Checksum::Included);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Tensors.h"
+#include "core/LentTensors.h"
 #include "runs/store/RunRecord.h"
 
 #include <filesystem>
@@ -41,7 +41,7 @@ constexpr const char* checkpointKey = "strata.checkpoint";
 /// Writes into a run's checkpoints folder: atomically, synced and checksummed.
 /// `state` is Recalibration::checkpointState().
 Checkpoint writeCheckpoint(const std::filesystem::path& folder, const RunPosition& position, const Scores& scores,
-                           const Tensors& state);
+                           const LentTensors& state);
 
 /// Reads the header alone. Throws InputError if that is damaged.
 Checkpoint readCheckpoint(const std::filesystem::path& file);

@@ -65,9 +65,9 @@ std::map<std::string, Shape> startingWeightShapes(const fs::path& source)
     return weightShapes(SafetensorsReader(startingFile(source)));
 }
 
-bool isFinite(const Tensor& tensor)
+bool isFinite(std::span<const float> values)
 {
-    return std::ranges::all_of(tensor.values, [](float value) { return std::isfinite(value); });
+    return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
 }
 
 } // namespace strata

@@ -20,6 +20,6 @@ Tensors loadStartingWeights(const std::filesystem::path& source);
 std::map<std::string, Shape> startingWeightShapes(const std::filesystem::path& source);
 
 /// False if any value is NaN or infinite.
-bool isFinite(const Tensor& tensor);
+bool isFinite(std::span<const float> values);
 
 } // namespace strata

@@ -1,0 +1,110 @@
+#include "cpu/products/FilterSums.h"
+
+#include "cpu/products/Gemm.h"
+
+namespace strata::cpu {
+namespace {
+
+// Names for scratch memory.
+struct SlabSums;
+struct SlabTaps;
+struct PartialFilters;
+
+/// The most sums that a thread keeps. Smaller slabs would stay nearer, but each slab reads the boxes anew.
+constexpr Index mostSums = 1'200'000;
+
+Index halved(Index channels)
+{
+    return ceilDivide<Index>(channels, 32) * 16;
+}
+
+} // namespace
+
+void FilterSums::toTaps(const float* sums, Index step, float* taps) const
+{
+    for (Index tap = 0; tap < m_terms; ++tap)
+        store(load(sums + tap * step), taps + tap * vectorWidth);
+}
+
+void FilterSums::addToFilters(const Slab& slab, Rows filters) const
+{
+    constexpr Index together = 32;
+    const Index taps = pass.is.taps;
+    const Rows turned{scratch<SlabTaps, float>(together * taps * vectorWidth).data(), vectorWidth};
+    for (Index first = 0; first < slab.inputs.count; first += together) {
+        const Index inputs = std::min(together, slab.inputs.count - first);
+        for (Index output = 0; output < slab.outputs.count; output += vectorWidth) {
+            for (Index input = 0; input < inputs; ++input)
+                toTaps(slab.sums[first + input] + output, slab.termStep, turned[input * taps]);
+            addTransposed(turned, inputs * taps, std::min(vectorWidth, slab.outputs.count - output),
+                          filters.from(output, first * taps));
+        }
+    }
+}
+
+void FilterSums::sumPart(const Boxes& boxes, Range part, Slab slab, float* dWeight, float* dBias) const
+{
+    const Geometry& is = pass.is;
+    const Index step = inWholeVectors(slab.outputs.count);
+    slab.termStep = slab.inputs.count * step + m_gap;
+    slab.sums = {scratch<SlabSums, float>(m_terms * slab.termStep).data(), step};
+    const Index firstInput = slab.inputs.first % is.inputChannels;
+    for (Index index = 0; index < part.count; ++index) {
+        Box read = addBox(boxes[part.first + index], slab, index == 0);
+        if (!pass.dBias || firstInput > 0)
+            continue;
+        addSumsOfBox(pass.dy, is.output, read, slab.outputs, dBias + slab.outputs.first);
+        read[0].first += pass.pairedSamples(); // In fp32 that is past the last sample.
+        addSumsOfBox(pass.dy, is.output, read, slab.outputs, dBias + slab.outputs.first);
+    }
+    addToFilters(slab, Rows{dWeight, is.inputChannels * is.taps}.from(slab.outputs.first, firstInput * is.taps));
+}
+
+void FilterSums::addUp(const Boxes& boxes) const
+{
+    const Geometry& is = pass.is;
+    Index inputs = is.inputChannels;
+    Index outputs = is.outputChannels;
+    while (m_terms * inputs * outputs > mostSums && std::max(inputs, outputs) > 16) {
+        Index& longer = inputs > outputs ? inputs : outputs;
+        longer = halved(longer);
+    }
+    const Index across = ceilDivide(is.outputChannels, outputs);
+    const Index down = ceilDivide(is.inputChannels, inputs);
+    const Index slabs = is.groups * down * across;
+    const Index workOfBox = product(boxes.largest()) * (m_terms * inputs * outputs / multiplicationsPerValue + outputs);
+    const Index threads = Pieces(slabs * boxes.count(), workOfBox).threads();
+    // More parts even out the threads, but each ends in a pass over its sums.
+    const Index parts = std::min(ceilDivide(threads, slabs) * std::clamp<Index>(boxes.count() / threads / 32, 1, 4),
+                                 boxes.count());
+
+    const Index filterSize = is.inputChannels * is.taps;
+    const Index allOutputs = is.groups * is.outputChannels;
+    const Index partSize = allOutputs * (filterSize + 1);
+    float* partials = scratch<PartialFilters, float>((parts - 1) * partSize).data();
+    forEachValue((parts - 1) * partSize, [=](Index i) { partials[i] = 0; });
+
+    forEachItem(parts * slabs, workOfBox * (boxes.count() / parts), [&](Index item) {
+        const Index part = item / slabs;
+        const Index group = item % slabs / across / down;
+        const Slab slab{
+            .inputs = Range{group * is.inputChannels, is.inputChannels}.part(item / across % down * inputs, inputs),
+            .outputs = Range{group * is.outputChannels, is.outputChannels}.part(item % across * outputs, outputs)};
+        const Index first = boxes.count() * part / parts;
+        float* dWeight = part == 0 ? pass.dWeight : partials + (part - 1) * partSize;
+        sumPart(boxes, {first, boxes.count() * (part + 1) / parts - first}, slab, dWeight,
+                part == 0 ? pass.dBias : dWeight + allOutputs * filterSize);
+    });
+
+    const auto addParts = [&](Index start, Index count, float* total) {
+        inPieces(count, parts, [&](Index begin, Index end) {
+            for (Index part = 0; part < parts - 1; ++part)
+                vectorised(begin, end, [total, own = partials + part * partSize + start](Index i) { total[i] += own[i]; });
+        });
+    };
+    addParts(0, allOutputs * filterSize, pass.dWeight);
+    if (pass.dBias)
+        addParts(allOutputs * filterSize, allOutputs, pass.dBias);
+}
+
+} // namespace strata::cpu

@@ -1,0 +1,98 @@
+#include "cpu/products/Writer.h"
+
+#include "cpu/Activations.h"
+#include "cpu/Parallel.h"
+
+namespace strata::cpu {
+
+Writer::Writer(const FusedOutput& writing, Index channels, int slot)
+    : m_values(writing.values),
+      m_channels(writing.ownChannels(channels)),
+      m_beside(writing.beside),
+      m_channelsBeside(channels - m_channels),
+      m_addend(writing.addend),
+      m_activation(writing.activation)
+{
+    if (m_activation && (m_activation->kind == Activation::Kind::Relu || m_activation->kind == Activation::Kind::Relu6)) {
+        m_floor = 0;
+        m_ceiling = m_activation->kind == Activation::Kind::Relu6 ? 6 : INFINITY;
+        m_activation.reset();
+    }
+    const NormTable norm(writing.table);
+    const float* bias = at(writing.bias);
+    if (!norm && !bias)
+        return;
+    thread_local std::array<std::vector<float>, 3> tables;
+    std::vector<float>& table = tables.at(slot);
+    table.resize(2 * channels);
+    for (Index channel = 0; channel < channels; ++channel) {
+        const float offset = bias ? bias[channel] : 0;
+        table[channel] = norm ? norm.row(Factor)[channel] : 1;
+        table[channels + channel] =
+            norm ? (offset - norm.row(Mean)[channel]) * table[channel] + norm.row(Shift)[channel] : offset;
+    }
+    m_factors = table.data();
+    m_shifts = m_factors + channels;
+}
+
+/// `addend` and `to` begin at the first value that is written, and their rows are `step` apart.
+void Writer::putRows(Rows sums, Index rows, Range channels, Values addend, Values to, Index step) const
+{
+    withFlag(m_factors != nullptr, [&](auto scales) {
+        withFlag(to.isBf16(), [&](auto isBf16) {
+            const float* factors = scales ? m_factors + channels.first : nullptr;
+            const float* shifts = scales ? m_shifts + channels.first : nullptr;
+            const Values target = to.knownAs(isBf16);
+            for (Index row = 0; row < rows; ++row) {
+                forEachVector(channels.count, [=, floor = m_floor, ceiling = m_ceiling](Index c, auto lanes) {
+                    Vector value = load(sums[row] + c, lanes);
+                    if (scales)
+                        value = value * load(factors + c, lanes) + load(shifts + c, lanes);
+                    if (addend)
+                        value += addend.load(row * step + c, lanes);
+                    target.store(atMost(atLeast(value, floor), ceiling), row * step + c, lanes);
+                });
+            }
+        });
+    });
+}
+
+void Writer::finish(Rows sums, Index cells, Range channels, Rows to) const
+{
+    putRows(sums, cells, channels, {}, to.values, to.step);
+    for (Index cell = 0; m_activation && cell < cells; ++cell)
+        activateValues(*m_activation, to[cell], channels.count, to[cell]);
+}
+
+void Writer::writePart(Rows sums, Range cells, Range channels, Values to, Index width, Index firstChannel) const
+{
+    const Index start = cells.first * width + channels.first - firstChannel;
+    const Index step = cells.step * width;
+    const Values addend = m_addend ? m_addend.from(start) : Values();
+    if (!m_activation) {
+        putRows(sums, cells.count, channels, addend, to.from(start), step);
+        return;
+    }
+    for (Index cell = 0; cell < cells.count; ++cell)
+        putRows(sums.from(cell), 1, channels, addend ? addend.from(cell * step) : addend, sums[cell], 0);
+    if (sums.step <= channels.count + vectorWidth) { // The gaps cost less than a call for each row.
+        activateValues(*m_activation, sums.values, (cells.count - 1) * sums.step + channels.count, sums.values);
+    } else {
+        for (Index cell = 0; cell < cells.count; ++cell)
+            activateValues(*m_activation, sums[cell], channels.count, sums[cell]);
+    }
+    for (Index cell = 0; cell < cells.count; ++cell)
+        copyValues(sums[cell], channels.count, to.from(start + cell * step));
+}
+
+void Writer::write(Rows sums, Range cells, Range channels) const
+{
+    const Index own = std::clamp<Index>(m_channels - channels.first, 0, channels.count);
+    if (own > 0)
+        writePart(sums, cells, {channels.first, own}, m_values, m_channels, 0);
+    if (own < channels.count)
+        writePart(sums.from(0, own), cells, {channels.first + own, channels.count - own}, m_beside, m_channelsBeside,
+                  m_channels);
+}
+
+} // namespace strata::cpu

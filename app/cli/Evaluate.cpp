@@ -21,7 +21,36 @@ namespace {
 struct Scored {
     Evaluation evaluation;
     std::int64_t step = 0;
+    Vocabulary vocabulary;
 };
+
+std::map<std::string, std::optional<double>> figuresOf(const OutlineScore& score)
+{
+    return {{"dice", score.pooled.dice()},
+            {"iou", score.pooled.iou()},
+            {"case_dice", score.caseDice()},
+            {"case_iou", score.caseIou()}};
+}
+
+void printOutlines(const Scored& scored)
+{
+    std::vector<Table::Column> columns{{"class"}, {"pixels", Table::Right}, {"cases", Table::Right}};
+    const std::array measures{"dice", "iou", "case_dice", "case_iou"};
+    for (const char* measure : measures)
+        columns.push_back({measure, Table::Right});
+    Table table(std::move(columns));
+    for (const OutlineScore& score : scored.evaluation.score.outlines) {
+        std::vector cells{scored.vocabulary.className(score.label), formatCount(score.pooled.actual),
+                          formatCount(std::ssize(score.cases))};
+        for (const char* measure : measures) {
+            const std::optional<double> value = figuresOf(score).at(measure);
+            cells.push_back(value ? fmt::format("{:.4f}", *value) : "");
+        }
+        table.add(std::move(cells));
+    }
+    fmt::print("\n");
+    table.print();
+}
 
 Json jsonOfScores(const Scored& scored)
 {
@@ -30,6 +59,14 @@ Json jsonOfScores(const Scored& scored)
     json["samples"] = scored.evaluation.score.samples;
     json["also_trained_on"] = scored.evaluation.alsoTrainedOn;
     json["step"] = scored.step;
+    for (const OutlineScore& score : scored.evaluation.score.outlines) {
+        Json entry{{"name", scored.vocabulary.className(score.label)}};
+        for (const auto& [measure, value] : figuresOf(score))
+            entry[measure] = value ? Json(*value) : Json();
+        entry["pixels"] = score.pooled.actual;
+        entry["cases"] = score.cases.size();
+        json["classes"].push_back(entry);
+    }
     return json;
 }
 
@@ -44,6 +81,8 @@ void printScores(const Scored& scored)
     for (const auto& [measure, value] : scored.evaluation.score.metrics)
         table.add({measure, metricNamed(measure).format(value)});
     table.print();
+    if (!scored.evaluation.score.outlines.empty())
+        printOutlines(scored);
 }
 
 double epochOf(const Scored& scored, const RunRecord& record)
@@ -102,7 +141,9 @@ public:
         if (!m_dataset)
             openData(model);
         const std::int64_t batches = m_arguments.count("--batches").value_or(INT32_MAX);
-        return {inference.evaluate(*m_dataset, m_asked, warn, batches), model.step};
+        return {inference.evaluate(*m_dataset, m_asked, warn, batches),
+                model.step,
+                {.classes = m_dataset->resolved().classes}};
     }
 
 private:

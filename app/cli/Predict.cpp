@@ -18,7 +18,7 @@ namespace {
 /// Prints answers as CSV, with a further column for each kind of id that they have.
 class AnswerTable {
 public:
-    /// Of several inputs, a later one may bring a column, so the rows have to wait for the last.
+    /// Of several inputs or masks, a later one may bring a column, so the rows have to wait for the last.
     explicit AnswerTable(bool waits) : m_waits(waits) {}
 
     void add(const Answer& answer)
@@ -78,7 +78,8 @@ int predict(const Arguments& arguments)
 {
     const TrainedModel model = openTrainedModel(arguments);
     Inference inference(model, arguments.text("--device"), arguments.count("--threads").value_or(0));
-    AnswerTable table(arguments.texts("INPUT").size() > 1);
+    AnswerTable table(arguments.texts("INPUT").size() > 1 ||
+                      model.experiment.training.task(model.plan.output).takes(LabelKind::Masks));
     std::int64_t unread = 0;
     constexpr int mostNamed = 100;
     inference.predict(
@@ -88,7 +89,8 @@ int predict(const Arguments& arguments)
             if (++unread <= mostNamed)
                 tell(RunMessage::Level::Error, message);
         },
-        [](const std::string& message) { tell(RunMessage::Level::Warning, message); });
+        [](const std::string& message) { tell(RunMessage::Level::Warning, message); },
+        arguments.has("--masks") ? arguments.text("--masks") : "");
     table.print();
     if (unread > mostNamed)
         tell(RunMessage::Level::Error, fmt::format("{} more could not be read.", unread - mostNamed));
@@ -108,6 +110,9 @@ Command predictCommand()
                          .help = fmt::format("Samples in {}; folders of them; or {}", data::sampleFormatTitles(),
                                              data::sourceFormatTitles()),
                          .takes = Option::Takes::Texts},
+                        {.name = "--masks",
+                         .help = "Write each predicted mask into this folder, on its input's own grid",
+                         .valueName = "DIR"},
                         checkpointOption,
                         weightsOption,
                         deviceOption,

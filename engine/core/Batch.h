@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/MaskValue.h"
 #include "core/Shape.h"
 
 #include <functional>
@@ -32,7 +33,7 @@ struct LabelCoding {
 /// In a text that is scored, it stands for a character that the alphabet lacks. No reading has it: it is the blank.
 constexpr int unknownCharacter = 0;
 
-/// Samples as the network is fed them. Of the three kinds of label, the one that the loss reads is filled;
+/// Samples as the network is fed them. Of the four kinds of label, the one that the loss reads is filled;
 /// a batch to predict has none.
 struct Batch {
     int samples = 0;
@@ -46,6 +47,8 @@ struct Batch {
     std::vector<float> targets;
     /// For ctc: characters as class numbers, from 1, in reading order.
     std::vector<std::vector<int>> texts;
+    /// For a model that labels every pixel: a class for each pixel of each sample.
+    std::vector<PixelClass> masks;
 
     /// For ctc: each line's own width, before padding. Empty where all lines fill the input.
     std::vector<int> widths;

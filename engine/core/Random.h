@@ -15,7 +15,8 @@ enum class Purpose : std::uint64_t {
     Dropout = 4,
     Split = 5,
     Synthesis = 6,
-    Sweep = 7
+    Sweep = 7,
+    Patch = 8
 };
 
 /// A stream that is a pure function of its four arguments, on every platform. So there is no generator state to

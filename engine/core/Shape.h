@@ -11,6 +11,9 @@ using Shape = std::vector<int>;
 
 std::int64_t elementCount(const Shape& shape);
 
+/// Without its axes of size 1.
+Shape squeezed(Shape shape);
+
 /// "28×28×1"
 std::string formatShape(const Shape& shape);
 

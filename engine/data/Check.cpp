@@ -24,6 +24,7 @@ struct Reading {
     std::uint64_t hash = 0;
     /// Null if it can be used.
     std::unique_ptr<std::string> fault;
+    MaskFacts mask;
 };
 
 /// Every row, or rows at even steps if they are more than can be read in a few minutes.
@@ -53,7 +54,7 @@ std::vector<Reading> rowsToRead(const Corpus& corpus, Remarks& remarks)
 void readOne(const Corpus& corpus, Reading& reading)
 {
     try {
-        Sample sample = corpus.read(reading.row);
+        Sample sample = corpus.read(reading.row, &reading.mask);
         const std::string_view bytes(reinterpret_cast<const char*>(sample.values.data()),
                                      sample.values.size() * sizeof(float));
         reading.hash = hashed(std::hash<std::string_view>()(bytes), sample.shape.empty() ? 0 : sample.shape.front());
@@ -148,12 +149,46 @@ void findLookalikeClasses(const Corpus& corpus, Remarks& remarks)
     }
 }
 
+void findDoubtfulMasks(const Corpus& corpus, const std::vector<Reading>& readings, Remarks& remarks)
+{
+    const auto nameOf = [&](const Reading& of) { return corpus.masksOf(of.row).name(corpus.rows[of.row].position); };
+    std::vector<std::vector<const Reading*>> byClass(corpus.resolved.maskValues.size());
+    for (const Reading& reading : readings) {
+        if (reading.mask.isBlurred)
+            remarks.list(Severity::Warning,
+                         "Masks are blurred, by JPEG or a smooth resizing, so each pixel counts as its nearest class",
+                         nameOf(reading));
+        if (reading.mask.lacksGeometry)
+            remarks.list(Severity::Warning,
+                         "Masks lack their sample's geometry, and are laid on it voxel by voxel as they are stored",
+                         nameOf(reading));
+        for (const int label : reading.mask.classes)
+            byClass[label].push_back(&reading);
+    }
+
+    constexpr std::size_t enoughToCompare = 4;
+    for (int label = 0; label < std::ssize(corpus.resolved.classes); ++label) {
+        const std::vector<const Reading*>& holders = byClass[label];
+        const std::string value = formatMaskValue(corpus.resolved.maskValues[label]);
+        if (holders.size() == 1 && readings.size() >= enoughToCompare)
+            remarks.list(Severity::Warning, "Only one mask holds a value, which may be a stray one but is a class",
+                         fmt::format("{} in {}", value, nameOf(*holders.front())));
+        const bool isTrained = std::ranges::count(holders, Split::Train, &Reading::split) > 0;
+        if (!isTrained && label != corpus.resolved.ignoredClass())
+            remarks.list(Severity::Warning, "Classes are missing from the train split",
+                         inQuotes(corpus.resolved.classes[label]));
+    }
+}
+
 void checkSamples(const Corpus& corpus, Remarks& remarks, const Progress& progress)
 {
     std::vector<Reading> readings = rowsToRead(corpus, remarks);
-    parallelFor(readings.size(), std::min(usableCores(), 16), "Checking samples", progress,
-                [&](std::size_t at) { readOne(corpus, readings[at]); });
+    // Samples that are cut into patches may each take a gigabyte to read.
+    parallelFor(readings.size(), std::min(usableCores(), corpus.pipeline.takesPatches() ? 4 : 16), "Checking samples",
+                progress, [&](std::size_t at) { readOne(corpus, readings[at]); });
     findUnusable(readings, remarks);
+    if (corpus.labelKind == LabelKind::Masks)
+        findDoubtfulMasks(corpus, readings, remarks);
     findDuplicates(corpus, readings, remarks);
     if (!corpus.groups.empty())
         findStraddlingGroups(corpus, remarks);
@@ -205,8 +240,8 @@ CheckReport checkExperiment(const Experiment& experiment, const Progress& progre
     Remarks remarks;
     try {
         if (const Plan plan = analyse(experiment.model); checkModel(experiment, plan, remarks)) {
-            const auto corpus =
-                openCorpus(experiment, {plan.input, plan.output, &experiment.training.task()}, {}, remarks, progress);
+            const auto corpus = openCorpus(
+                experiment, {plan.input, plan.output, &experiment.training.task(plan.output)}, {}, remarks, progress);
             if (corpus->labelKind != LabelKind::Texts)
                 result.classes = corpus->resolved.classes;
             checkSamples(*corpus, remarks, progress);

@@ -4,8 +4,11 @@
 #include "core/Text.h"
 #include "data/Opening.h"
 #include "data/formats/Unicode.h"
+#include "data/transforms/MaskCase.h"
+#include "tasks/Prediction.h"
 
 #include <algorithm>
+#include <set>
 
 namespace strata {
 namespace {
@@ -13,7 +16,18 @@ namespace {
 Task taskOf(const Experiment& experiment, const Plan& plan)
 {
     plan.requireSound();
-    return {plan.input, plan.output, &experiment.training.task()};
+    return {plan.input, plan.output, &experiment.training.task(plan.output)};
+}
+
+std::string classesIn(const data::Grid& mask, const Data& resolved)
+{
+    const Vocabulary vocabulary{.classes = resolved.classes};
+    std::string names;
+    for (const int label : std::set<int>(mask.values.begin(), mask.values.end())) {
+        if (label != ignoredPixel)
+            names += (names.empty() ? "" : ", ") + vocabulary.className(label);
+    }
+    return names;
 }
 
 } // namespace
@@ -38,6 +52,16 @@ Dataset::Dataset(const Experiment& experiment, const Task& task, const Progress&
 const Subset& Dataset::split(Split split) const
 {
     return m_corpus->split(split);
+}
+
+std::int64_t Dataset::epochSize() const
+{
+    return split(Split::Train).size() * m_corpus->drawsPerSample();
+}
+
+const Task& Dataset::task() const
+{
+    return m_corpus->task;
 }
 
 const std::vector<Subset>& Dataset::watched() const
@@ -98,7 +122,8 @@ Preview Dataset::preview(const Subset& subset, std::int64_t index, const std::ve
     const data::Pipeline& pipeline = m_corpus->pipeline;
     const std::uint32_t row = subset.rows.at(index);
     Random random(draw, Purpose::Augmentation, 0, row);
-    const data::Grid plain = pipeline.vary(m_corpus->load(row)).input;
+    const data::LoadedSample sample = pipeline.vary(m_corpus->load(row));
+    const data::Grid& plain = sample.input;
 
     const Shape& shape = m_corpus->task.input;
     const auto [least, most] = std::ranges::minmax(plain.values);
@@ -111,9 +136,24 @@ Preview Dataset::preview(const Subset& subset, std::int64_t index, const std::ve
         return Tensor{shape, std::move(grid.values)};
     };
     return {.name = data::printable(m_corpus->nameOf(row)),
-            .label = m_corpus->labelTextOf(row),
+            .label = sample.target ? classesIn(*sample.target, resolved()) : m_corpus->labelTextOf(row),
             .plain = shown(plain),
             .augmented = shown(pipeline.vary(m_corpus->load(row, pipeline.roomFor(augment)), augment, random).input)};
+}
+
+data::MaskCase Dataset::readCase(std::uint32_t row) const
+{
+    data::Sample sample = m_corpus->read(row);
+    try {
+        return {resolved(), task().input, std::move(sample)};
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", m_corpus->nameOf(row), error.what());
+    }
+}
+
+bool Dataset::isNewFault(std::uint32_t row) const
+{
+    return m_corpus->isNewFault(row);
 }
 
 std::string describeOverlap(const Subset& subset)

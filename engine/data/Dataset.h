@@ -13,13 +13,14 @@ namespace strata {
 
 namespace data {
 struct Corpus;
-}
+class MaskCase;
+} // namespace data
 
 /// One sample, for people to look at.
 struct Preview {
     /// "ants/0013035.jpg", "digits.npz, sample 17"
     std::string name;
-    /// Its class, its text or its targets.
+    /// Its class, its text, its targets, or the classes in its mask.
     std::string label;
     /// In the shape of the input. Pictures and volumes are brought to 0..1, where 1 is white.
     Tensor plain;
@@ -37,6 +38,9 @@ public:
 
     /// The training split is never empty, unless the lineage asked for another alone.
     const Subset& split(Split split) const;
+    /// The training samples of one epoch, where each of a sample's patches counts as one.
+    std::int64_t epochSize() const;
+    const Task& task() const;
     /// One for each entry of `data.watch` that matches any row.
     const std::vector<Subset>& watched() const;
 
@@ -54,13 +58,17 @@ public:
     bool hasChanged() const;
     bool isSynthetic() const;
 
-    /// In the order of resolved().classes. Empty where the labels are texts or numbers.
+    /// In the order of resolved().classes. Empty unless each sample has one class.
     std::vector<std::int64_t> classCounts(const Subset& subset) const;
-    /// -1 where the labels are texts or numbers.
+    /// -1 unless each sample has one class.
     int classOf(const Subset& subset, std::int64_t index) const;
     /// Reads one sample, and throws InputError if it cannot. Each `draw` gives another random augmentation.
     Preview preview(const Subset& subset, std::int64_t index, const std::vector<Settings>& augment = {},
                     std::uint64_t draw = 0) const;
+    /// Reads one of the Dataset's rows whole, with its mask. Throws InputError if it cannot.
+    data::MaskCase readCase(std::uint32_t row) const;
+    /// True the first time that it is asked about a row which no Loader has told of.
+    bool isNewFault(std::uint32_t row) const;
 
 private:
     friend class Loader;

@@ -1,6 +1,7 @@
 #include "data/Inputs.h"
 
 #include "core/Error.h"
+#include "data/formats/ChannelFiles.h"
 #include "data/formats/Npy.h"
 #include "data/formats/Npz.h"
 #include "data/formats/SampleFile.h"
@@ -58,10 +59,14 @@ public:
 
     void readPath(const fs::path& path)
     {
+        if (path.empty())
+            return m_handlers.onUnreadable("An input's name is empty.");
         if (std::error_code ignored; !fs::is_directory(path, ignored)) {
+            m_root = fs::absolute(path).lexically_normal().parent_path();
             readFile(path, true);
             return;
         }
+        m_root = fs::absolute(path).lexically_normal();
         const auto files = attempt([&] { return filesUnder(path, {}); });
         if (files && files->empty())
             m_handlers.onUnreadable(fmt::format("{}: the folder has no files.", path.string()));
@@ -98,6 +103,9 @@ private:
 
     void readFile(const fs::path& file, bool mayBeSource)
     {
+        // It is read with the sample's first channel.
+        if (const int channel = channelOfFile(file).value_or(0); channel > 0 && channel < m_data.channelFiles())
+            return;
         const auto head = attempt([&] { return headOf(file, formatHeadBytes); });
         if (!head)
             return;
@@ -107,7 +115,27 @@ private:
                  !head->starts_with("GIF8"))
             readSource(file);
         else
-            add(file, [&] { return readSampleFile(file, {m_pipeline.enoughSide(), m_data.hasFormat1Conventions}); });
+            add(originOf(file), [&] {
+                return readChannelFiles(file, m_data.channelFiles(),
+                                        {m_pipeline.enoughSide(), m_data.hasFormat1Conventions});
+            });
+    }
+
+    InputOrigin originOf(const fs::path& file) const
+    {
+        const fs::path within = fs::absolute(file).lexically_normal().lexically_relative(m_root);
+        return {file.string(), file,
+                withoutEnding(within.empty() || *within.begin() == ".." ? file.filename() : within)};
+    }
+
+    /// `item` is its place in an array or a table: "3" or "test:3".
+    InputOrigin originOf(const fs::path& file, std::string item) const
+    {
+        InputOrigin origin = originOf(file);
+        origin.name += '[' + item + ']';
+        std::ranges::replace(item, ':', '_');
+        origin.stem += '_' + item;
+        return origin;
     }
 
     bool holdsOneSample(const Array& array) const
@@ -131,7 +159,7 @@ private:
             return holdsOneSample(array) ? array.asOneItem() : array;
         });
         for (std::int64_t item = 0; opened && item < opened->count; ++item) {
-            add(opened->count == 1 ? file.string() : fmt::format("{}[{}]", file.string(), item), [&] {
+            add(opened->count == 1 ? originOf(file) : originOf(file, std::to_string(item)), [&] {
                 return m_data.train.options.flag("channels_first") ? channelsLast(opened->sample(item))
                                                                    : opened->sample(item);
             });
@@ -146,7 +174,8 @@ private:
             const Task task{.input = m_input, .type = &taskWithLoss(m_data.alphabet.empty() ? "cross_entropy" : "ctc")};
             return openPaths({fs::absolute(file)}, {.data = m_data,
                                                     .options = optionsFor(file, m_data.train.options),
-                                                    .task = task,
+                                                    .task = m_handlers.onCase ? std::nullopt : std::optional(task),
+                                                    .expectsMasks = m_handlers.onCase != nullptr,
                                                     .needsLabels = false,
                                                     .predicts = true,
                                                     .precedent = m_data.train.options,
@@ -172,15 +201,23 @@ private:
         const auto* files = dynamic_cast<const FileStore*>(store.get());
         const std::string split = part.split ? fmt::format("{}:", splitName(*part.split)) : "";
         for (const std::uint32_t position : part.positions) {
-            add(
-                files ? files->pathOf(position) : fmt::format("{}[{}{}]", file.string(), split, position),
-                [&] { return store->read(position, m_pipeline.enoughSide()); }, idsOf(part, position));
+            InputOrigin origin =
+                files ? originOf(files->fileOf(position)) : originOf(file, split + std::to_string(position));
+            if (files)
+                origin.name = files->pathOf(position);
+            add(origin, [&] { return store->read(position, m_pipeline.enoughSide()); }, idsOf(part, position));
         }
     }
 
     template <typename Read>
-    void add(const std::string& name, Read read, std::vector<RowId> ids = {})
+    void add(const InputOrigin& origin, Read read, std::vector<RowId> ids = {})
     {
+        const std::string& name = origin.name;
+        if (m_handlers.onCase) {
+            if (std::optional<MaskCase> whole = attempt([&] { return caseOf(name, read()); }))
+                m_handlers.onCase(origin, std::move(*whole));
+            return;
+        }
         std::optional<LoadedSample> sample = attempt([&] { return fit(name, read()); });
         if (!sample)
             return;
@@ -193,7 +230,7 @@ private:
             m_batch.shape.end()[-2] = width;
         if (m_pipeline.readsLines() && !m_data.alphabet.empty())
             m_batch.widths.push_back(width);
-        m_pipeline.normalise(m_pipeline.vary(std::move(*sample)).input, m_batch.inputs);
+        m_pipeline.normalise(m_pipeline.vary(std::move(*sample)), m_batch.inputs);
         m_names.push_back(name);
         m_ids.push_back(std::move(ids));
         if (++m_batch.samples == m_batchSize || isWide)
@@ -208,11 +245,20 @@ private:
         throw InputError("{}: {}", name, error.what());
     }
 
+    MaskCase caseOf(const std::string& name, Sample sample) const
+    try {
+        return {m_data, m_input, std::move(sample)};
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", name, error.what());
+    }
+
     const Data& m_data;
     const Shape& m_input;
     int m_batchSize;
     const InputHandlers& m_handlers;
     Pipeline m_pipeline;
+    /// The folder that was given, or that of the file.
+    fs::path m_root;
     std::vector<std::string> m_names;
     std::vector<std::vector<RowId>> m_ids;
     Batch m_batch;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/Batch.h"
+#include "data/transforms/MaskCase.h"
 #include "experiment/Data.h"
 
 #include <filesystem>
@@ -11,6 +12,15 @@ namespace strata {
 struct RowId {
     std::string column;
     std::string text;
+};
+
+/// Where a sample to predict comes from.
+struct InputOrigin {
+    /// As onBatch has it.
+    std::string name;
+    std::filesystem::path file;
+    /// Its path within the folder that was given, or else its name; without an ending, and with its number in an array.
+    std::string stem;
 };
 
 /// What readInputs() tells its caller.
@@ -24,6 +34,8 @@ struct InputHandlers {
     std::function<void(const std::vector<std::vector<RowId>>& ids)> onIds;
     /// Of what had to be guessed or filled in. May be empty.
     std::function<void(const std::string& message)> onWarning;
+    /// If it is given, it gets each sample whole, in place of onBatch and onIds.
+    std::function<void(const InputOrigin& origin, data::MaskCase sample)> onCase;
 };
 
 /// Reads samples to predict, in order, and prepares them as in training: images, NIfTI volumes, arrays of one sample

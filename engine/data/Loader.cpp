@@ -146,7 +146,7 @@ private:
         StageClock stopwatch(slot.stages);
         StageClock* clock = step % timedEvery == 0 ? &stopwatch : nullptr;
         for (std::int64_t index = first; index < end && !stop.stop_requested(); ++index)
-            add(slot, rows[index], Random(m_job.seed, Purpose::Augmentation, step, index), clock);
+            add(slot, rows[index], step, index, clock);
         if (!m_job.isTraining || m_job.shard.index > 0)
             return;
 
@@ -157,26 +157,28 @@ private:
         for (int tries = 0; slot.pieces.front().rows.empty() && !stop.stop_requested(); ++tries) {
             if (tries == mostTries)
                 throw std::runtime_error("The training data can no longer be read. " + slot.faults.front().second);
-            add(slot, all[random.below(all.size())], Random(m_job.seed, Purpose::Augmentation, step), clock);
+            add(slot, all[random.below(all.size())], step, 0, clock);
         }
     }
 
-    void add(Slot& slot, std::uint32_t row, Random random, StageClock* clock) const
+    void add(Slot& slot, std::uint32_t row, std::int64_t step, std::int64_t index, StageClock* clock) const
     {
         static const std::vector<Settings> none;
         const data::Corpus& corpus = *m_job.corpus;
         const std::vector<Settings>& augment = m_job.isTraining ? corpus.resolved.augment : none;
         const bool keepsWidth = m_job.wideLines == WideLines::AsPredicted && corpus.labelKind == LabelKind::Texts;
         try {
-            data::LoadedSample sample = corpus.load(
-                row, keepsWidth ? data::Pipeline::Room::NaturalWidth : corpus.pipeline.roomFor(augment), clock);
+            data::LoadedSample sample =
+                corpus.load(row, keepsWidth ? data::Pipeline::Room::NaturalWidth : corpus.pipeline.roomFor(augment),
+                            clock, Random(m_job.seed, Purpose::Patch, step, index));
             Piece* piece = &slot.pieces.front();
             if (keepsWidth && sample.input.size(data::Width) > corpus.pipeline.extent().sizes[data::Width]) {
                 piece = &slot.pieces.emplace_back();
                 piece->batch = {.shape = corpus.task.input, .coding = corpus.coding};
                 piece->batch.shape.end()[-2] = sample.input.size(data::Width);
             }
-            corpus.append(piece->batch, row, std::move(sample), augment, random, clock);
+            corpus.append(piece->batch, row, std::move(sample), augment,
+                          Random(m_job.seed, Purpose::Augmentation, step, index), clock);
             piece->rows.push_back(row);
         } catch (const InputError& error) {
             slot.faults.emplace_back(row, error.what());

@@ -24,12 +24,12 @@ enum class WideLines {
 /// other than the first.
 class Loader {
 public:
-    /// The training split, augmented, epoch after epoch without end. An epoch has ceil(size / batch_size) steps.
+    /// The training split, augmented, epoch after epoch without end. An epoch has ceil(epochSize() / batch_size) steps.
     /// A batch depends only on the data, `training` and its step. The first is the one that follows `stepsDone`.
     /// With `threads` 0, it picks a number that suits the data.
     Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone = 0, int threads = 0,
            Shard shard = {});
-    /// One pass over a subset, in order and unaugmented.
+    /// One pass over a subset, in order and unaugmented. Under patches, it draws one of each sample.
     Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads = 0,
            WideLines wideLines = WideLines::Squeezed);
     ~Loader();

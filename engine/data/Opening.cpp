@@ -6,6 +6,7 @@
 #include "data/corpus/Labelling.h"
 #include "data/corpus/Measuring.h"
 #include "data/formats/Unicode.h"
+#include "data/sources/FileStore.h"
 #include "data/sources/Options.h"
 #include "data/sources/Readers.h"
 #include "data/sources/Sources.h"
@@ -58,6 +59,9 @@ void addSources(Corpus& corpus, Request request)
         request.splits.push_back(Split::Test);
     addSource(corpus, data.train, Split::Train, request);
     resolveOptions(data.train.options, corpus.parts, data);
+    if (const auto* files = dynamic_cast<const FileStore*>(corpus.parts.front().store.get());
+        files && files->channelFiles() > 1)
+        data.settings.set("channel_files", std::int64_t{files->channelFiles()});
     if (data.folds)
         return;
 
@@ -86,6 +90,10 @@ void probe(const Corpus& corpus, const Subset& subset, const Remarks& remarks, c
             firstFault = firstFault.empty() ? error.what() : firstFault;
         }
     }
+    // Where the labels do not suit the model, that is the cause.
+    if (const std::vector<Finding> findings = remarks.findings();
+        corpus.labelKind == LabelKind::Masks && !findings.empty() && findings.front().severity == Severity::Error)
+        throw InputError("{}", findings.front().message);
     throw InputError("No sample of the {} split can be used. {}", subset.name,
                      fmt::join(subset.empty() ? remarks.leftOut() : std::vector{printable(firstFault)}, "\n"));
 }
@@ -129,6 +137,10 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
         throw InputError("The experiment has no data. Give data.train: a folder, a manifest or a file of arrays.");
     if (task.input.empty() || task.input.size() > 4 || task.output.empty())
         throw InputError("The model's input and output must be known before its data can be read.");
+    if (data.takesPatches() && !task.type->takes(LabelKind::Masks))
+        throw InputError("data.fit: patches need masks, as a piece of a sample need not show its label.");
+    if (task.type->takes(LabelKind::Masks) && isForLines(fitNamed(data.settings.text("fit"))))
+        throw InputError("data.fit: pad and mirror are for text lines. For masks, choose letterbox or patches.");
 
     auto corpus = std::make_shared<Corpus>(data, task);
     const Request request{.data = data,
@@ -149,7 +161,7 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
                      return corpus->storeOf(row).isMissing(corpus->rows[row].position) ? std::optional<std::string>("")
                                                                                        : std::nullopt;
                  });
-    resolveLabels(*corpus, remarks);
+    resolveLabels(*corpus, remarks, progress);
     if (data.hasFormat1Conventions)
         corpus->fingerprint = format1Fingerprint(*corpus);
     division.conclude();
@@ -170,6 +182,8 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
     measureTrainingSplit(*corpus, experiment.model, remarks, progress);
     if (data.settings.flag("balance") && corpus->labelKind != LabelKind::Classes)
         remarks.add(Severity::Warning, "data.balance does nothing, as the labels are not classes.");
+    if (data.ignoredValue() && corpus->labelKind != LabelKind::Masks)
+        remarks.add(Severity::Warning, "data.ignore does nothing, as the labels are not masks.");
     remarkOnClasses(*corpus, remarks);
     return corpus;
 }

@@ -29,6 +29,14 @@ std::vector<std::uint32_t> balancedOrder(std::vector<std::vector<std::uint32_t>>
     return order;
 }
 
+std::vector<std::uint32_t> drawsOfEpoch(const Corpus& corpus)
+{
+    std::vector<std::uint32_t> rows;
+    for (std::int64_t draw = 0; draw < corpus.drawsPerSample(); ++draw)
+        std::ranges::copy(corpus.split(Split::Train).rows, std::back_inserter(rows));
+    return rows;
+}
+
 } // namespace
 
 Sampler::Sampler(std::vector<std::uint32_t> rows, int batchSize)
@@ -38,8 +46,7 @@ Sampler::Sampler(std::vector<std::uint32_t> rows, int batchSize)
 {
 }
 
-Sampler::Sampler(const Corpus& corpus, const Training& training)
-    : Sampler(corpus.split(Split::Train).rows, training.batchSize())
+Sampler::Sampler(const Corpus& corpus, const Training& training) : Sampler(drawsOfEpoch(corpus), training.batchSize())
 {
     m_isEndless = true;
     m_shuffles = training.settings.flag("shuffle");

@@ -78,6 +78,17 @@ fs::path writeLabels(const fs::path& file, const Batch& all)
     return writeArray<std::int64_t>(file, {static_cast<int>(longest)}, padded);
 }
 
+/// Pixels that do not count keep the ignored value, unless that is the number of a class.
+std::vector<std::int64_t> storedMasks(const Batch& batch, const Data& data)
+{
+    const MaskValue ignored = data.ignoredValue().value_or(ignoredPixel);
+    const bool isAmbiguous =
+        ignored >= 0 && ignored < std::ssize(data.maskValues) && data.maskValues[ignored] != ignored;
+    std::vector<std::int64_t> masks(batch.masks.begin(), batch.masks.end());
+    std::ranges::replace(masks, ignoredPixel, isAmbiguous || isColour(ignored) ? ignoredPixel : ignored);
+    return masks;
+}
+
 } // namespace
 
 SavedSamples saveSamples(const Dataset& dataset, const Subset& subset, const fs::path& file, const Progress& progress)
@@ -93,18 +104,23 @@ SavedSamples saveSamples(const Dataset& dataset, const Subset& subset, const fs:
     const fs::path target = targetOf(file);
     const data::ScratchFolder scratch(target.parent_path());
     ArrayFile<float> inputs(scratch.path() / "x", batch->shape);
+    std::optional<ArrayFile<std::int64_t>> masks;
+    if (!batch->masks.empty())
+        masks.emplace(scratch.path() / "y", Shape(batch->shape.begin(), batch->shape.end() - 1));
     Batch labels;
     for (; batch; batch = loader.next()) {
         report(progress, "Writing samples", labels.samples, subset.size());
         inputs.append(batch->inputs);
+        if (masks)
+            masks->append(storedMasks(*batch, dataset.resolved()));
         labels.samples += batch->samples;
         std::ranges::copy(batch->classes, std::back_inserter(labels.classes));
         std::ranges::copy(batch->targets, std::back_inserter(labels.targets));
         std::ranges::copy(batch->texts, std::back_inserter(labels.texts));
         std::ranges::copy(batch->widths, std::back_inserter(labels.widths));
     }
-    std::map<std::string, fs::path> members{{"x.npy", inputs.finish()},
-                                            {"y.npy", writeLabels(scratch.path() / "y", labels)}};
+    std::map<std::string, fs::path> members{
+        {"x.npy", inputs.finish()}, {"y.npy", masks ? masks->finish() : writeLabels(scratch.path() / "y", labels)}};
     if (!labels.widths.empty())
         members["widths.npy"] = writeArray<std::int64_t>(scratch.path() / "widths", {}, labels.widths);
     // The archive's own draft is then in the scratch folder too, and does not outlast a kill.

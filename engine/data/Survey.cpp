@@ -4,6 +4,7 @@
 #include "data/corpus/Encoding.h"
 #include "data/corpus/LabelSets.h"
 #include "data/corpus/Labelling.h"
+#include "data/corpus/MaskCensus.h"
 #include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Unicode.h"
@@ -152,6 +153,23 @@ Shape suggestInput(const Survey& survey)
     return input;
 }
 
+Survey withMasks(Survey survey, const Part& part, const Data& data, const Progress& progress)
+{
+    constexpr std::int64_t most = 64;
+    std::vector<MaskPlace> masks;
+    for (std::int64_t at = 0; at < std::ssize(part.positions); at += ceilDivide(std::ssize(part.positions), most))
+        masks.push_back({part.masks.get(), part.positions[at]});
+    constexpr int manyClasses = 32;
+    const MaskCensus census = takeCensus(masks, data, manyClasses, progress);
+    for (const auto& [value, seen] : census.values)
+        survey.classes.push_back(formatMaskValue(value));
+    survey.labels = LabelKind::Masks;
+    survey.task = {suggestInput(survey), suggestInput(survey), &taskWithLoss("dice_cross_entropy")};
+    survey.task.output.back() = std::max(static_cast<int>(survey.classes.size()), 2);
+    survey.fit = survey.task.input == survey.shape && !survey.sizesVary ? "stretch" : "patches";
+    return survey;
+}
+
 } // namespace
 
 Survey surveySource(const Source& source, const std::filesystem::path& folder, const Progress& progress)
@@ -159,12 +177,17 @@ Survey surveySource(const Source& source, const std::filesystem::path& folder, c
     return surveyTrainingData({.train = source}, folder, progress);
 }
 
-Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder, const Progress& progress)
+Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder, const Progress& progress,
+                          bool expectsMasks)
 {
     Remarks remarks;
     const Source& source = data.train;
-    const Request request{
-        .data = data, .options = source.options, .folder = folder, .remarks = remarks, .progress = progress};
+    const Request request{.data = data,
+                          .options = source.options,
+                          .folder = folder,
+                          .expectsMasks = expectsMasks,
+                          .remarks = remarks,
+                          .progress = progress};
     std::vector<Part> parts =
         source.isSynthetic() ? std::vector{generate(Split::Train, request)} : openPaths(source.paths, request);
     std::erase_if(parts, [](const Part& part) { return part.positions.empty(); });
@@ -190,6 +213,8 @@ Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder,
     }
     if (first.format == "table" && data.features.empty())
         survey.shape = {widthOfTables(parts, source, progress)};
+    if (first.masks)
+        return withMasks(std::move(survey), first, data, progress);
 
     const std::vector<std::string> texts = distinctLabels(parts);
     survey.classes = classNames(texts);

@@ -36,6 +36,8 @@ struct Survey {
 /// Looks at a source, such as a dropped path. Relative paths start at `folder`. Throws InputError.
 Survey surveySource(const Source& source, const std::filesystem::path& folder, const Progress& progress = {});
 /// The same for the training source, whose columns the rest of the section may put to other uses.
-Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder, const Progress& progress = {});
+/// With `expectsMasks`, it is read for a model that labels every pixel.
+Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder, const Progress& progress = {},
+                          bool expectsMasks = false);
 
 } // namespace strata

@@ -52,7 +52,7 @@ CalibrationSet::CalibrationSet(const Experiment& experiment, const Dataset& data
 
 std::int64_t CalibrationSet::size() const
 {
-    return std::min(mostCalibrationSamples, m_dataset.split(Split::Train).size());
+    return std::min(mostCalibrationSamples, m_dataset.epochSize());
 }
 
 CalibrationSet::Batches CalibrationSet::first(std::int64_t count)

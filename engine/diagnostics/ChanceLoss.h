@@ -19,6 +19,8 @@ public:
     bool isSettled() const;
 
 private:
+    void addMasks(const Batch& batch);
+
     const TaskType* m_task;
     double m_smoothing;
     std::vector<double> m_classWeights;

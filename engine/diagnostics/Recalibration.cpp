@@ -54,7 +54,7 @@ Recalibration::Recalibration(const Experiment& experiment, const Dataset& datase
 std::int64_t Recalibration::affordableSamples() const
 {
     const Training& training = m_experiment.training;
-    const std::int64_t trainingSamples = m_dataset.split(Split::Train).size();
+    const std::int64_t trainingSamples = m_dataset.epochSize();
     const std::int64_t stepsPerEpoch = runLength(training, trainingSamples).stepsPerEpoch;
     const double validations = occasionsPerStep(training, stepsPerEpoch, {"validate_every"});
     const double measurements = occasionsPerStep(training, stepsPerEpoch, {"validate_every", "checkpoint_every"});

@@ -1,1 +1,1 @@
-strata_library(evaluation PUBLIC strata::run-loop)
+strata_library(evaluation PUBLIC strata::run-loop PRIVATE strata::runs)

@@ -82,6 +82,11 @@ Confusion confusionOf(const Question& question, const std::vector<ScoredSample>&
         for (const Reading reading : question.task->readings(scoredSamples[sample]))
             add(byName, reading, sample);
     }
+    return confusionOf(question, std::move(byName));
+}
+
+Confusion confusionOf(const Question& question, std::map<Reading, Confusion::Cell> byName)
+{
     std::map<int, int> places;
     for (const auto& [reading, cell] : byName)
         places[reading.truth] = places[reading.predicted] = 0;

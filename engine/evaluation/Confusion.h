@@ -32,6 +32,9 @@ struct Confusion {
 /// Leaves out whatever is neither true of any sample nor predicted for any.
 Confusion confusionOf(const Question& question, const std::vector<ScoredSample>& scoredSamples);
 
+/// The same for cells that are counted already, by their indexes in Question::names.
+Confusion confusionOf(const Question& question, std::map<Reading, Confusion::Cell> byName);
+
 /// For numbers: of one output, cut into about ten ranges. A prediction that is not finite counts as nothing.
 Confusion binnedConfusion(const std::vector<ScoredSample>& scoredSamples, int output);
 

@@ -4,9 +4,11 @@
 #include "core/Text.h"
 #include "data/Loader.h"
 #include "evaluation/Inference.h"
+#include "evaluation/MaskAnalysis.h"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace strata {
 namespace {
@@ -96,9 +98,12 @@ ErrorAnalysis analyseErrors(Question question, std::vector<ScoredSample> scoredS
     return result;
 }
 
-ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, Split split, const Progress& progress)
+namespace {
+
+/// It has no samples if none can be read.
+ErrorAnalysis analyseBatches(const TrainedModel& model, const Dataset& dataset, const Subset& subset,
+                             const Progress& progress)
 {
-    const Subset& subset = dataset.split(split);
     const Question question = questionOf(model);
     const std::size_t kept = outputsToKeep(question, subset.size());
     Inference inference(model);
@@ -119,12 +124,26 @@ ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, S
     const auto poll = [&] { report(progress, "Scoring samples", std::ssize(scoredSamples), subset.size()); };
     const Metrics metrics = inference.evaluator().score([&] { return loader.next(); }, poll, keep);
     if (scoredSamples.empty())
-        throw InputError("No sample of the {} split can be read.", splitName(split));
+        return {};
 
     ErrorAnalysis result = analyseErrors(question, std::move(scoredSamples), progress);
-    result.split = split;
     result.metrics = metrics;
-    result.warnings = dataCaveats(model, dataset);
+    if (!question.task->takes(LabelKind::Texts) && question.names.size() > kept)
+        result.warnings.push_back(fmt::format("Only the first {} outputs have curves.", formatCount(kept)));
+    return result;
+}
+
+} // namespace
+
+ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, Split split, const Progress& progress)
+{
+    const Subset& subset = dataset.split(split);
+    const auto analyse = dataset.task().type->takes(LabelKind::Masks) ? analyseMasks : analyseBatches;
+    ErrorAnalysis result = analyse(model, dataset, subset, progress);
+    if (result.scoredSamples.empty())
+        throw InputError("No sample of the {} split can be read.", splitName(split));
+    result.split = split;
+    const std::vector<std::string> own = std::exchange(result.warnings, dataCaveats(model, dataset));
     // The data's own faults are among the run's messages already.
     for (const std::string& told : dataset.warnings())
         std::erase(result.warnings, told);
@@ -135,8 +154,7 @@ ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, S
     if (const std::int64_t lost = subset.size() - std::ssize(result.scoredSamples); lost > 0)
         result.warnings.push_back(
             fmt::format("{} could not be used. Check the data to see why.", counted(lost, "sample")));
-    if (!question.task->takes(LabelKind::Texts) && question.names.size() > kept)
-        result.warnings.push_back(fmt::format("Only the first {} outputs have curves.", formatCount(kept)));
+    result.warnings.insert(result.warnings.end(), own.begin(), own.end());
     return result;
 }
 

@@ -3,7 +3,7 @@
 #include "data/Dataset.h"
 #include "evaluation/Confusion.h"
 #include "evaluation/Roc.h"
-#include "tasks/Meter.h"
+#include "tasks/MaskScores.h"
 
 namespace strata {
 
@@ -34,6 +34,8 @@ struct ErrorAnalysis {
     std::vector<std::optional<Roc>> rocs;
     /// For numbers.
     std::vector<OutputScore> outputs;
+    /// For masks, whose confusion counts pixels at the masks' own size. They go with Confusion::named too.
+    std::vector<OutlineScore> outlines;
 
     /// Rising: each line's character error rate, or each sample's absolute error in one output. Only finite ones.
     std::vector<double> errors(int output = 0) const;

@@ -41,14 +41,14 @@ std::vector<float> weightsFor(int subject, const Question& question, const Plan&
     return weights;
 }
 
-/// A character's logit counts at the steps where it leads. `logits` is [steps, characters].
-std::vector<float> weightsForCharacter(int character, const Tensor& logits, int steps)
+/// The logit of a character or class counts where it leads, among the first so many steps or pixels.
+std::vector<float> weightsWhereLeading(int subject, const Tensor& logits, int steps)
 {
     std::vector<float> weights(logits.values.size());
     const int width = logits.shape.back();
     for (int step = 0; step < steps; ++step) {
         const std::span row = std::span(logits.values).subspan(step * width, width);
-        weights[step * width + character] = row[character] == std::ranges::max(row) ? 1 : 0;
+        weights[step * width + subject] = row[subject] == std::ranges::max(row) ? 1 : 0;
     }
     return weights;
 }
@@ -210,15 +210,18 @@ Explanation explain(const TrainedModel& model, const Batch& batch, const Explana
         return result;
 
     std::vector<float> weights;
-    if (question.task->traits.hasHeadPerStep) {
+    const bool labelsPixels = question.task->takes(LabelKind::Masks);
+    const bool hasPlaces = question.task->traits.hasHeadPerStep || labelsPixels;
+    if (hasPlaces) {
         const Tensor logits = outputOf(model.plan.nodes.back().path);
-        weights = weightsForCharacter(*result.subject, logits, stepsOf(batch, 0, logits.shape));
+        const auto pixels = static_cast<int>(std::ssize(logits.values) / logits.shape.back());
+        weights = weightsWhereLeading(*result.subject, logits, labelsPixels ? pixels : stepsOf(batch, 0, logits.shape));
     } else {
         weights = weightsFor(*result.subject, question, model.plan);
     }
     Attribution attribution = probe.attribute(batch, request.gradCamLayer, weights);
-    if (question.task->traits.hasHeadPerStep) {
-        // A character belongs to a place, which a gradient that is averaged over the line would lose.
+    if (hasPlaces) {
+        // A character or an outline belongs to a place, which a gradient that is averaged over the sample would lose.
         std::vector<float>& outputs = attribution.output.values;
         std::ranges::transform(outputs, attribution.gradient.values, outputs.begin(), std::multiplies());
         std::ranges::fill(attribution.gradient.values, 1.0F);

@@ -3,6 +3,8 @@
 #include "compute/Devices.h"
 #include "core/Error.h"
 #include "data/Inputs.h"
+#include "evaluation/MaskPrediction.h"
+#include "runs/loop/Segmenter.h"
 #include "runs/start/Lineage.h"
 
 #include <algorithm>
@@ -65,9 +67,14 @@ Evaluation Inference::evaluate(const Dataset& dataset, Split split, const Warn& 
 }
 
 void Inference::predict(const std::vector<std::filesystem::path>& inputs,
-                        const std::function<void(const Answer&)>& answer, const Warn& unreadable, const Warn& warn)
+                        const std::function<void(const Answer&)>& answer, const Warn& unreadable, const Warn& warn,
+                        const std::filesystem::path& masks)
 {
     const Experiment& experiment = m_model.experiment;
+    if (experiment.training.task(m_model.plan.output).takes(LabelKind::Masks))
+        return predictMasks(inputs, answer, {.onUnreadable = unreadable, .onWarning = warn}, masks);
+    if (!masks.empty())
+        throw InputError("The model does not label pixels, so there are no masks to write to {}.", masks.string());
     const Vocabulary vocabulary = vocabularyOf(experiment.data);
     std::vector<std::vector<RowId>> ids;
     const auto answerBatch = [&](const std::vector<std::string>& names, const Batch& batch) {
@@ -86,6 +93,40 @@ void Inference::predict(const std::vector<std::filesystem::path>& inputs,
                 .onUnreadable = unreadable,
                 .onIds = [&](const auto& next) { ids = next; },
                 .onWarning = warn});
+}
+
+void Inference::predictMasks(const std::vector<std::filesystem::path>& inputs,
+                             const std::function<void(const Answer&)>& answer, InputHandlers handlers,
+                             const std::filesystem::path& masks)
+{
+    const Experiment& experiment = m_model.experiment;
+    const Segmenter segmenter(m_evaluator, experiment.data, m_model.plan.output, experiment.training.batchSize());
+    std::optional<MaskFolder> folder;
+    if (!masks.empty())
+        folder.emplace(masks, experiment, inputs);
+    handlers.onCase = [&](const InputOrigin& origin, const data::MaskCase& sample) {
+        std::filesystem::path file;
+        try {
+            file = folder ? folder->claim(origin, sample) : file;
+        } catch (const InputError& error) {
+            return handlers.onUnreadable(error.what());
+        }
+        std::vector<PixelClass> classes;
+        const MaskTally tally = segmenter.segment(sample, folder ? &classes : nullptr);
+        const Prediction prediction = tally.prediction();
+        Answer result{
+            .input = origin.name,
+            .label =
+                experiment.training.task(m_model.plan.output).word(prediction, vocabularyOf(experiment.data)).label,
+            .confidence = prediction.confidence,
+            .ids = areasOf(tally, sample, experiment)};
+        if (folder) {
+            folder->write(file, origin, sample, classes);
+            result.ids.insert(result.ids.begin(), {"mask", file.string()});
+        }
+        answer(result);
+    };
+    readInputs(inputs, experiment.data, experiment.model.input, 1, handlers);
 }
 
 } // namespace strata

@@ -20,12 +20,13 @@ struct Evaluation {
 struct Answer {
     /// Its path, then "[3]" for a row of an array or a table.
     std::string input;
-    /// The class or the text; for binary_cross_entropy, the outputs that are on, parted by semicolons.
+    /// The class or the text; for binary_cross_entropy, the outputs that are on, and for masks the classes that were
+    /// found, parted by semicolons.
     std::string label;
     /// In place of a label, for mse on data without classes.
     std::vector<float> numbers;
     std::optional<double> confidence;
-    /// Of a row of a table or a manifest.
+    /// Of a row of a table or a manifest. For masks, the file that was written and each class's area.
     std::vector<RowId> ids;
 };
 
@@ -51,14 +52,19 @@ public:
     /// The same where the data is open already, and its caveats have been told.
     Evaluation evaluate(const Dataset& dataset, Split split, const Warn& warn, std::int64_t mostBatches = INT64_MAX);
 
-    /// Answers in the order of the inputs. `unreadable` hears of each that it has to leave out.
+    /// Answers in the order of the inputs. `unreadable` hears of each that it has to leave out. A model that
+    /// labels every pixel writes its masks into the folder `masks`, unless that is empty.
     void predict(const std::vector<std::filesystem::path>& inputs, const std::function<void(const Answer&)>& answer,
-                 const Warn& unreadable, const Warn& warn = {});
+                 const Warn& unreadable, const Warn& warn = {}, const std::filesystem::path& masks = {});
 
     Parameters& weights() { return m_weights; }
     Evaluator& evaluator() { return m_evaluator; }
 
 private:
+    void predictMasks(const std::vector<std::filesystem::path>& inputs,
+                      const std::function<void(const Answer&)>& answer, InputHandlers handlers,
+                      const std::filesystem::path& masks);
+
     const TrainedModel& m_model;
     std::unique_ptr<Backend> m_backend;
     Parameters m_weights;

@@ -19,7 +19,7 @@ std::string formatPreprocessing(const Data& data)
 {
     const Json scale = writeData(data, Defaults::SpelledOut).value("scale", Json(data.scale.type()));
     Json steps{{"fit", data.settings.text("fit")}, {"scale", scale}};
-    for (const char* key : {"white", "orientation", "direction"}) {
+    for (const char* key : {"white", "orientation", "spacing", "direction"}) {
         if (data.settings.has(key))
             steps[key] = writeValue(data.settings.value(key));
     }
@@ -34,6 +34,9 @@ Metadata metadataOf(const Experiment& experiment, std::int64_t step)
                       {"strata.preprocessing", formatPreprocessing(experiment.data)}};
     if (!experiment.data.classes.empty())
         metadata["strata.classes"] = formatJsonLine(experiment.data.classes);
+    if (!experiment.data.maskValues.empty())
+        metadata["strata.mask_values"] =
+            formatJsonLine(writeData(experiment.data, Defaults::LeftOut).at("mask_values"));
     if (!experiment.data.alphabet.empty())
         metadata["strata.alphabet"] = experiment.data.alphabet;
     if (!experiment.data.features.empty())

@@ -56,6 +56,16 @@ void checkOrientation(const Settings& settings, std::vector<DataProblem>& proble
     }
 }
 
+void checkMasks(const Data& data, std::vector<DataProblem>& problems)
+{
+    if (data.settings.has("spacing") && data.settings.numbers("spacing").size() != 3)
+        problems.push_back({"spacing", "Give three numbers: the millimetres along D, H and W."});
+    if (std::set(data.maskValues.begin(), data.maskValues.end()).size() < data.maskValues.size())
+        problems.push_back({"mask_values", "A value is listed twice."});
+    if (!data.maskColours.empty() && data.maskColours.size() != data.maskValues.size())
+        problems.push_back({"mask_colours", "Give one for each of data.mask_values."});
+}
+
 void checkNames(const Data& data, std::vector<DataProblem>& problems)
 {
     std::set<std::string> classes;
@@ -84,7 +94,7 @@ const Schema& sourceSchema()
         "Source",
         "Where a split's samples come from.",
         {choice("format", "Format",
-                {"auto", "folder", "manifest", "table", "idx", "cifar10", "cifar100", "npy", "npz", "records"},
+                {"auto", "folder", "masks", "manifest", "table", "idx", "cifar10", "cifar100", "npy", "npz", "records"},
                 "Found from the content, unless it is given."),
          unset(choice("split", "Split", {"train", "validation", "test"},
                       "Which one to take from a source that has splits of its own.")),
@@ -93,6 +103,8 @@ const Schema& sourceSchema()
          make(Text, "path_column", "Path column", {}, {},
               "The column that names each file, by name or by number from 1."),
          make(Text, "label_column", "Label column", {}, {}, "The column that holds the class or the text."),
+         make(Text, "mask_column", "Mask column", {}, {}, "The column that names each file's mask."),
+         make(Path, "masks", "Masks", {}, {}, "The folder of masks, which pair with the samples by name."),
          make(Texts, "target_columns", "Target columns", {}, {}, "The columns of numbers to predict."),
          make(Texts, "feature_columns", "Feature columns", {}, {}, "The columns that a table feeds to the network."),
          make(Path, "root", "Root folder", {}, {}, "Where the listed paths start, if not in the manifest's folder."),
@@ -120,7 +132,7 @@ const Schema& sourceSchema()
          make(Path, "index", "Index", {}, {},
               "A CSV file with a row for each sample: labels, folds, groups and so on."),
 
-         unset(choice("synthetic", "Synthetic data", {"text_lines", "blobs"},
+         unset(choice("synthetic", "Synthetic data", {"text_lines", "blobs", "shapes"},
                       "Generated samples that fit the model, in place of a path.")),
          make(Integer, "count", "Samples", std::int64_t{2000}, {.low = 1, .high = 10'000'000},
               "How many samples to generate.")}};
@@ -133,12 +145,29 @@ const Schema& dataSchema()
         "data",
         "Data",
         "How samples reach the network.",
-        {choice("fit", "Fit", {"stretch", "crop", "letterbox", "pad", "mirror"},
-                "How a sample of another size reaches the input. Text lines take pad or mirror."),
+        {choice("fit", "Fit", {"stretch", "crop", "letterbox", "pad", "mirror", "patches"},
+                "How a sample of another size reaches the input. Text lines take pad or mirror. With patches, samples "
+                "with masks keep their size."),
+         integer("patches", "Patches a sample", {}, {.low = 1, .high = 10'000},
+                 "How many patches an epoch takes from each sample. If it is not set, one."),
+         number("foreground", "Foreground share", {}, {.low = 0, .high = 1},
+                "The share of the patches that are centred on a class other than the sample's commonest. If it is not "
+                "set, a third."),
          number("white", "Largest value", {}, positive,
                 "What unit scaling divides arrays and volumes by. If it is not set, the training split decides."),
          make(SettingKind::Text, "orientation", "Orientation", {}, {},
               "Where a volume's i, j and k point, such as RAS; or stored. If it is not set, as in the first volume."),
+         make(SettingKind::Numbers, "spacing", "Spacing", {}, positive,
+              "Millimetres between voxels, as D, H, W, to which volumes are resampled. If it is not set, patches take "
+              "the training split's median."),
+         integer("ignore", "Ignored value", {}, {.low = -firstColour, .high = 2 * firstColour - 1},
+                 "A mask value that counts in no loss or score."),
+         unset(
+             choice("palette", "Palette masks", {"indices", "colours"},
+                    "What a mask with a palette is read as. If it is not set, indices, unless the palettes disagree.")),
+         integer("channel_files", "Files a sample", {}, {.low = 1, .high = 100},
+                 "A sample's channels lie in so many files, which end in _0000, _0001 and so on. If it is not set, the "
+                 "folders show it."),
          unset(choice("direction", "Text direction", {"right_to_left", "left_to_right", "stored"},
                       "Of lines that mix scripts. With stored, texts are typed as they are drawn, from the left.")),
          make(SettingKind::Text, "group", "Group", {}, {},
@@ -220,6 +249,12 @@ const std::vector<Schema>& augmentationCatalogue()
                "The least and the most of the area."),
           make(Numbers, "aspect", "Aspect", std::vector{0.75, 1.33}, positive,
                "The range of the part's change in width to height.")}},
+        {"elastic",
+         "Elastic",
+         "Bends the sample by a smooth random field.",
+         {make(Number, "pixels", "Pixels", 3.0, {.low = 0, .high = 4096}, "The deviation of each knot's move."),
+          make(Integer, "every", "Knots every", std::int64_t{32}, {.low = 4, .high = 4096},
+               "Pixels between the knots of the field.")}},
         {"brightness",
          "Brightness",
          "Adds one random amount to every value.",
@@ -235,8 +270,16 @@ const std::vector<Schema>& augmentationCatalogue()
         {"hue",
          "Hue",
          "Turns the colour wheel.",
-         {make(Number, "delta", "Delta", 0.05, {.low = 0, .high = 0.5},
-               "The largest turn, as a share of the wheel.")}}};
+         {make(Number, "delta", "Delta", 0.05, {.low = 0, .high = 0.5}, "The largest turn, as a share of the wheel.")}},
+        {"gamma",
+         "Gamma",
+         "Raises values to a power, between the sample's darkest and brightest.",
+         {make(Numbers, "range", "Range", std::vector{0.7, 1.5}, positive, "The least and the greatest exponent.")}},
+        {"noise",
+         "Noise",
+         "Adds Gaussian noise of a random strength.",
+         {make(Number, "deviation", "Deviation", 0.1, notNegative,
+               "The largest, as a share of the sample's own deviation.")}}};
     return catalogue;
 }
 
@@ -270,6 +313,17 @@ const Schema& watchSchema()
     return schema;
 }
 
+std::optional<MaskValue> Data::ignoredValue() const
+{
+    return settings.has("ignore") ? std::optional(static_cast<MaskValue>(settings.integer("ignore"))) : std::nullopt;
+}
+
+std::optional<int> Data::ignoredClass() const
+{
+    const auto found = std::ranges::find(maskValues, ignoredValue());
+    return found == maskValues.end() ? std::nullopt : std::optional(static_cast<int>(found - maskValues.begin()));
+}
+
 void forEachPath(Data& data, const std::function<void(std::string&)>& visit)
 {
     for (Source* source : {&data.train, &data.validation, &data.test}) {
@@ -292,6 +346,7 @@ std::vector<DataProblem> dataProblems(const Data& data)
     checkSource(data.test, "test", problems);
     checkPair(data.scale, "scale", "window", problems);
     checkOrientation(data.settings, problems);
+    checkMasks(data, problems);
     for (std::size_t at = 0; at < data.augment.size(); ++at) {
         for (const char* key : {"range", "area", "aspect"})
             checkPair(data.augment[at], fmt::format("augment[{}]", at), key, problems);

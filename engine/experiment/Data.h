@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/MaskValue.h"
 #include "experiment/Feature.h"
 #include "settings/Settings.h"
 
@@ -12,13 +13,13 @@ namespace strata {
 
 /// What a source takes beside `path`: the options of every format, of which data::sourceFormats() gives each its own.
 const Schema& sourceSchema();
-/// fit, white, orientation, direction, group and balance.
+/// fit, white, orientation, spacing, direction, group, balance, and what masks and patches take.
 const Schema& dataSchema();
 /// auto, unit, standardize, per_image, none, mean_std and window.
 const std::vector<Schema>& scaleCatalogue();
 /// auto, standardize, none and mean_std.
 const std::vector<Schema>& targetScaleCatalogue();
-/// shift, flip, quarter_turn, rotate, resized_crop, brightness, contrast, saturation and hue.
+/// shift, flip, quarter_turn, rotate, resized_crop, elastic, brightness, contrast, saturation, hue, gamma and noise.
 const std::vector<Schema>& augmentationCatalogue();
 /// count, index and column.
 const Schema& foldsSchema();
@@ -59,6 +60,10 @@ struct Data {
 
     /// The label order. Empty leaves it to the data.
     std::vector<std::string> classes;
+    /// What each class is in the masks. Empty leaves it to them.
+    std::vector<MaskValue> maskValues;
+    /// The colours that the masks' palette gives those values, for predicted masks to look the same. May be empty.
+    std::vector<MaskValue> maskColours;
     /// For ctc, in UTF-8: class 0 is the blank, and these code points follow. Empty leaves it to the data.
     std::string alphabet;
     /// Whether a line that is wider than the input is squeezed even to be read, as the model takes no other width.
@@ -68,6 +73,16 @@ struct Data {
 
     /// Whether files are read, and splits dealt, as they were for the runs of format 1. See experiment/Migration.h.
     bool hasFormat1Conventions = false;
+
+    bool takesPatches() const { return settings.text("fit") == "patches"; }
+    int channelFiles() const
+    {
+        return settings.has("channel_files") ? static_cast<int>(settings.integer("channel_files")) : 1;
+    }
+    /// The mask value that counts in no loss or score.
+    std::optional<MaskValue> ignoredValue() const;
+    /// The class that has that value for its own, and so never occurs.
+    std::optional<int> ignoredClass() const;
 
     bool operator==(const Data&) const = default;
 };

@@ -84,6 +84,19 @@ std::string readClass(const JsonNode& node)
     return node.json().is_number() ? std::to_string(node.integer()) : node.text();
 }
 
+MaskValue readMaskValue(const JsonNode& node)
+{
+    const std::optional<MaskValue> value = parseMaskValue(readClass(node));
+    if (!value)
+        node.fail(R"(Give a whole number, or a colour such as "#804080".)");
+    return *value;
+}
+
+Json writeMaskValue(MaskValue value)
+{
+    return isColour(value) ? Json(formatMaskValue(value)) : Json(value);
+}
+
 std::string readAlphabet(const JsonNode& node)
 {
     if (!node.json().is_array())
@@ -127,7 +140,10 @@ Data readData(const JsonNode& node)
     Data data;
     data.settings = readSettings(node, dataSchema(),
                                  {"train", "validation", "test", "scale", "target_scale", "squeeze", "augment", "folds",
-                                  "watch", "classes", "alphabet", "features", "conventions", "group"});
+                                  "watch", "classes", "alphabet", "features", "conventions", "group", "ignore",
+                                  "mask_values", "mask_colours"});
+    if (const auto ignore = node.find("ignore"))
+        data.settings.set("ignore", std::int64_t{readMaskValue(*ignore)});
     if (const auto group = node.find("group"); group && group->json() != true)
         data.settings.set("group", group->json() == false ? std::string(noGroups) : group->text());
     if (const auto conventions = node.find("conventions"))
@@ -151,6 +167,8 @@ Data readData(const JsonNode& node)
         data.folds = readSettings(*folds, foldsSchema());
     data.watch = readList(node.find("watch"), [](const JsonNode& part) { return readSettings(part, watchSchema()); });
     data.classes = readList(node.find("classes"), readClass);
+    data.maskValues = readList(node.find("mask_values"), readMaskValue);
+    data.maskColours = readList(node.find("mask_colours"), readMaskValue);
     if (const auto alphabet = node.find("alphabet"))
         data.alphabet = readAlphabet(*alphabet);
     data.features = readList(node.find("features"), readFeature);
@@ -181,6 +199,8 @@ Json writeData(const Data& data, Defaults defaults)
     json.update(writeSettings(data.settings, defaults));
     if (json.value("group", "") == noGroups)
         json["group"] = false;
+    if (const std::optional<MaskValue> ignored = data.ignoredValue())
+        json["ignore"] = writeMaskValue(*ignored);
     if (data.folds)
         json["folds"] = writeSettings(*data.folds, defaults);
     for (const Settings& step : data.augment)
@@ -189,6 +209,10 @@ Json writeData(const Data& data, Defaults defaults)
         json["watch"].push_back(writeSettings(part, defaults));
     if (!data.classes.empty())
         json["classes"] = data.classes;
+    for (const MaskValue value : data.maskValues)
+        json["mask_values"].push_back(writeMaskValue(value));
+    for (const MaskValue colour : data.maskColours)
+        json["mask_colours"].push_back(writeMaskValue(colour));
     if (!data.alphabet.empty())
         json["alphabet"] = data.alphabet;
     for (const Feature& feature : data.features)

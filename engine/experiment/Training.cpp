@@ -57,14 +57,22 @@ Setting lossSetting()
     return choice("loss", "Loss", losses, help + '.');
 }
 
-void addLossProblems(const Training& training, const Shape& output, std::vector<TrainingProblem>& problems)
+void addLossProblems(const Training& training, const Plan& plan, std::vector<TrainingProblem>& problems)
 {
-    const TaskType& task = training.task();
+    const Shape& output = plan.output;
+    const TaskType& task = training.task(output);
     if (!training.settings.numbers("class_weights").empty() && !task.reads("class_weights"))
         problems.push_back({"class_weights", "Class weights need the cross_entropy loss."});
     if (training.settings.number("label_smoothing") > 0 && !task.reads("label_smoothing"))
         problems.push_back({"label_smoothing", "Label smoothing needs one of the two cross-entropy losses."});
-    if (!output.empty())
+    if (task.takes(LabelKind::Masks) && output.size() > 2 &&
+        !std::equal(output.begin(), output.end() - 1, plan.input.begin(), plan.input.end() - 1))
+        problems.push_back(
+            {"loss", fmt::format("{} needs one score for each class, but the model turns {} into {}. To label every "
+                                 "pixel, end it at the input's size, as upsample can. To classify, end it with flatten "
+                                 "or global_avg_pool, and a dense layer.",
+                                 task.traits.loss, formatShape(plan.input), formatShape(output))});
+    else if (!output.empty())
         std::ranges::copy(task.check(output, training.settings), std::back_inserter(problems));
 }
 
@@ -216,7 +224,7 @@ std::vector<TrainingProblem> trainingProblems(const Training& training, const Pl
     if (training.optimizer.type() == "sgd" && training.optimizer.flag("nesterov") && training.optimizerSlots() == 0)
         problems.push_back({"optimizer.nesterov", "Nesterov needs a momentum above 0."});
     addScheduleProblems(training.learningRate, problems);
-    addLossProblems(training, plan.output, problems);
+    addLossProblems(training, plan, problems);
     if (training.takesLogits())
         addActivationProblems(training, plan, problems);
     return problems;

@@ -24,8 +24,10 @@ struct Training {
     /// In the runs of format 1, the loss applied its sigmoid or softmax even after a layer that had done so.
     bool hasFormat1Conventions = false;
 
-    /// The task that the loss stands for.
+    /// The task that the loss stands for by itself, which tells its settings and its activation.
     const TaskType& task() const;
+    /// The task of a model with this output, which tells its labels too.
+    const TaskType& task(const Shape& output) const { return task().forOutput(output); }
     /// Whether the loss applies a sigmoid or softmax, in place of the one that the model may end in.
     bool takesLogits() const { return !task().traits.activation.empty() && !hasFormat1Conventions; }
     int batchSize() const { return static_cast<int>(settings.integer("batch_size")); }

@@ -17,8 +17,8 @@ struct FollowerState {
         : training(experiment.training),
           dataset(std::move(data)),
           backend(openBackend(device, layout.options)),
-          trainer(*backend, analyse(experiment.model), training,
-                  runLength(training, dataset.split(Split::Train).size()), layout.replicas)
+          trainer(*backend, analyse(experiment.model), training, runLength(training, dataset.epochSize()),
+                  layout.replicas)
     {
     }
 

@@ -17,6 +17,7 @@ static std::vector<const TaskType*> makeTypes()
     REGISTER(multiLabel);
     REGISTER(regression);
     REGISTER(transcription);
+    REGISTER(diceSegmentation);
     return types;
 }
 

@@ -1,5 +1,9 @@
 #include "tasks/Loss.h"
 
+#include "core/Text.h"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -16,6 +20,15 @@ double LabelTotals::crossEntropy(double smoothing) const
         loss += surprise(smoothed, smoothed / total);
     }
     return loss / samples;
+}
+
+std::vector<TrainingProblem> classWeightProblems(const Settings& settings, int outputs)
+{
+    const std::vector<double> weights = settings.numbers("class_weights");
+    if (weights.empty() || std::ssize(weights) == outputs)
+        return {};
+    return {{"class_weights", fmt::format("The model has {}, so it takes as many weights, not {}.",
+                                          counted(outputs, "output"), weights.size())}};
 }
 
 double surprise(double weight, double probability)

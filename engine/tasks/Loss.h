@@ -2,6 +2,7 @@
 
 #include "compute/Backend.h"
 #include "core/Batch.h"
+#include "tasks/TaskType.h"
 
 #include <vector>
 
@@ -38,6 +39,9 @@ struct LabelTotals {
     /// The loss per sample of guessing each class or character by how common it is.
     double crossEntropy(double smoothing) const;
 };
+
+/// The problem with `class_weights`, if they are given for another number of outputs.
+std::vector<TrainingProblem> classWeightProblems(const Settings& settings, int outputs);
 
 /// One term of a cross-entropy.
 double surprise(double weight, double probability);

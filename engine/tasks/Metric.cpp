@@ -23,6 +23,10 @@ const std::vector<Metric>& ownMetrics()
          .isShare = true,
          .priority = 3,
          .placeInList = 0},
+        {.name = "dice", .title = "Dice", .direction = higher, .priority = 3, .placeInList = 0},
+        {.name = "iou", .title = "IoU", .direction = higher, .placeInList = 0},
+        {.name = "case_dice", .title = "Dice by case", .direction = higher},
+        {.name = "case_iou", .title = "IoU by case", .direction = higher},
         {.name = "accuracy",
          .title = "Accuracy",
          .direction = higher,
@@ -108,7 +112,7 @@ std::string Metric::phrase() const
     std::string lowered = title;
     std::ranges::transform(title, lowered.begin(), lowerCaseLetter);
     const bool isAcronym = std::ranges::all_of(title, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
-    return isAcronym ? title : lowered;
+    return isAcronym || title.starts_with("Dice") || title.starts_with("IoU") ? title : lowered;
 }
 
 std::string Metric::format(double value) const

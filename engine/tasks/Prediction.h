@@ -23,9 +23,10 @@ struct BatchLogits {
 /// What a task decodes from one sample's logits.
 struct Prediction {
     /// The best class; the outputs that are on, for binary_cross_entropy; the characters, from 1 and in reading
-    /// order, for ctc. Empty for mse.
+    /// order, for ctc; the classes that have any pixel, for masks. Empty for mse.
     std::vector<int> labels;
-    /// Probabilities, or for mse the outputs in the targets' own units. Empty for ctc.
+    /// Probabilities, or for mse the outputs in the targets' own units, or each class's share of the pixels. Empty for
+    /// ctc.
     std::vector<float> outputs;
     /// The probability of `labels`. None for mse.
     std::optional<double> confidence;

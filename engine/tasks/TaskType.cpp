@@ -13,6 +13,11 @@ bool TaskType::reads(std::string_view setting) const
     return std::ranges::find(traits.settings, setting) != traits.settings.end();
 }
 
+const TaskType& TaskType::forOutput(const Shape& /*output*/) const
+{
+    return *this;
+}
+
 std::vector<TrainingProblem> TaskType::check(const Shape& /*output*/, const Settings& /*settings*/) const
 {
     return {};

@@ -25,8 +25,8 @@ struct ScoredSample;
 struct Vocabulary;
 struct WordedPrediction;
 
-/// The form in which data delivers its labels: a class or a text for each sample, or a number for each output.
-enum class LabelKind { Classes, Texts, Numbers };
+/// The form in which data delivers its labels: a class, a text or a mask for each sample, or a number for each output.
+enum class LabelKind { Classes, Texts, Numbers, Masks };
 
 /// What the rest of the program may ask of a task, so that it keeps no lists of losses.
 struct TaskTraits {
@@ -49,6 +49,8 @@ struct TaskTraits {
     bool hasHeadPerStep = false;
     /// Its loss also finds the share of right answers, so that every training step has an accuracy.
     bool countsCorrect = false;
+    /// Its loss over pixels has a Dice term.
+    bool addsDice = false;
     /// A healthy model may stay at the chance loss for this many steps.
     int stepsAtChance = 300;
 };
@@ -74,6 +76,8 @@ public:
     /// Whether the setting is among TaskTraits::settings.
     bool reads(std::string_view setting) const;
 
+    /// Returns the task that this one's loss stands for with such an output. For pixels, cross_entropy is segmentation.
+    virtual const TaskType& forOutput(const Shape& output) const;
     virtual std::vector<TrainingProblem> check(const Shape& output, const Settings& settings) const;
 
     /// Lays the labels out as computeLoss() reads them, and checks them, since a backend indexes by them.

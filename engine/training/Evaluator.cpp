@@ -30,7 +30,7 @@ struct Evaluator::Parts {
     std::vector<Prediction> predict(const Batch& batch, View onDevice)
     {
         const auto rescore = [&](const Batch& relabelled) { return loss.score(relabelled, output(), onDevice); };
-        return training.task().decode({batch, output(), logits}, training.settings, rescore);
+        return task->decode({batch, output(), logits}, training.settings, rescore);
     }
 
     Parameters* weights;
@@ -40,13 +40,16 @@ struct Evaluator::Parts {
     LossFunction loss;
     std::optional<Network> network;
     std::vector<float> logits;
+    const TaskType* task = nullptr;
 };
 
 Evaluator::Evaluator(Parameters& weights, const Model& model, const Training& training, Mode mode)
     : m_parts(
           std::make_unique<Parts>(Parts{&weights, model, training, mode, LossFunction(weights.backend(), training)}))
 {
-    requireSound(training, analyse(model));
+    const Plan plan = analyse(model);
+    requireSound(training, plan);
+    m_parts->task = &training.task(plan.output);
 }
 
 Evaluator::~Evaluator() = default;
@@ -56,11 +59,22 @@ std::vector<Prediction> Evaluator::predict(const Batch& batch)
     return m_parts->predict(batch, m_parts->run(batch, {}));
 }
 
+std::span<const float> Evaluator::logits(const Batch& batch, const std::function<void()>& betweenLayers)
+{
+    m_parts->run(batch, betweenLayers);
+    return m_parts->logits;
+}
+
+const Training& Evaluator::training() const
+{
+    return m_parts->training;
+}
+
 Metrics Evaluator::score(const std::function<const Batch*()>& next, const std::function<void()>& betweenLayers,
                          const OnBatch& onBatch)
 {
     Parts& parts = *m_parts;
-    const std::unique_ptr<Meter> meter = parts.training.task().makeMeter(parts.training.settings);
+    const std::unique_ptr<Meter> meter = parts.task->makeMeter(parts.training.settings);
     while (const Batch* batch = next()) {
         const View onDevice = parts.run(*batch, betweenLayers);
         const std::vector<Prediction> predictions =

@@ -27,6 +27,9 @@ public:
 
     /// The batch may have another shape than the model's input, if the same tensors fit it.
     std::vector<Prediction> predict(const Batch& batch);
+    /// Valid until the next call of any kind.
+    std::span<const float> logits(const Batch& batch, const std::function<void()>& betweenLayers = {});
+    const Training& training() const;
 
     /// Scores batches until `next` returns null. `betweenLayers` may block or throw.
     Metrics score(const std::function<const Batch*()>& next, const std::function<void()>& betweenLayers = {},

@@ -16,21 +16,22 @@ LossFunction::LossFunction(Backend& backend, const Training& training)
 
 const std::vector<SampleScore>& LossFunction::score(const Batch& batch, const Shape& output, View logits, View gradient)
 {
-    const PackedLabels packed = m_task->packLabels(batch, output);
+    const TaskType& task = m_task->forOutput(output);
+    const PackedLabels packed = task.packLabels(batch, output);
     const std::int64_t resultSize = std::int64_t{batch.samples} * sampleScoreSize;
     if (!m_exchange || m_exchange->view().size < resultSize + std::ssize(packed.values))
         m_exchange = m_backend->allocate(resultSize + std::ssize(packed.values));
     const View results = m_exchange->view().slice(0, resultSize);
     const View labels = m_exchange->view().slice(resultSize, std::ssize(packed.values));
     m_backend->upload(packed.values, labels);
-    m_task->computeLoss({.backend = *m_backend,
-                         .output = output,
-                         .smoothing = m_smoothing,
-                         .classWeights = m_classWeights->view(),
-                         .logits = logits,
-                         .labels = labels,
-                         .results = results,
-                         .gradient = gradient});
+    task.computeLoss({.backend = *m_backend,
+                      .output = output,
+                      .smoothing = m_smoothing,
+                      .classWeights = m_classWeights->view(),
+                      .logits = logits,
+                      .labels = labels,
+                      .results = results,
+                      .gradient = gradient});
 
     std::vector<float> downloaded(resultSize);
     m_backend->download(results, downloaded);

@@ -17,6 +17,7 @@ public:
 
 private:
     Backend* m_backend;
+    /// As the loss stands for it. A model that labels every pixel may make it another.
     const TaskType* m_task;
     float m_smoothing;
     std::unique_ptr<Buffer> m_classWeights;

@@ -16,7 +16,8 @@ private slots:
     void eachLossChoosesItsTask()
     {
         const std::vector<std::string>& losses = trainingSchema().find("loss")->choices;
-        QCOMPARE(losses, (std::vector<std::string>{"cross_entropy", "binary_cross_entropy", "mse", "ctc"}));
+        QCOMPARE(losses, (std::vector<std::string>{"cross_entropy", "binary_cross_entropy", "mse", "ctc",
+                                                   "dice_cross_entropy"}));
         for (const std::string& loss : losses) {
             Training training;
             training.settings.set("loss", loss);
@@ -28,10 +29,13 @@ private slots:
 
     void eachTaskMeasuresItsMainMetricAndOnlyKnownOnes()
     {
-        const Batch batch{.samples = 2, .classes = {0, 1}, .targets = {1, 0, 0, 1}, .texts = {{1}, {1}}};
+        const Batch batch{
+            .samples = 2, .classes = {0, 1}, .targets = {1, 0, 0, 1}, .texts = {{1}, {1}}, .masks = {0, 1}};
         const std::vector<float> logits{2, -1, -1, 2};
         for (const TaskType* task : taskCatalogue()) {
-            const Shape output = task->traits.hasHeadPerStep ? Shape{1, 2} : Shape{2};
+            Shape output = task->traits.hasHeadPerStep ? Shape{1, 2} : Shape{2};
+            if (task->takes(LabelKind::Masks))
+                output = {1, 1, 2};
             QVERIFY(task->check(output, Training().settings).empty());
             const std::unique_ptr<Meter> meter = task->makeMeter(Training().settings);
             meter->add({batch, output, logits}, std::vector<SampleScore>{{.loss = 1}, {.loss = 2}});

@@ -58,6 +58,22 @@ cv::Mat laidOnWhite(const cv::Mat& image, const ImageHeader& header)
     return opaque;
 }
 
+/// A mask's values are never blended. Where nothing was painted it is 0, unless its palette says what lies there.
+cv::Mat withoutAlpha(const cv::Mat& mask, const ImageHeader& header)
+{
+    if (mask.channels() % 2 != 0)
+        return mask;
+    std::vector<cv::Mat> planes;
+    cv::split(mask, planes);
+    const cv::Mat alpha = planes.back();
+    planes.pop_back();
+    cv::Mat opaque;
+    cv::merge(planes, opaque);
+    if (header.paletteColours == 0)
+        opaque.setTo(0, alpha == 0);
+    return opaque;
+}
+
 cv::Mat upright(cv::Mat image, int orientation)
 {
     if (orientation > 4)
@@ -105,7 +121,7 @@ try {
         return false;
     if (image.depth() != CV_8U && image.depth() != CV_16U)
         image.convertTo(image, CV_32F);
-    image = laidOnWhite(image, header);
+    image = header.isMask ? withoutAlpha(image, header) : laidOnWhite(image, header);
 
     if (shrink >= 2) {
         const double factor =
@@ -114,6 +130,23 @@ try {
     }
     store(image, sample);
     return true;
+} catch (const cv::Exception&) {
+    return false;
+}
+
+bool strataEncodePng(const Sample& picture, std::string& bytes)
+try {
+    configureOnce();
+    cv::Mat image;
+    cv::Mat(picture.values)
+        .reshape(picture.shape[2], picture.shape[0])
+        .convertTo(image, picture.white > 255 ? CV_16U : CV_8U);
+    if (image.channels() == 3)
+        cv::cvtColor(image, image, cv::COLOR_RGB2BGR);
+    std::vector<uchar> encoded;
+    const bool isDone = cv::imencode(".png", image, encoded);
+    bytes.assign(encoded.begin(), encoded.end());
+    return isDone;
 } catch (const cv::Exception&) {
     return false;
 }

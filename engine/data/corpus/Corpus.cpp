@@ -15,7 +15,8 @@ Corpus::Corpus(const Data& data, const Task& asked)
     : task(asked),
       resolved(data),
       pipeline(data, asked.input),
-      m_cache(std::min(availableMemory() / 8, std::int64_t{4} << 30))
+      m_cache(std::min(availableMemory() / 8, std::int64_t{4} << 30)),
+      m_wholes({.memory = availableMemory() / 4, .disk = std::min(temporarySpace() / 4, maxUnpackedBytes)})
 {
     for (const Split which : allSplits)
         split(which).name = splitName(which);
@@ -54,6 +55,11 @@ bool Corpus::isCostly() const
     return std::ranges::any_of(parts, [](const Part& part) { return part.store->isCostly(); });
 }
 
+std::int64_t Corpus::drawsPerSample() const
+{
+    return pipeline.takesPatches() && resolved.settings.has("patches") ? resolved.settings.integer("patches") : 1;
+}
+
 bool Corpus::isLearnable(std::uint32_t row) const
 {
     const std::vector<int>& text = labelOf(row).characters;
@@ -65,11 +71,26 @@ void Corpus::refresh()
     pipeline = Pipeline(resolved, task.input);
     coding = labelCodingOf(resolved);
     m_cache.clear();
+    m_wholes.clear();
 }
 
-Sample Corpus::read(std::uint32_t row) const
+Sample Corpus::read(std::uint32_t row, MaskFacts* facts) const
 {
-    return storeOf(row).read(rows[row].position, pipeline.enoughSide());
+    const std::uint32_t position = rows[row].position;
+    Sample sample = storeOf(row).read(position, pipeline.enoughSide());
+    // Without an extent it cannot be fitted, and that is the fault to tell.
+    const std::optional<Extent> extent = labelKind == LabelKind::Masks ? extentFor(sample, task.input) : std::nullopt;
+    if (!extent)
+        return sample;
+    Mask mask = masksOf(row).readMask(position);
+    try {
+        MaskFacts found = attachMask(sample, fullSizesOf(sample, *extent), std::move(mask), resolved);
+        if (facts)
+            *facts = std::move(found);
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", masksOf(row).name(position), error.what());
+    }
+    return sample;
 }
 
 LoadedSample Corpus::fit(std::uint32_t row, Sample sample, Pipeline::Room room) const
@@ -89,8 +110,28 @@ try {
     throw InputError("{}: {}", nameOf(row), error.what());
 }
 
-LoadedSample Corpus::load(std::uint32_t row, Pipeline::Room room, StageClock* clock) const
+LoadedSample Corpus::loadPatch(std::uint32_t row, StageClock* clock, Random placing) const
 {
+    std::shared_ptr<const WholeSample> whole = m_wholes.find(row);
+    if (!whole) {
+        Sample sample = read(row);
+        try {
+            whole = m_wholes.offer(row, pipeline.uncut(std::move(sample)).sample);
+        } catch (const InputError& error) {
+            throw InputError("{}: {}", nameOf(row), error.what());
+        }
+    }
+    lap(clock, readingStage);
+    const double share = resolved.settings.has("foreground") ? resolved.settings.number("foreground") : 1.0 / 3;
+    LoadedSample patch = whole->cut(whole->draw(pipeline.extent().sizes, share, placing));
+    lap(clock, fittingStage);
+    return patch;
+}
+
+LoadedSample Corpus::load(std::uint32_t row, Pipeline::Room room, StageClock* clock, Random placing) const
+{
+    if (pipeline.takesPatches())
+        return loadPatch(row, clock, placing);
     const bool isCached = storeOf(row).isCostly();
     const std::uint64_t key = std::uint64_t{row} << 8 | static_cast<std::uint64_t>(room);
     if (std::optional<LoadedSample> kept = isCached ? m_cache.find(key) : std::nullopt) {
@@ -111,8 +152,12 @@ void Corpus::append(Batch& batch, std::uint32_t row, LoadedSample sample, const 
 {
     if (labelKind == LabelKind::Texts && pipeline.readsLines())
         batch.widths.push_back(sample.input.size(Width));
-    pipeline.normalise(pipeline.vary(std::move(sample), augment, random, clock).input, batch.inputs);
-    appendLabel(batch, row);
+    sample = pipeline.vary(std::move(sample), augment, random, clock);
+    pipeline.normalise(sample, batch.inputs);
+    if (sample.target)
+        batch.masks.insert(batch.masks.end(), sample.target->values.begin(), sample.target->values.end());
+    else
+        appendLabel(batch, row);
     ++batch.samples;
     lap(clock, scalingStage);
 }

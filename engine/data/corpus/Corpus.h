@@ -1,11 +1,13 @@
 #pragma once
 
 #include "core/Batch.h"
+#include "data/corpus/MaskReading.h"
 #include "data/corpus/SplitRecord.h"
 #include "data/corpus/Subset.h"
 #include "data/sources/Part.h"
 #include "data/transforms/Cache.h"
 #include "data/transforms/Pipeline.h"
+#include "data/transforms/WholeCache.h"
 
 #include <mutex>
 #include <unordered_set>
@@ -56,6 +58,7 @@ struct Corpus {
     Subset& split(Split which) { return splits.at(static_cast<std::size_t>(which)); }
     const Subset& split(Split which) const { return splits.at(static_cast<std::size_t>(which)); }
     const Store& storeOf(std::uint32_t row) const { return *parts[rows[row].part].store; }
+    const Store& masksOf(std::uint32_t row) const { return *parts[rows[row].part].masks; }
     const Label& labelOf(std::uint32_t row) const { return labels[rows[row].label]; }
     /// Empty unless the row has several numbers.
     std::span<const float> targetsOf(std::uint32_t row) const;
@@ -63,6 +66,8 @@ struct Corpus {
     std::string labelTextOf(std::uint32_t row) const;
     std::vector<std::int64_t> classCounts(const Subset& subset) const;
     bool isCostly() const;
+    /// How many times an epoch draws each training sample.
+    std::int64_t drawsPerSample() const;
     /// False for a text that is too long for the model's input, or has a character that the alphabet lacks. Such a row
     /// is not trained on, but it is scored.
     bool isLearnable(std::uint32_t row) const;
@@ -71,11 +76,11 @@ struct Corpus {
     void refresh();
 
     /// These throw InputError, naming the sample, if it cannot be used.
-    Sample read(std::uint32_t row) const;
+    Sample read(std::uint32_t row, MaskFacts* facts = nullptr) const;
     LoadedSample fit(std::uint32_t row, Sample sample, Pipeline::Room room = Pipeline::Room::Input) const;
-    /// Both of those, through the cache.
-    LoadedSample load(std::uint32_t row, Pipeline::Room room = Pipeline::Room::Input,
-                      StageClock* clock = nullptr) const;
+    /// Both of those, through the cache. Under patches, `placing` draws one as for training.
+    LoadedSample load(std::uint32_t row, Pipeline::Room room = Pipeline::Room::Input, StageClock* clock = nullptr,
+                      Random placing = Random(0, Purpose::Patch)) const;
     /// Adds a loaded sample and its label.
     void append(Batch& batch, std::uint32_t row, LoadedSample sample, const std::vector<Settings>& augment,
                 Random random, StageClock* clock) const;
@@ -85,7 +90,10 @@ struct Corpus {
     bool isNewFault(std::uint32_t row) const;
 
 private:
+    LoadedSample loadPatch(std::uint32_t row, StageClock* clock, Random placing) const;
+
     mutable Cache m_cache;
+    mutable WholeCache m_wholes;
     mutable std::mutex m_faultsMutex;
     mutable std::unordered_set<std::uint32_t> m_faults;
 };

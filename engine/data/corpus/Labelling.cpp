@@ -3,6 +3,7 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "data/corpus/LabelSets.h"
+#include "data/corpus/MaskClasses.h"
 #include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Numbers.h"
@@ -78,6 +79,16 @@ LabelKind kindOfLabels(Corpus& corpus)
     const bool hasTargets =
         std::ranges::any_of(corpus.parts, [](const Part& part) { return part.labels->targetCount > 0; });
     for (const Part& part : corpus.parts) {
+        if (task.type->takes(LabelKind::Masks) && !part.masks) {
+            throw InputError("{}: the model labels every pixel, but this has no masks. To classify whole samples, end "
+                             "the model with flatten or global_avg_pool, and a dense layer.",
+                             part.name);
+        }
+        if (part.masks && !task.type->takes(LabelKind::Masks)) {
+            throw InputError("{}: it has masks, which need a model that labels every pixel, under cross_entropy or "
+                             "dice_cross_entropy.",
+                             part.name);
+        }
         if (hasTargets && (!isElementWise || part.labels->targetCount != outputs)) {
             throw InputError("{}: each sample has {}, but {}.", part.name,
                              counted(std::max<std::int64_t>(part.labels->targetCount, 1), "target"),
@@ -301,8 +312,15 @@ void gatherRows(Corpus& corpus, Remarks& remarks)
     corpus.labelKind = kindOfLabels(corpus);
 }
 
-void resolveLabels(Corpus& corpus, Remarks& remarks)
+void resolveLabels(Corpus& corpus, Remarks& remarks, const Progress& progress)
 {
+    if (corpus.labelKind == LabelKind::Masks) {
+        leaveOutRows(corpus, remarks, "Samples whose mask does not exist", [&](std::uint32_t row) {
+            const std::uint32_t position = corpus.rows[row].position;
+            return corpus.masksOf(row).isMissing(position) ? Fault(corpus.masksOf(row).name(position)) : std::nullopt;
+        });
+        return resolveMaskClasses(corpus, remarks, progress);
+    }
     leaveOutRows(
         corpus, remarks, "Samples whose label is blank, NaN or not of the others' kind", [&](std::uint32_t row) {
             return corpus.labelOf(row).text.empty() && corpus.targetsOf(row).empty() ? Fault("") : std::nullopt;
@@ -315,6 +333,7 @@ void resolveLabels(Corpus& corpus, Remarks& remarks)
     case LabelKind::Classes: resolveClasses(corpus, remarks); break;
     case LabelKind::Texts: resolveTexts(corpus, remarks); break;
     case LabelKind::Numbers: resolveNumbers(corpus, remarks); break;
+    case LabelKind::Masks: break;
     }
 }
 

@@ -15,7 +15,7 @@ std::vector<std::string> writtenLabels(const Part& part);
 void gatherRows(Corpus& corpus, Remarks& remarks);
 
 /// Works out the classes or the alphabet, and takes the rows whose labels cannot be used out of the splits.
-void resolveLabels(Corpus& corpus, Remarks& remarks);
+void resolveLabels(Corpus& corpus, Remarks& remarks, const Progress& progress);
 
 /// Takes rows out of every split, and names them under a heading that starts with `what`.
 void leaveOutRows(Corpus& corpus, Remarks& remarks, std::string_view what,

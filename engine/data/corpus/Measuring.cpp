@@ -5,6 +5,7 @@
 #include "data/corpus/Encoding.h"
 #include "data/formats/Bidi.h"
 #include "data/formats/Unicode.h"
+#include "data/transforms/Orientation.h"
 #include "graph/Plan.h"
 #include "layers/Catalogue.h"
 
@@ -103,7 +104,7 @@ StorageSeen lookAtStorage(const Corpus& corpus, const Progress& progress)
             break;
         report(progress, "Measuring the data", 0);
         try {
-            const Sample sample = corpus.read(row);
+            const Sample sample = corpus.storeOf(row).read(corpus.rows[row].position, corpus.pipeline.enoughSide());
             values += std::ssize(sample.values);
             seen.add(sample);
         } catch (const InputError&) {
@@ -157,8 +158,63 @@ void resolveStorage(Corpus& corpus, const Progress& progress)
     }
 }
 
+/// The median along each axis, as the volumes are turned. It stays unset where they do not say.
+void resolveSpacing(Corpus& corpus, const Progress& progress)
+{
+    constexpr std::int64_t most = 1000;
+    Settings& settings = corpus.resolved.settings;
+    if (settings.has("spacing") || !corpus.pipeline.takesPatches() || corpus.task.input.size() != 4)
+        return;
+    const Subset& train = corpus.split(Split::Train);
+    std::array<std::vector<double>, 3> steps;
+    for (std::int64_t at = 0; at < train.size(); at += ceilDivide(train.size(), most)) {
+        report(progress, "Measuring the data", at, train.size());
+        try {
+            const Geometry geometry = corpus.storeOf(train.rows[at]).geometry(corpus.rows[train.rows[at]].position);
+            const std::array axes = storedAxes(geometry.orientation, corpus.pipeline.orientation());
+            for (std::size_t axis = 0; axis < steps.size() && std::ranges::min(geometry.spacing) > 0; ++axis)
+                steps[axis].push_back(geometry.spacing[axes[axis].axis]);
+        } catch (const InputError&) {
+            continue; // The loader tells of it.
+        }
+    }
+    if (steps.front().empty())
+        return;
+    std::vector<double> medians;
+    for (std::vector<double>& values : steps) {
+        std::ranges::sort(values);
+        medians.push_back((values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2);
+    }
+    settings.set("spacing", medians);
+    corpus.refresh();
+}
+
+/// Of whole samples, where training sees patches, and of as many as can be read in a few seconds.
+ChannelMoments momentsOfWholes(const Corpus& corpus, const Progress& progress)
+{
+    constexpr std::int64_t fewest = 8;
+    std::vector<std::uint32_t> rows = corpus.split(Split::Train).rows;
+    Random(0, Purpose::Order).shuffle(std::span(rows));
+    ChannelMoments moments(corpus.pipeline.extent().channels);
+    std::int64_t values = 0;
+    for (std::int64_t at = 0; at < std::ssize(rows) && (at < fewest || values < mostMeasuredValues); ++at) {
+        report(progress, "Measuring the data", at);
+        try {
+            const WholeSample whole =
+                corpus.pipeline.uncut(corpus.storeOf(rows[at]).read(corpus.rows[rows[at]].position, 0)).sample;
+            for (Box slice{.sizes = {1, whole.sizes()[Height], whole.sizes()[Width]}};
+                 slice.start[Depth] < whole.sizes()[Depth]; ++slice.start[Depth])
+                moments.add(corpus.pipeline.vary(whole.cut(slice)).input.values);
+            values += Extent{whole.sizes()}.cells();
+        } catch (const InputError&) {
+            continue; // The loader tells of it.
+        }
+    }
+    return moments;
+}
+
 /// Over the whole training split, or evenly over as much of it as can be read in a few seconds.
-Settings measuredScale(const Corpus& corpus, const Progress& progress)
+ChannelMoments momentsOfInputs(const Corpus& corpus, const Progress& progress)
 {
     const Subset& train = corpus.split(Split::Train);
     const Extent& extent = corpus.pipeline.extent();
@@ -174,6 +230,13 @@ Settings measuredScale(const Corpus& corpus, const Progress& progress)
             continue; // The loader tells of it.
         }
     }
+    return moments;
+}
+
+Settings measuredScale(const Corpus& corpus, const Progress& progress)
+{
+    const ChannelMoments moments =
+        (corpus.pipeline.takesPatches() ? momentsOfWholes : momentsOfInputs)(corpus, progress);
     if (moments.isEmpty())
         throw InputError("Too few training samples can be read to measure their mean and deviation.");
     return moments.asScale(scaleCatalogue());
@@ -289,6 +352,7 @@ void measureTrainingSplit(Corpus& corpus, const Model& model, Remarks& remarks, 
     if (corpus.labelKind == LabelKind::Texts)
         resolveLines(corpus, model);
     corpus.refresh();
+    resolveSpacing(corpus, progress);
 
     if (data.scale.type() == "standardize") {
         data.scale = withPlainIndicators(measuredScale(corpus, progress), data.features);

@@ -15,8 +15,13 @@ template <typename Number>
 std::vector<Number> readItem(const Array& array, std::int64_t item)
 {
     std::vector<Number> values(elementCount(array.shape));
-    const std::string stored = array.bytes.read(array.offset + item * array.stride, values.size() * array.type.size);
-    decodeNumbers(stored.data(), array.type, std::span(values));
+    // In pieces, so that a large scan is not in memory once more.
+    constexpr std::size_t piece = 1 << 20;
+    for (std::size_t first = 0; first < values.size(); first += piece) {
+        const std::span part = std::span(values).subspan(first, std::min(piece, values.size() - first));
+        const std::int64_t start = array.offset + item * array.stride + first * array.type.size;
+        decodeNumbers(array.bytes.read(start, part.size() * array.type.size).data(), array.type, part);
+    }
     return values;
 }
 
@@ -85,20 +90,22 @@ Array Array::asOneItem() const
     return whole;
 }
 
-Sample channelsLast(const Sample& sample)
+Sample channelsLast(Sample sample)
 {
     if (sample.shape.size() < 2)
         return sample;
-    Sample moved = sample;
-    std::ranges::rotate(moved.shape, moved.shape.begin() + 1);
-    moved.endsInChannels = true;
     const std::size_t channels = sample.shape.front();
-    const std::size_t cells = sample.values.size() / channels;
+    std::ranges::rotate(sample.shape, sample.shape.begin() + 1);
+    sample.endsInChannels = true;
+    if (channels == 1)
+        return sample;
+    const std::vector<float> planes = sample.values;
+    const std::size_t cells = planes.size() / channels;
     for (std::size_t channel = 0; channel < channels; ++channel) {
         for (std::size_t cell = 0; cell < cells; ++cell)
-            moved.values[cell * channels + channel] = sample.values[channel * cells + cell];
+            sample.values[cell * channels + channel] = planes[channel * cells + cell];
     }
-    return moved;
+    return sample;
 }
 
 } // namespace strata::data

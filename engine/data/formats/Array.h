@@ -35,6 +35,6 @@ struct Array {
 Shape checkedShape(std::span<const std::int64_t> sizes, const std::string& name);
 
 /// Moves the first axis to the end.
-Sample channelsLast(const Sample& sample);
+Sample channelsLast(Sample sample);
 
 } // namespace strata::data

@@ -92,10 +92,15 @@ std::int64_t roomInMemory(std::int64_t expected)
 }
 
 /// Not under /tmp unless TMPDIR says so: that is often memory itself.
-int openTemporaryFile(const std::string& name)
+const char* temporaryFolder()
 {
     const char* chosen = std::getenv("TMPDIR");
-    std::string path = fmt::format("{}/strata-XXXXXX", chosen && *chosen ? chosen : "/var/tmp");
+    return chosen && *chosen ? chosen : "/var/tmp";
+}
+
+int openTemporaryFile(const std::string& name)
+{
+    std::string path = fmt::format("{}/strata-XXXXXX", temporaryFolder());
     const int descriptor = mkostemp(path.data(), O_CLOEXEC);
     if (descriptor < 0)
         throw InputError("{}: it cannot be unpacked to {}: {}. Set TMPDIR.", name, path, lastError());
@@ -231,6 +236,13 @@ std::string Bytes::peek(std::int64_t offset, std::int64_t size) const
         ::pread(m_storage->directDescriptor, pages.data(), length, m_offset + offset - within) < within + size)
         return read(offset, size);
     return {pages.data() + within, static_cast<std::size_t>(size)};
+}
+
+std::int64_t temporarySpace()
+{
+    std::error_code error;
+    const fs::space_info space = fs::space(temporaryFolder(), error);
+    return error ? 0 : static_cast<std::int64_t>(space.available);
 }
 
 std::string headOf(const fs::path& file, int size)

@@ -49,6 +49,9 @@ private:
     std::string m_name;
 };
 
+/// The free bytes where Bytes::unpack() keeps its temporary files.
+std::int64_t temporarySpace();
+
 /// Up to `size` bytes from the start of a file, inflated if it is gzip.
 std::string headOf(const std::filesystem::path& file, int size);
 

@@ -14,6 +14,9 @@ constexpr const char* codecsModule = "codecs";
 STRATA_MODULE_EXPORT bool strataDecodeImage(std::string_view bytes, const ImageHeader& header, int shrink,
                                             Sample& sample);
 
+/// Encodes a picture as PNG, in 16 bits if its white is above 255. False if that fails.
+STRATA_MODULE_EXPORT bool strataEncodePng(const Sample& picture, std::string& bytes);
+
 /// How a line of text is drawn. Sizes are in pixels, and grey levels from 0 to 255.
 struct LineStyle {
     int height = 32;

@@ -6,6 +6,7 @@
 #include "data/formats/Array.h"
 #include "data/formats/Codecs.h"
 #include "data/formats/Limits.h"
+#include "data/formats/Palette.h"
 #include "data/formats/TiffStack.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@
 namespace strata::data {
 namespace {
 
-Sample decodeImage(std::string& bytes, const ImageHeader& header, int enoughSide, const std::string& name)
+Sample decodeImage(std::string& bytes, ImageHeader header, const ReadOptions& options, const std::string& name)
 {
     if (std::max(header.width, header.height) > maxImageSide || header.width * header.height > maxImagePixels) {
         throw InputError("{}: an image of {}×{} is past the limit of {} pixels, and {} on a side.", name, header.width,
@@ -21,13 +22,21 @@ Sample decodeImage(std::string& bytes, const ImageHeader& header, int enoughSide
     }
     if (header.isTruncated)
         throw InputError("{}: the image is truncated.", name);
+    header.isMask = options.isMask;
+    std::vector<MaskValue> palette = options.isMask ? takePalette(bytes, header) : std::vector<MaskValue>();
     bytes.erase(header.profile.first, header.profile.second);
 
     static auto* const decode = moduleFunction<decltype(strataDecodeImage)>(codecsModule, "strataDecodeImage");
-    const std::int64_t shrink = enoughSide > 0 ? std::min(header.width, header.height) / enoughSide : 1;
+    const std::int64_t shrink = options.enoughSide > 0 ? std::min(header.width, header.height) / options.enoughSide : 1;
     Sample sample;
     if (header.width == 0 || header.height == 0 || !decode(bytes, header, static_cast<int>(shrink), sample))
         throw InputError("{}: the image is damaged, or of a kind that cannot be decoded.", name);
+    sample.palette = std::move(palette);
+    if (shrink >= 2) {
+        sample.fullSize = {static_cast<int>(header.height), static_cast<int>(header.width)};
+        if (header.orientation > 4) // It was stored on its side.
+            std::ranges::reverse(sample.fullSize);
+    }
     return sample;
 }
 
@@ -61,13 +70,13 @@ void placePage(const Sample& page, std::int64_t number, const TiffStack& stack, 
     }
 }
 
-Sample decodeTiff(std::string& bytes, int enoughSide, const std::string& name)
+Sample decodeTiff(std::string& bytes, const ReadOptions& options, const std::string& name)
 {
     const std::vector<TiffDirectory> pages = pagesOf(bytes, name);
     const TiffStack stack = tiffStackOf(tiffDescription(bytes), pages, name);
     const auto decodePage = [&](const TiffDirectory& page) {
         startTiffAt(bytes, page);
-        return decodeImage(bytes, readImageHeader(bytes).value_or(ImageHeader{}), enoughSide, name);
+        return decodeImage(bytes, readImageHeader(bytes).value_or(ImageHeader{}), options, name);
     };
     Sample first = decodePage(pages.front());
     if (pages.size() == 1)
@@ -76,7 +85,11 @@ Sample decodeTiff(std::string& bytes, int enoughSide, const std::string& name)
     std::vector<std::int64_t> sizes{first.shape[0], first.shape[1], first.shape[2] * stack.channels};
     if (stack.slices > 1)
         sizes.insert(sizes.begin(), stack.slices);
-    Sample whole{.shape = checkedShape(sizes, name), .white = first.white, .endsInChannels = true};
+    Sample whole{.shape = checkedShape(sizes, name),
+                 .white = first.white,
+                 .endsInChannels = true,
+                 .fullSize = first.fullSize,
+                 .palette = first.palette};
     placePage(first, 0, stack, whole.values);
     for (std::int64_t at = 1; at < std::ssize(pages); ++at) {
         const Sample page = decodePage(pages[at]);
@@ -101,9 +114,9 @@ Sample readImage(const std::filesystem::path& path, const ReadOptions& options)
     std::string bytes = file.read(0, file.size());
     ImageHeader header = readImageHeader(bytes).value_or(ImageHeader{});
     if (header.format == ImageFormat::Tiff && !options.hasFormat1Conventions)
-        return decodeTiff(bytes, options.enoughSide, name);
+        return decodeTiff(bytes, options, name);
     header.isDeepGreyTiffWithExtra = false;
-    return decodeImage(bytes, header, options.enoughSide, name);
+    return decodeImage(bytes, header, options, name);
 }
 
 } // namespace strata::data

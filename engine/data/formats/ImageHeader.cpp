@@ -35,9 +35,11 @@ enum TiffTag {
     Width = 256,
     Height = 257,
     BitsPerSample = 258,
+    Photometric = 262,
     ImageDescription = 270,
     Orientation = 274,
     SamplesPerPixel = 277,
+    ColourMap = 320,
     ExtraSamples = 338
 };
 
@@ -109,6 +111,14 @@ void readTiff(std::string_view bytes, ImageHeader& header)
     header.isPremultiplied = tags[ExtraSamples] == 1;
     header.isGreyTiffWithAlpha = tags[SamplesPerPixel] == 2 && tags[ExtraSamples] != 0;
     header.isDeepGreyTiffWithExtra = tags[SamplesPerPixel] == 2 && tags[BitsPerSample] == 16;
+    constexpr int indexed = 3;
+    const TiffFields fields(bytes);
+    // It has three numbers for each colour.
+    if (const std::string_view map = fields.textAt(fields.firstDirectory(), ColourMap);
+        tags[Photometric] == indexed && !map.empty()) {
+        header.paletteOffset = map.data() - bytes.data();
+        header.paletteColours = std::ssize(map) / 3;
+    }
 }
 
 void readPng(const Fields& fields, ImageHeader& header)
@@ -123,6 +133,10 @@ void readPng(const Fields& fields, ImageHeader& header)
         header.isTruncated = type != "IEND";
         if (type == "iCCP")
             header.profile = {chunk, fields.at(chunk, 4) + 12};
+        if (type == "PLTE" && fields.at(25, 1) == 3) {
+            header.paletteOffset = chunk + 8;
+            header.paletteColours = fields.at(chunk, 4) / 3;
+        }
         if (type == "eXIf")
             header.orientation = orientationIn(fields.part(chunk + 8, fields.at(chunk, 4)));
         if (type == "tRNS" && isGrey && bits >= 1)
@@ -164,6 +178,10 @@ void readBmp(const Fields& fields, ImageHeader& header)
     const auto unsign = [](std::int64_t size) { return std::abs(std::int64_t{static_cast<std::int32_t>(size)}); };
     header.width = isOldest ? fields.at(18, 2) : unsign(fields.at(18, 4));
     header.height = isOldest ? fields.at(20, 2) : unsign(fields.at(22, 4));
+    if (const std::int64_t bits = fields.at(28, 2); !isOldest && bits <= 8) {
+        header.paletteOffset = 14 + fields.at(14, 4);
+        header.paletteColours = fields.at(46, 4) > 0 ? fields.at(46, 4) : 1 << bits;
+    }
     const bool isCompressed = isOldest || fields.at(30, 4) == 1 || fields.at(30, 4) == 2;
     const std::int64_t rowBytes = std::max<std::int64_t>(header.width * fields.at(28, 2) / 8, 1);
     header.isTruncated = !isCompressed && (fields.size() - fields.at(10, 4)) / rowBytes < header.height;

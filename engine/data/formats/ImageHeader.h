@@ -30,6 +30,11 @@ struct ImageHeader {
     bool isGreyTiffWithAlpha = false;
     /// OpenCV cuts a 16-bit grey TIFF to 8 bits if it has a second channel, be that alpha or not.
     bool isDeepGreyTiffWithExtra = false;
+    /// Where the palette starts, and how many colours it has. 0 without one.
+    std::int64_t paletteOffset = 0;
+    std::int64_t paletteColours = 0;
+    /// See ReadOptions::isMask.
+    bool isMask = false;
 };
 
 std::optional<ImageFormat> imageFormatOf(std::string_view head);

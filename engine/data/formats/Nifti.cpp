@@ -74,47 +74,131 @@ std::string orientationOf(const nifti_dmat44& toWorld)
     return {ends[i - NIFTI_L2R], ends[j - NIFTI_L2R], ends[k - NIFTI_L2R]};
 }
 
+std::array<double, 3> centreOf(const nifti_image& image, const nifti_dmat44& toWorld, double millimetres)
+{
+    const auto middle = [](std::int64_t size) { return static_cast<double>(std::max<std::int64_t>(size, 1) - 1) / 2; };
+    std::array<double, 3> centre{};
+    for (int row = 0; row < 3; ++row) {
+        const double* step = toWorld.m[row];
+        centre.at(row) = millimetres * (step[0] * middle(image.nx) + step[1] * middle(image.ny) +
+                                        step[2] * middle(image.nz) + step[3]);
+    }
+    return centre;
+}
+
 Geometry geometryOf(const nifti_image& image)
 {
     Geometry geometry{.spacing = {image.dz, image.dy, image.dx}};
     const double small = image.xyz_units == NIFTI_UNITS_MICRON ? 0.001 : 1;
+    const double millimetres = image.xyz_units == NIFTI_UNITS_METER ? 1000 : small;
     for (double& step : geometry.spacing)
-        step = std::abs(step) * (image.xyz_units == NIFTI_UNITS_METER ? 1000 : small);
-    if (image.sform_code > 0)
-        geometry.orientation = orientationOf(image.sto_xyz);
-    if (geometry.orientation.empty() && image.qform_code > 0)
-        geometry.orientation = orientationOf(image.qto_xyz);
+        step = std::abs(step) * millimetres;
+    const bool hasSform = image.sform_code > 0 && !orientationOf(image.sto_xyz).empty();
+    const nifti_dmat44& toWorld = hasSform ? image.sto_xyz : image.qto_xyz;
+    if (hasSform || image.qform_code > 0)
+        geometry.orientation = orientationOf(toWorld);
+    if (!geometry.orientation.empty())
+        geometry.centre = centreOf(image, toWorld, millimetres);
     return geometry;
 }
 
-template <typename Header>
-Sample readVolume(const std::filesystem::path& file, std::string_view head, int version,
-                  nifti_image* (*interpret)(Header, const char*))
+/// Calls `use(header, isSwapped)` with the header of either version, in this machine's byte order.
+template <typename Use>
+auto withHeader(std::string_view head, Use use)
 {
-    using enum std::endian;
-    Header header{};
-    head.copy(reinterpret_cast<char*>(&header), sizeof header);
-    const bool isSwapped = header.sizeof_hdr != static_cast<int>(sizeof header);
-    if (isSwapped)
-        swap_nifti_header(&header, version);
+    const auto parse = [&](auto header, int version) {
+        head.copy(reinterpret_cast<char*>(&header), sizeof header);
+        const bool isSwapped = header.sizeof_hdr != static_cast<int>(sizeof header);
+        if (isSwapped)
+            swap_nifti_header(&header, version);
+        return use(header, isSwapped);
+    };
+    return niftiVersion(head) == 1 ? parse(nifti_1_header{}, 1) : parse(nifti_2_header{}, 2);
+}
 
-    // These come first, as the library tells of their faults only by printing.
+nifti_image* interpreted(const nifti_1_header& header)
+{
+    return nifti_convert_n1hdr2nim(header, nullptr);
+}
+
+nifti_image* interpreted(const nifti_2_header& header)
+{
+    return nifti_convert_n2hdr2nim(header, nullptr);
+}
+
+/// What a sound header says.
+struct NiftiLayout {
+    NumberType type;
+    Shape shape;
+    std::int64_t offset;
+    NiftiImage image;
+};
+
+NiftiLayout layoutOfNifti(const std::filesystem::path& file)
+{
+    const std::string head = headOf(file, niftiHeadBytes);
     const std::string name = file.string();
-    const NumberType type = voxelType(header.datatype, (native == little) == isSwapped ? big : little, name);
-    const Shape shape = storedShape(header, name);
-    constexpr double mostExtensionBytes = 1 << 28;
-    const auto start = static_cast<double>(header.vox_offset);
-    if (std::isnan(start) || start < 0 || start > mostExtensionBytes)
-        throw InputError("{}: the NIfTI header is damaged: its voxels start at byte {}.", name, start);
-    const NiftiImage image(interpret(header, nullptr), nifti_image_free);
-    if (!image)
-        throw InputError("{}: the NIfTI header is damaged.", name);
+    if (niftiVersion(head) == 0)
+        throw InputError("{}: this is not a NIfTI volume.", name);
+    return withHeader(head, [&](const auto& header, bool isSwapped) {
+        using enum std::endian;
+        // These come first, as the library tells of their faults only by printing.
+        const NumberType type = voxelType(header.datatype, (native == little) == isSwapped ? big : little, name);
+        const Shape shape = storedShape(header, name);
+        constexpr double mostExtensionBytes = 1 << 28;
+        const auto start = static_cast<double>(header.vox_offset);
+        if (std::isnan(start) || start < 0 || start > mostExtensionBytes)
+            throw InputError("{}: the NIfTI header is damaged: its voxels start at byte {}.", name, start);
+        NiftiImage image(interpreted(header), nifti_image_free);
+        if (!image)
+            throw InputError("{}: the NIfTI header is damaged.", name);
+        const auto offset = std::max<std::int64_t>(static_cast<std::int64_t>(start), sizeof header + 4);
+        return NiftiLayout{type, shape, offset, std::move(image)};
+    });
+}
 
-    const auto offset = std::max<std::int64_t>(static_cast<std::int64_t>(start), sizeof header + 4);
+template <typename Header>
+std::string asLabelHeader(Header header, int voxelBytes)
+{
+    constexpr int extensionFlags = 4;
+    header.dim[0] = header.dim[0] > 3 ? 3 : header.dim[0];
+    std::fill(header.dim + header.dim[0] + 1, std::end(header.dim), 1);
+    header.datatype = voxelBytes == 1 ? DT_UINT8 : voxelBytes == 2 ? DT_INT16 : DT_INT32;
+    header.bitpix = static_cast<std::int16_t>(8 * voxelBytes);
+    header.vox_offset = sizeof header + extensionFlags;
+    header.scl_slope = 1;
+    header.scl_inter = header.cal_min = header.cal_max = 0;
+    header.intent_code = NIFTI_INTENT_NONE;
+    const auto erase = [](auto&... texts) { (std::ranges::fill(texts, '\0'), ...); };
+    erase(header.descrip, header.aux_file, header.intent_name);
+    if constexpr (std::is_same_v<Header, nifti_1_header>)
+        erase(header.db_name);
+    return std::string(reinterpret_cast<const char*>(&header), sizeof header).append(extensionFlags, '\0');
+}
+
+template <typename Header>
+std::string freshLabelHeader(Header* made, int voxelBytes)
+{
+    const std::unique_ptr<Header, void (*)(void*)> header(made, std::free);
+    if (!header)
+        throw std::bad_alloc();
+    return asLabelHeader(*header, voxelBytes);
+}
+
+} // namespace
+
+bool isNifti(std::string_view head)
+{
+    return niftiVersion(head) != 0;
+}
+
+Sample readNifti(const std::filesystem::path& file)
+{
+    const auto [type, shape, offset, image] = layoutOfNifti(file);
     const std::int64_t end = offset + elementCount(shape) * type.size;
     const Bytes bytes = Bytes::open(file, {}, 2 * end);
     if (bytes.size() < end)
-        throw InputError("{}: the volume is truncated. It has {} of {} bytes.", name, bytes.size(), end);
+        throw InputError("{}: the volume is truncated. It has {} of {} bytes.", file.string(), bytes.size(), end);
     Sample sample = channelsLast(Array{.bytes = bytes, .type = type, .shape = shape, .offset = offset}.sample(0));
     sample.kind = Sample::Kind::Scan;
     sample.geometry = geometryOf(*image);
@@ -127,21 +211,19 @@ Sample readVolume(const std::filesystem::path& file, std::string_view head, int 
     return sample;
 }
 
-} // namespace
-
-bool isNifti(std::string_view head)
+Geometry readNiftiGeometry(const std::filesystem::path& file)
 {
-    return niftiVersion(head) != 0;
+    return geometryOf(*layoutOfNifti(file).image);
 }
 
-Sample readNifti(const std::filesystem::path& file)
+std::string niftiLabelHeader(std::string_view head, const std::array<int, 3>& sizes, int voxelBytes)
 {
-    const std::string head = headOf(file, niftiHeadBytes);
-    switch (niftiVersion(head)) {
-    case 1: return readVolume(file, head, 1, nifti_convert_n1hdr2nim);
-    case 2: return readVolume(file, head, 2, nifti_convert_n2hdr2nim);
-    default: throw InputError("{}: this is not a NIfTI volume.", file.string());
-    }
+    if (isNifti(head))
+        return withHeader(head, [&](const auto& header, bool) { return asLabelHeader(header, voxelBytes); });
+    const std::array<std::int64_t, 8> axes{3, sizes[2], sizes[1], sizes[0], 1, 1, 1, 1};
+    return std::ranges::max(sizes) <= INT16_MAX
+               ? freshLabelHeader(nifti_make_new_n1_header(axes.data(), DT_UINT8), voxelBytes)
+               : freshLabelHeader(nifti_make_new_n2_header(axes.data(), DT_UINT8), voxelBytes);
 }
 
 } // namespace strata::data

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/MaskValue.h"
 #include "core/Shape.h"
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,8 @@ struct Geometry {
     std::string orientation;
     /// Millimetres between voxels, as [D, H, W]. 0 where the file does not say.
     std::array<double, 3> spacing{};
+    /// The middle of the whole volume as it is stored, in the millimetres of the scanner's RAS space.
+    std::optional<std::array<double, 3>> centre;
 };
 
 /// One sample with its values as they are stored.
@@ -37,6 +41,10 @@ struct Sample {
     Geometry geometry;
     /// A class number for each cell, in the order of `values`. Empty unless the label is a mask.
     std::vector<float> mask;
+    /// The height and width of a picture that was decoded smaller, which are also those of its mask. Otherwise 0.
+    std::array<int, 2> fullSize{};
+    /// Of a picture that was read as a mask: the colours that its values are indices of. Empty without a palette.
+    std::vector<MaskValue> palette;
 };
 
 } // namespace strata::data

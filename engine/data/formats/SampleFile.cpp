@@ -71,7 +71,8 @@ const std::vector<SampleFormat>& sampleFormats()
          .endings = {".nii", ".nii.gz"},
          .recognises = [](const fs::path& /*path*/, std::string_view head) { return isNifti(head); },
          .read = [](const fs::path& path, const ReadOptions& /*options*/) { return readNifti(path); },
-         .mayBeGzipped = true},
+         .mayBeGzipped = true,
+         .readGeometry = readNiftiGeometry},
         {".npy", {".npy"}, [](const fs::path& /*path*/, std::string_view head) { return isNpy(head); }, readNpySample}};
     return formats;
 }
@@ -93,6 +94,14 @@ bool hasSampleEnding(std::string_view name)
     });
 }
 
+std::string withoutEnding(const fs::path& path)
+{
+    fs::path rest = path;
+    if (lowerAscii(rest.extension().native()) == ".gz")
+        rest.replace_extension();
+    return rest.replace_extension();
+}
+
 bool isSampleFile(const fs::path& path, std::string_view head)
 {
     return findSampleFormat(path, head) != nullptr;
@@ -101,6 +110,12 @@ bool isSampleFile(const fs::path& path, std::string_view head)
 Sample readSampleFile(const fs::path& path, const ReadOptions& options)
 {
     return sampleFormatOf(path).read(path, options);
+}
+
+Geometry readSampleGeometry(const fs::path& path)
+{
+    const SampleFormat& format = sampleFormatOf(path);
+    return format.readGeometry ? format.readGeometry(path) : Geometry();
 }
 
 } // namespace strata::data

@@ -16,6 +16,8 @@ struct ReadOptions {
     int enoughSide = 0;
     /// See Data::hasFormat1Conventions.
     bool hasFormat1Conventions = false;
+    /// A palette's indices are kept, and what is transparent is 0.
+    bool isMask = false;
 };
 
 struct SampleFormat {
@@ -29,6 +31,8 @@ struct SampleFormat {
     Sample (*read)(const std::filesystem::path& path, const ReadOptions& options) = nullptr;
     /// Whether its reader inflates a gzip file.
     bool mayBeGzipped = false;
+    /// Reads only the header. Null for a format that has no geometry.
+    Geometry (*readGeometry)(const std::filesystem::path& path) = nullptr;
 };
 
 const std::vector<SampleFormat>& sampleFormats();
@@ -37,10 +41,14 @@ const std::vector<SampleFormat>& sampleFormats();
 std::string sampleFormatTitles();
 
 bool hasSampleEnding(std::string_view name);
+/// "scans/7" for "scans/7.nii.gz".
+std::string withoutEnding(const std::filesystem::path& path);
 /// Whether any format recognises it.
 bool isSampleFile(const std::filesystem::path& path, std::string_view head);
 
 /// Reads one sample in the format that its content shows. Throws InputError, naming the path.
 Sample readSampleFile(const std::filesystem::path& path, const ReadOptions& options = {});
+/// The same for its geometry alone, which is far quicker.
+Geometry readSampleGeometry(const std::filesystem::path& path);
 
 } // namespace strata::data

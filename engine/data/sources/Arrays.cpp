@@ -96,19 +96,22 @@ std::optional<fs::path> labelsFile(const fs::path& file, const Request& request)
 {
     if (!request.needsLabels)
         return std::nullopt;
-    if (request.options.has("labels"))
-        return request.resolve(request.options.text("labels"));
+    for (const char* key : {"labels", "masks"}) {
+        if (request.options.has(key))
+            return request.resolve(request.options.text(key));
+    }
 
     const std::string name = file.filename().string();
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 9> swaps{{{"images", "labels"},
-                                                                                  {"image", "label"},
-                                                                                  {"data", "labels"},
-                                                                                  {"features", "labels"},
-                                                                                  {"x_", "y_"},
-                                                                                  {"X_", "y_"},
-                                                                                  {"x.", "y."},
-                                                                                  {"X.", "y."},
-                                                                                  {"X", "Y"}}};
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 10> swaps{{{"images", "labels"},
+                                                                                   {"images", "masks"},
+                                                                                   {"image", "label"},
+                                                                                   {"data", "labels"},
+                                                                                   {"features", "labels"},
+                                                                                   {"x_", "y_"},
+                                                                                   {"X_", "y_"},
+                                                                                   {"x.", "y."},
+                                                                                   {"X.", "y."},
+                                                                                   {"X", "Y"}}};
     for (const auto& [from, to] : swaps) {
         if (name.find(from) == std::string::npos)
             continue;
@@ -160,7 +163,7 @@ std::optional<Part> readNpzSplit(const Npz& npz, const fs::path& file, std::opti
         return request.options.has(key) ? request.options.text(key) : findArray(npz, split, words);
     };
     const auto x = choose("x", {"x", "images", "data", "features", "arr_0"});
-    const auto y = choose("y", {"y", "labels", "label", "targets", "target", "arr_1"});
+    const auto y = choose("y", {"y", "labels", "label", "targets", "target", "arr_1", "masks", "mask"});
     if (!x)
         return std::nullopt;
     if (!y && request.needsLabels) {
@@ -184,9 +187,13 @@ Part readArrays(std::string format, const Array& samples, const std::optional<Ar
         throw InputError("{} holds {}, but {} holds {}.", name, counted(samples.count, "sample"), labels->bytes.name(),
                          counted(labels->count, "label"));
     }
-    return Part::whole(std::move(format), name,
-                       std::make_shared<ArrayStore>(samples, request.options.flag("channels_first")),
-                       labels ? labelsIn(*labels, request) : Labels{});
+    const bool areMasks = labels && request.wantsMasks() && labels->shape.size() > 1;
+    Part part = Part::whole(std::move(format), name,
+                            std::make_shared<ArrayStore>(samples, request.options.flag("channels_first")),
+                            labels && !areMasks ? labelsIn(*labels, request) : Labels{});
+    if (areMasks)
+        part.masks = std::make_shared<ArrayStore>(*labels, false);
+    return part;
 }
 
 Part readIdx(const fs::path& file, const Request& request)

@@ -75,9 +75,10 @@ bool holdsClasses(const Listing& listing, const Request& request)
     const bool hasMasks = std::ranges::any_of(listing.folders, isMaskFolder);
     throw InputError(R"({}: its subfolders ({}) are {}, not classes, so nothing gives each sample's label. Name a )"
                      R"(folder with a subfolder for each class, or a manifest of files and labels. If these are the )"
-                     R"(classes after all, list them in data.classes.)",
+                     R"(classes after all, list them in data.classes.{})",
                      folder.string(), someOf(listing.folders),
-                     hasMasks ? "images and their masks or annotations" : "splits or plain folders of samples");
+                     hasMasks ? "images and their masks or annotations" : "splits or plain folders of samples",
+                     hasMasks ? " To learn the masks, choose a model that labels every pixel, such as a U-Net." : "");
 }
 
 /// The manifest in a folder, if it is the only one, with paths that start at `root`.

@@ -3,7 +3,7 @@
 #include "core/Error.h"
 #include "core/Random.h"
 #include "data/formats/Array.h"
-#include "data/formats/SampleFile.h"
+#include "data/formats/ChannelFiles.h"
 #include "data/formats/Unicode.h"
 
 #include <algorithm>
@@ -53,7 +53,8 @@ FileStore::FileStore(fs::path root, std::string manifest, const Request& request
     : m_root(std::move(root)),
       m_manifest(std::move(manifest)),
       m_channelsFirst(request.options.flag("channels_first")),
-      m_hasFormat1Conventions(request.data.hasFormat1Conventions)
+      m_hasFormat1Conventions(request.data.hasFormat1Conventions),
+      m_channelFiles(request.data.channelFiles())
 {
 }
 
@@ -67,10 +68,20 @@ bool FileStore::add(std::string path, int line)
 
 Sample FileStore::read(std::uint32_t position, int enoughSide) const
 {
-    Sample sample = readSampleFile(m_root / m_files[position].path, {enoughSide, m_hasFormat1Conventions});
+    Sample sample = readChannelFiles(fileOf(position), m_channelFiles, {enoughSide, m_hasFormat1Conventions});
     if (m_channelsFirst && !sample.endsInChannels)
-        return channelsLast(sample);
+        return channelsLast(std::move(sample));
     return sample;
+}
+
+Mask FileStore::readMask(std::uint32_t position) const
+{
+    return readMaskFile(fileOf(position));
+}
+
+Geometry FileStore::geometry(std::uint32_t position) const
+{
+    return readSampleGeometry(fileOf(position));
 }
 
 std::string FileStore::name(std::uint32_t position) const

@@ -14,9 +14,15 @@ public:
     bool add(std::string path, int line = 0);
     const std::string& pathOf(std::uint32_t position) const { return m_files[position].path; }
     void removeLast() { m_files.pop_back(); }
+    std::filesystem::path fileOf(std::uint32_t position) const { return m_root / pathOf(position); }
+    /// See data.channel_files.
+    int channelFiles() const { return m_channelFiles; }
+    void setChannelFiles(int count) { m_channelFiles = count; }
 
     std::uint32_t size() const override { return m_files.size(); }
     Sample read(std::uint32_t position, int enoughSide) const override;
+    Mask readMask(std::uint32_t position) const override;
+    Geometry geometry(std::uint32_t position) const override;
     std::string name(std::uint32_t position) const override;
     std::uint64_t stamp() const override;
     std::uint64_t probe(std::uint32_t position) const override;
@@ -35,6 +41,7 @@ private:
     std::string m_manifest;
     bool m_channelsFirst;
     bool m_hasFormat1Conventions;
+    int m_channelFiles;
     std::vector<File> m_files;
 };
 

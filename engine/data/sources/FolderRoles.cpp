@@ -64,6 +64,11 @@ std::optional<Split> splitOfFolder(std::string_view name)
     return splitNamed(name) || role.saysMasks ? splitNamed(name) : role.split;
 }
 
+std::optional<Split> splitOfMaskFolder(std::string_view name)
+{
+    return roleOfFolder(name).split;
+}
+
 bool isMaskFolder(std::string_view name)
 {
     return roleOfFolder(name).saysMasks || lowerAscii(name) == "seg";

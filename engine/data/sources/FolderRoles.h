@@ -11,6 +11,9 @@ namespace strata::data {
 /// The split of the samples in "train", "test_images", "val2017" or "imagesTr".
 std::optional<Split> splitOfFolder(std::string_view name);
 
+/// That of the masks in "labelsTr" or "val_masks".
+std::optional<Split> splitOfMaskFolder(std::string_view name);
+
 /// Whether it is "masks", "labelsTr", "ground_truth" or the like.
 bool isMaskFolder(std::string_view name);
 

@@ -5,7 +5,9 @@
 #include "data/formats/Unicode.h"
 #include "data/sources/Columns.h"
 #include "data/sources/FileStore.h"
+#include "data/sources/FolderRoles.h"
 #include "data/sources/LabelColumns.h"
+#include "data/sources/MaskNames.h"
 
 #include <algorithm>
 #include <array>
@@ -150,7 +152,63 @@ bool addAsWritten(FileStore& store, std::string_view cell, int line)
     return store.add(std::string(trimmed(cell)), line);
 }
 
+std::shared_ptr<FileStore> filesInColumn(const Table& table, int paths, const Request& request)
+{
+    const fs::path root = rootOf(table, paths, request);
+    auto store = std::make_shared<FileStore>(root, table.name(), request);
+    Endings endings(root);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        report(request.progress, "Finding files", row, table.rows());
+        const std::string_view cell = table.cell(row, paths);
+        if (addAsWritten(*store, cell, table.line(row)) || request.data.hasFormat1Conventions)
+            continue;
+        const std::vector<std::string> files = endings.complete(cell);
+        if (files.size() > 1) {
+            throw InputError("{}: {} is ambiguous, as there are {}. Write its ending, or keep one of them.",
+                             table.place(row), inQuotes(trimmed(cell)), someOf(files));
+        }
+        if (!files.empty()) {
+            store->removeLast();
+            store->add(files.front(), table.line(row));
+        }
+    }
+    return store;
+}
+
+Part readMaskManifest(const Table& table, int paths, const Request& request)
+{
+    const std::optional<int> masks = maskColumn(table, request);
+    if (!masks) {
+        throw InputError(R"({}: the model labels every pixel, but there is no column "mask". Give "mask_column".)",
+                         table.name());
+    }
+    Part part = Part::whole("manifest", table.name(), filesInColumn(table, paths, request), {});
+    part.masks = filesInColumn(table, *masks, request);
+    part.maskNames = readMaskNames(fs::path(table.name()).parent_path(), request);
+    part.resolvedOptions = {{"path_column", table.nameOf(paths)}, {"mask_column", table.nameOf(*masks)}};
+    return part;
+}
+
 } // namespace
+
+std::optional<int> maskColumn(const Table& table, const Request& request)
+{
+    if (request.options.has("mask_column"))
+        return table.require(request.options.text("mask_column"), "mask_column");
+    if (const auto trained = columnAsInTraining(table, "mask_column", request); trained && table.hasHeader())
+        return trained;
+    constexpr std::array<std::string_view, 6> headings{"mask", "masks", "maskpath", "maskfile", "segmentation", "seg"};
+    if (const std::optional<int> named = table.findAny(headings))
+        return named;
+    std::vector<int> columns;
+    for (int column = 0; column < std::ssize(table.columns()); ++column) {
+        if (table.share(column, hasSampleEnding) > 0.3)
+            columns.push_back(column);
+    }
+    if (columns.size() != 2)
+        return std::nullopt;
+    return isMaskFolder(table.columns()[columns.front()]) ? columns.front() : columns.back();
+}
 
 std::optional<int> pathColumn(const Table& table, const Request& request)
 {
@@ -162,7 +220,8 @@ std::optional<int> pathColumn(const Table& table, const Request& request)
     constexpr std::array<std::string_view, 8> headings{"path",  "file",      "filename", "filepath",
                                                        "image", "imagepath", "img",      "imgpath"};
     const std::optional<int> named = table.findAny(headings);
-    const auto holdsPaths = [&](int column) { return table.share(column, hasSampleEnding) > 0.3; };
+    const std::optional<int> masks = request.wantsMasks() ? maskColumn(table, request) : std::nullopt;
+    const auto holdsPaths = [&](int column) { return column != masks && table.share(column, hasSampleEnding) > 0.3; };
     const std::optional<int> likely = named ? named : columnAsInTraining(table, "path_column", request);
     if (likely && holdsPaths(*likely))
         return likely;
@@ -185,28 +244,12 @@ bool namesFileInHeader(const Table& table, int paths, const Request& request)
 
 Part readManifest(const Table& table, int paths, const Request& request)
 {
-    const fs::path root = rootOf(table, paths, request);
-    auto store = std::make_shared<FileStore>(root, table.name(), request);
+    if (request.wantsMasks() && request.needsLabels)
+        return readMaskManifest(table, paths, request);
     const std::vector<int> labels =
         request.needsLabels ? labelColumns(table, Beside::Samples, {paths}, request) : std::vector<int>{};
-    Endings endings(root);
-    for (std::size_t row = 0; row < table.rows(); ++row) {
-        report(request.progress, "Finding files", row, table.rows());
-        const std::string_view cell = table.cell(row, paths);
-        if (addAsWritten(*store, cell, table.line(row)) || request.data.hasFormat1Conventions)
-            continue;
-        const std::vector<std::string> files = endings.complete(cell);
-        if (files.size() > 1) {
-            throw InputError("{}: {} is ambiguous, as there are {}. Write its ending, or keep one of them.",
-                             table.place(row), inQuotes(trimmed(cell)), someOf(files));
-        }
-        if (!files.empty()) {
-            store->removeLast();
-            store->add(files.front(), table.line(row));
-        }
-    }
-    Part part =
-        Part::whole("manifest", table.name(), std::move(store), readLabels(table, labels, 0, table.rows(), request));
+    Part part = Part::whole("manifest", table.name(), filesInColumn(table, paths, request),
+                            readLabels(table, labels, 0, table.rows(), request));
     part.resolvedOptions["path_column"] = table.nameOf(paths);
     noteLabelColumns(part, table, labels, request);
     if (request.predicts) {

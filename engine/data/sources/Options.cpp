@@ -45,7 +45,7 @@ void requireOptionsApply(const Request& request, std::span<const Part> parts)
                          name, options.text("format"));
     }
 
-    std::vector<std::string> givers{"labels", "y", "coarse", "label_column", "target_columns"};
+    std::vector<std::string> givers{"labels", "masks", "y", "coarse", "label_column", "target_columns"};
     std::erase_if(givers, [&](const std::string& key) { return options.isInitial(key); });
     if (givers.size() > 1)
         throw InputError(R"({}: both "{}" and "{}" say where its labels are. Keep one.)", name, givers[0], givers[1]);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/formats/Bytes.h"
-#include "data/formats/Sample.h"
+#include "data/formats/Mask.h"
 #include "data/formats/Table.h"
 #include "data/sources/Remarks.h"
 #include "data/sources/Task.h"
@@ -20,6 +20,10 @@ public:
     virtual std::uint32_t size() const = 0;
     /// Throws InputError, naming the sample. See ReadOptions for `enoughSide`.
     virtual Sample read(std::uint32_t position, int enoughSide) const = 0;
+    /// The same for a store of masks.
+    virtual Mask readMask(std::uint32_t position) const { return maskOf(read(position, 0), name(position)); }
+    /// Reads no more than a header. Throws InputError.
+    virtual Geometry geometry(std::uint32_t /*position*/) const { return {}; }
     virtual std::string name(std::uint32_t position) const = 0;
     /// What the runs of format 1 have in their fingerprint for the whole store.
     virtual std::uint64_t stamp() const = 0;
@@ -57,6 +61,12 @@ struct Labels {
     void add(std::string_view text) { codes.push_back(book.codeOf(text)); }
 };
 
+/// What a data set itself calls the values of its masks. Black may be one class's number and another's colour.
+struct MaskNames {
+    std::map<MaskValue, std::string> byNumber;
+    std::map<MaskValue, std::string> byColour;
+};
+
 /// The samples of one file or folder, or of one of its own splits.
 struct Part {
     /// A choice of the source's "format", or "synthetic".
@@ -78,6 +88,10 @@ struct Part {
     /// Those of the table that go beside a row's prediction.
     std::vector<int> idColumns;
 
+    /// A mask for each position of the store, in place of its labels. Null for any other kind of label.
+    std::shared_ptr<const Store> masks;
+    MaskNames maskNames;
+
     using Column = std::function<std::string_view(std::uint32_t position)>;
 
     /// With every position of the store.
@@ -98,6 +112,8 @@ struct Request {
     std::filesystem::path folder;
     /// None when the data is looked at without a model.
     std::optional<Task> task;
+    /// Without a task: the model will label pixels.
+    bool expectsMasks = false;
     /// A reader may skip any other split of its own.
     std::vector<Split> splits{allSplits.begin(), allSplits.end()};
     bool needsLabels = true;
@@ -117,6 +133,7 @@ struct Request {
     bool wants(std::optional<Split> split) const;
     bool wantsTexts() const { return task && task->type->takes(LabelKind::Texts); }
     bool wantsNumbers() const;
+    bool wantsMasks() const { return task ? task->type->takes(LabelKind::Masks) : expectsMasks; }
     std::filesystem::path resolve(const std::string& path) const;
 };
 

@@ -10,6 +10,12 @@ namespace strata::data {
 /// that hold the samples themselves need a manifest beside them.
 std::vector<Part> readClassFolders(const std::filesystem::path& folder, const Request& request);
 
+/// Samples and masks that pair by name: in the folders that the options give, in images/ and masks/ with or without
+/// splits above or within them, in imagesTr/ and labelsTr/, or side by side.
+std::vector<Part> readMaskFolders(const std::filesystem::path& folder, const Request& request);
+/// The same, but none if the folder shows no masks.
+std::optional<std::vector<Part>> findMaskFolders(const std::filesystem::path& folder, const Request& request);
+
 /// A manifest of paths, or a table of features.
 Part readDelimited(const std::filesystem::path& file, const Request& request);
 
@@ -26,5 +32,6 @@ Part readCifar(const std::filesystem::path& file, int kind, const Request& reque
 
 /// Each split gets samples of its own.
 Part generate(Split split, const Request& request);
+Part generateShapes(Split split, const Request& request);
 
 } // namespace strata::data

@@ -52,11 +52,15 @@ const std::vector<SourceFormat>& sourceFormats()
 {
     static const std::vector<SourceFormat> formats{
         {.name = "folder", .title = "class folders", .options = {"split", "channels_first"}, .read = readClassFolders},
+        {.name = "masks",
+         .title = "folders with masks",
+         .options = {"masks", "split", "channels_first"},
+         .read = readMaskFolders},
         {.name = "manifest",
          .title = "CSV files of paths and labels",
          .endings = {".csv", ".tsv", ".txt"},
-         .options = {"path_column", "label_column", "target_columns", "root", "where", "delimiter", "header", "decimal",
-                     "encoding", "channels_first"},
+         .options = {"path_column", "label_column", "mask_column", "target_columns", "root", "where", "delimiter",
+                     "header", "decimal", "encoding", "channels_first"},
          .read = asOnePart<readDelimited>},
         {.name = "table",
          .title = "CSV tables",
@@ -73,7 +77,7 @@ const std::vector<SourceFormat>& sourceFormats()
         {.name = "npy",
          .title = "NumPy arrays",
          .endings = {".npy"},
-         .options = {"labels", "channels_first", "index", "where"},
+         .options = {"labels", "masks", "channels_first", "index", "where"},
          .recognises = byHead<isNpy>,
          .read = asOnePart<readNpy>},
         {.name = "cifar10",
@@ -105,7 +109,8 @@ const std::vector<SourceFormat>& sourceFormats()
 
 const SourceFormat& sourceFormatOf(const fs::path& file, const Request& request)
 {
-    if (const std::string& given = request.options.text("format"); given != "auto" && given != "folder")
+    if (const std::string& given = request.options.text("format");
+        given != "auto" && given != "folder" && given != "masks")
         return sourceFormatNamed(given);
     if (request.options.has("shape"))
         return sourceFormatNamed("records");

@@ -7,6 +7,7 @@
 #include "data/sources/FileStore.h"
 #include "data/sources/Filter.h"
 #include "data/sources/LabelColumns.h"
+#include "data/sources/Manifest.h"
 #include "data/sources/Options.h"
 #include "data/sources/Readers.h"
 #include "data/sources/SourceFormats.h"
@@ -50,6 +51,20 @@ std::vector<Part> readFolderSource(const fs::path& folder, Request request)
     const auto isTraining = [](const std::string& name) { return splitOfFile(name) == Split::Train; };
     if (request.options.text("format") == "folder")
         return readClassFolders(folder, request);
+    if (request.options.text("format") == "masks" || request.options.has("masks"))
+        return readMaskFolders(folder, request);
+    // Lists of the splits go before the folders, whose files they may divide.
+    const bool isListed = std::ranges::any_of(listing.files, [&](const std::string& name) {
+        return isTraining(name) && isTableName(name) && request.wantsMasks() &&
+               maskColumn(*openTable(folder / name, request), request);
+    });
+    if (request.wantsMasks() && !isListed) {
+        if (std::optional<std::vector<Part>> parts = findMaskFolders(folder, request))
+            return std::move(*parts);
+        if (std::ranges::count_if(listing.files, isTableName) != 1)
+            return readMaskFolders(folder, request);
+        return readFileSource(folder / *std::ranges::find_if(listing.files, isTableName), request);
+    }
     if (std::ranges::none_of(listing.files, isTraining)) {
         const bool hasManifest = listing.folders.size() < 2 && std::ranges::count_if(listing.files, isTableName) == 1;
         return hasManifest ? readFileSource(folder / *std::ranges::find_if(listing.files, isTableName), request)
@@ -133,7 +148,7 @@ std::vector<int> labelColumnsOfIndex(const Table& index, const Request& request)
 {
     const Settings& options = request.options;
     const bool areElsewhere = options.has("labels") || options.has("y") || options.flag("coarse");
-    if (!request.needsLabels || (areElsewhere && !request.data.hasFormat1Conventions))
+    if (!request.needsLabels || request.wantsMasks() || (areElsewhere && !request.data.hasFormat1Conventions))
         return {};
     return namedLabelColumns(index, Beside::Samples, {}, request);
 }

@@ -157,6 +157,8 @@ private:
 
 Part generate(Split split, const Request& request)
 {
+    if (request.options.text("synthetic") == "shapes")
+        return generateShapes(split, request);
     const bool isText = request.options.text("synthetic") == "text_lines";
     const Task usual = isText ? Task{{32, 256, 1}, {64, 37}, &taskWithLoss("ctc")} : Task{{32, 32, 32, 1}, {2}};
     const Task task = request.task.value_or(usual);

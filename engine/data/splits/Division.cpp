@@ -42,6 +42,13 @@ private:
     std::vector<std::uint32_t> m_parents;
 };
 
+std::uint64_t probeOfMask(const Corpus& corpus, std::uint32_t row)
+try {
+    return corpus.masksOf(row).probe(corpus.rows[row].position);
+} catch (const InputError&) {
+    return 0; // The loader tells of the fault.
+}
+
 /// The column's values, in order, are the folds.
 Bins readFolds(const Corpus& corpus, const std::vector<std::uint32_t>& rows, const std::string& name,
                std::int64_t count)
@@ -315,6 +322,8 @@ void Division::record()
                 keys.push_back(*group);
             members.fingerprint = hashed(hashed(hashed(members.fingerprint, content), m_corpus.labelOf(row).text),
                                          m_corpus.targetsOf(row));
+            if (m_corpus.labelKind == LabelKind::Masks)
+                members.fingerprint = hashed(members.fingerprint, probeOfMask(m_corpus, row));
         }
         addKeys(members.keys, keys);
         if (!before.hasSplits())

@@ -52,6 +52,8 @@ std::optional<std::string> plainGroupColumn(const Corpus& corpus)
 std::string_view pathWithinClass(const Part& part, std::uint32_t position)
 {
     const auto* files = dynamic_cast<const FileStore*>(part.store.get());
+    if (files != nullptr && part.format == "masks")
+        return files->pathOf(position);
     if (files == nullptr || part.labels->codes.empty())
         return {};
     const std::string_view label = trimmed(part.labels->book.texts()[part.labels->codes[position]]);
@@ -121,8 +123,9 @@ void tellWhatWasGrouped(const Corpus& corpus, const std::string& group, Remarks&
     const std::int64_t groups = std::ssize(corpus.groupNames) - 1;
     if (std::ssize(corpus.groups) - std::ranges::count(corpus.groups, 0) == groups)
         return;
-    const std::string by =
-        group == groupBySubfolders ? "the subfolders of their classes" : "the column " + inQuotes(group);
+    const char* subfolders =
+        corpus.labelKind == LabelKind::Masks ? "their subfolders" : "the subfolders of their classes";
+    const std::string by = group == groupBySubfolders ? subfolders : "the column " + inQuotes(group);
     remarks.add(Severity::Note, fmt::format("Samples are grouped by {}, such as {}, and each of the {} stays in one "
                                             "split. To turn that off, set data.group to false.",
                                             by, inQuotes(corpus.groupNames[1]), counted(groups, "group")));

@@ -101,6 +101,44 @@ void resizedCrop(LoadedSample& sample, const Step& step)
     sample.resize(step.context.sizes);
 }
 
+void elastic(LoadedSample& sample, const Step& step)
+{
+    const std::array sizes = sample.input.extent.sizes;
+    const auto knotsFor = [&](int finer) {
+        std::array<int, 3> knots{};
+        for (const Axis axis : allAxes)
+            knots[axis] =
+                std::min(sizes[axis], finer * (1 + ceilDivide<int>(sizes[axis], step.settings.integer("every"))));
+        return knots;
+    };
+    Grid moves({knotsFor(1), 3});
+    const double deviation = step.settings.number("pixels");
+    for (float& move : moves.values)
+        move = static_cast<float>(deviation * step.random.normal());
+    // Growing in two stages rounds off the creases between the knots.
+    sample.warp(resized(resized(std::move(moves), knotsFor(2)), sizes));
+}
+
+void powerCurve(Grid& grid, const Step& step)
+{
+    const std::vector<double> range = step.settings.numbers("range");
+    const auto exponent =
+        static_cast<float>(std::exp(step.random.uniform(std::log(range.front()), std::log(range.back()))));
+    const auto [least, most] = std::ranges::minmax(grid.values);
+    if (least == most)
+        return;
+    for (float& value : grid.values)
+        value = least + (most - least) * std::pow((value - least) / (most - least), exponent);
+}
+
+void noise(Grid& grid, const Step& step)
+{
+    const double deviation =
+        step.random.uniform() * step.settings.number("deviation") * Moments::of(grid.values).deviation;
+    for (float& value : grid.values)
+        value += static_cast<float>(deviation * step.random.normal());
+}
+
 void brightness(Grid& grid, const Step& step)
 {
     const auto delta = static_cast<float>(step.eitherWay("delta")) * grid.white;
@@ -168,9 +206,11 @@ void augment(LoadedSample& sample, const Settings& step, const AugmentContext& c
         {"flip", flip},
         {"quarter_turn", quarterTurn},
         {"rotate", rotate},
-        {"resized_crop", resizedCrop}};
+        {"resized_crop", resizedCrop},
+        {"elastic", elastic}};
     static const std::map<std::string_view, void (*)(Grid&, const Step&)> photometric{
-        {"brightness", brightness}, {"contrast", contrast}, {"saturation", saturation}, {"hue", hue}};
+        {"brightness", brightness}, {"contrast", contrast}, {"saturation", saturation}, {"hue", hue},
+        {"gamma", powerCurve},      {"noise", noise}};
     if (const auto found = geometric.find(step.type()); found != geometric.end())
         found->second(sample, {step, context, random});
     else

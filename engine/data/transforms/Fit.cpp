@@ -7,12 +7,6 @@
 namespace strata::data {
 namespace {
 
-Shape withoutOnes(Shape shape)
-{
-    std::erase(shape, 1);
-    return shape;
-}
-
 Grid withChannels(const Grid& grid, int channels)
 {
     Grid result({grid.extent.sizes, channels}, grid.white);
@@ -30,19 +24,25 @@ int scaled(int size, double factor, int most)
     return static_cast<int>(std::clamp<double>(std::round(size * factor), 1, most));
 }
 
+/// The least and the greatest factor that brings one of the axes to the target.
+std::ranges::minmax_result<double> factorsTo(const std::array<int, 3>& target, const std::array<int, 3>& sizes)
+{
+    std::vector<double> factors;
+    for (const Axis axis : allAxes) {
+        if (target[axis] > 1 || sizes[axis] > 1)
+            factors.push_back(static_cast<double>(target[axis]) / sizes[axis]);
+    }
+    return factors.empty() ? std::ranges::minmax_result<double>{1, 1} : std::ranges::minmax(factors);
+}
+
 void reshape(LoadedSample& sample, const std::array<int, 3>& target, Fit fit, float black)
 {
     const Grid& grid = sample.input;
-    std::vector<double> factors;
-    for (const Axis axis : allAxes) {
-        if (target[axis] > 1 || grid.size(axis) > 1)
-            factors.push_back(static_cast<double>(target[axis]) / grid.size(axis));
-    }
     std::array<int, 3> sizes = target;
     std::array<int, 3> start{};
     if (fit == Fit::Crop) {
         for (const Axis axis : allAxes) {
-            sizes[axis] = scaled(target[axis], 1 / std::ranges::max(factors), grid.size(axis));
+            sizes[axis] = scaled(target[axis], 1 / factorsTo(target, grid.extent.sizes).max, grid.size(axis));
             start[axis] = (grid.size(axis) - sizes[axis]) / 2;
         }
         sample.cut(start, sizes);
@@ -50,11 +50,9 @@ void reshape(LoadedSample& sample, const std::array<int, 3>& target, Fit fit, fl
         return;
     }
     if (fit == Fit::Letterbox) {
-        for (const Axis axis : allAxes) {
-            sizes[axis] = scaled(grid.size(axis), std::ranges::min(factors), target[axis]);
-            start[axis] = (sizes[axis] - target[axis]) / 2;
-        }
-        sample.resize(sizes);
+        const Box box = letterboxOf(grid.extent.sizes, target);
+        std::ranges::transform(box.start, start.begin(), std::negate());
+        sample.resize(box.sizes);
         sample.cut(start, target, {.colour = {black}});
         return;
     }
@@ -67,11 +65,9 @@ void reshape(LoadedSample& sample, const std::array<int, 3>& target, Fit fit, fl
 
 Fit fitNamed(std::string_view name)
 {
-    static const std::map<std::string_view, Fit> fits{{"stretch", Fit::Stretch},
-                                                      {"crop", Fit::Crop},
-                                                      {"letterbox", Fit::Letterbox},
-                                                      {"pad", Fit::Pad},
-                                                      {"mirror", Fit::Mirror}};
+    static const std::map<std::string_view, Fit> fits{{"stretch", Fit::Stretch},     {"crop", Fit::Crop},
+                                                      {"letterbox", Fit::Letterbox}, {"pad", Fit::Pad},
+                                                      {"mirror", Fit::Mirror},       {"patches", Fit::Patches}};
     return fits.at(name);
 }
 
@@ -79,7 +75,7 @@ std::optional<Extent> extentFor(const Sample& sample, const Shape& input)
 {
     if (std::ssize(sample.values) == elementCount(input) &&
         (sample.shape.size() <= 1 || input.size() == 1 || sample.shape == input ||
-         (sample.shape.size() != input.size() && withoutOnes(sample.shape) == withoutOnes(input))))
+         (sample.shape.size() != input.size() && squeezed(sample.shape) == squeezed(input))))
         return Extent::of(input);
 
     Shape shape = sample.shape;
@@ -92,6 +88,27 @@ std::optional<Extent> extentFor(const Sample& sample, const Shape& input)
     if (shape.back() == input.back() || (isPicture && isGreyOrColour(shape.back()) && isGreyOrColour(input.back())))
         return Extent::of(shape);
     return std::nullopt;
+}
+
+Box letterboxOf(const std::array<int, 3>& sizes, const std::array<int, 3>& target)
+{
+    Box box;
+    for (const Axis axis : allAxes) {
+        box.sizes[axis] = scaled(sizes[axis], factorsTo(target, sizes).min, target[axis]);
+        box.start[axis] = (target[axis] - box.sizes[axis]) / 2;
+    }
+    return box;
+}
+
+std::array<int, 3> uncroppedSizes(const std::array<int, 3>& sizes, const std::array<int, 3>& target)
+{
+    constexpr int mostWindows = 64;
+    std::array<int, 3> whole = sizes;
+    for (const Axis axis : allAxes) {
+        if (target[axis] > 1 || sizes[axis] > 1)
+            whole[axis] = scaled(sizes[axis], factorsTo(target, sizes).max, mostWindows * target[axis]);
+    }
+    return whole;
 }
 
 LoadedSample fitted(LoadedSample sample, const Extent& target, Fit fit, float black)

@@ -49,13 +49,14 @@ struct Taps {
     std::vector<float> weights;
 };
 
-std::vector<Taps> tapsFor(int from, int to)
+/// For `count` of the `to` cells.
+std::vector<Taps> tapsFor(int from, int to, int start, int count)
 {
     const double scale = static_cast<double>(from) / to;
     const double reach = std::max(scale, 1.0);
-    std::vector<Taps> all(to);
-    for (int at = 0; at < to; ++at) {
-        const double centre = (at + 0.5) * scale;
+    std::vector<Taps> all(count);
+    for (int at = 0; at < count; ++at) {
+        const double centre = (start + at + 0.5) * scale;
         auto& [first, weights] = all[at];
         first = std::max(static_cast<int>(std::lround(centre - reach)), 0);
         for (int cell = first; cell < std::min(static_cast<int>(std::lround(centre + reach)), from); ++cell)
@@ -67,17 +68,17 @@ std::vector<Taps> tapsFor(int from, int to)
     return all;
 }
 
-Grid resizedAlong(const Grid& grid, Axis axis, int size)
+/// The grid begins at the cell `origin` of those that the taps count.
+Grid resizedAlong(const Grid& grid, Axis axis, const std::vector<Taps>& all, int origin)
 {
     Extent extent = grid.extent;
-    extent.sizes[axis] = size;
+    extent.sizes[axis] = static_cast<int>(all.size());
     Grid result(extent, grid.white);
-    const std::vector<Taps> all = tapsFor(grid.size(axis), size);
     const std::int64_t stride = strideOf(grid, axis);
     float* to = result.values.data();
     for (std::int64_t block = 0; block < std::ssize(grid.values); block += stride * grid.size(axis)) {
         for (const Taps& taps : all) {
-            const float* from = &grid.values[block + taps.first * stride];
+            const float* from = &grid.values[block + (taps.first - origin) * stride];
             for (const float weight : taps.weights) {
                 for (std::int64_t at = 0; at < stride; ++at)
                     to[at] += weight * from[at];
@@ -177,28 +178,57 @@ Grid cut(const Grid& grid, std::array<int, 3> start, std::array<int, 3> sizes, c
 
 Grid resized(Grid grid, std::array<int, 3> sizes)
 {
-    // Shrink before growing, and take the width, whose cells are not in long runs, when the grid is smallest.
-    for (const Axis axis : allAxes) {
-        if (sizes[axis] < grid.size(axis))
-            grid = resizedAlong(grid, axis, sizes[axis]);
-    }
-    for (const Axis axis : {Width, Height, Depth}) {
-        if (sizes[axis] > grid.size(axis))
-            grid = resizedAlong(grid, axis, sizes[axis]);
-    }
-    return grid;
+    const PartialResize whole{grid.extent.sizes, sizes, {.sizes = sizes}};
+    return whole.resized(std::move(grid));
 }
 
 Grid resizedNearest(const Grid& grid, std::array<int, 3> sizes)
 {
+    return PartialResize{grid.extent.sizes, sizes, {.sizes = sizes}}.resizedNearest(grid);
+}
+
+Box PartialResize::source() const
+{
+    Box box = part;
+    for (const Axis axis : allAxes) {
+        if (from[axis] == to[axis])
+            continue;
+        const Taps last = tapsFor(from[axis], to[axis], part.start[axis] + part.sizes[axis] - 1, 1).front();
+        box.start[axis] = tapsFor(from[axis], to[axis], part.start[axis], 1).front().first;
+        box.sizes[axis] = last.first + static_cast<int>(last.weights.size()) - box.start[axis];
+    }
+    return box;
+}
+
+Grid PartialResize::resized(Grid cells) const
+{
+    const std::array origin = source().start;
+    const auto resize = [&](Axis axis) {
+        cells =
+            resizedAlong(cells, axis, tapsFor(from[axis], to[axis], part.start[axis], part.sizes[axis]), origin[axis]);
+    };
+    // Shrink before growing, and take the width, whose cells are not in long runs, when the grid is smallest.
+    for (const Axis axis : allAxes) {
+        if (to[axis] < from[axis])
+            resize(axis);
+    }
+    for (const Axis axis : {Width, Height, Depth}) {
+        if (to[axis] > from[axis])
+            resize(axis);
+    }
+    return cells;
+}
+
+Grid PartialResize::resizedNearest(const Grid& cells) const
+{
+    const std::array origin = source().start;
     std::array<std::vector<std::int64_t>, 3> offsets;
     for (const Axis axis : allAxes) {
-        offsets[axis].resize(sizes[axis]);
-        const std::int64_t halves = 2 * std::int64_t{sizes[axis]};
-        for (std::int64_t at = 0; at < sizes[axis]; ++at)
-            offsets[axis][at] = (2 * at + 1) * grid.size(axis) / halves * strideOf(grid, axis);
+        const std::int64_t halves = 2 * std::int64_t{to[axis]};
+        for (std::int64_t at = part.start[axis]; at < part.start[axis] + part.sizes[axis]; ++at)
+            offsets[axis].push_back(((2 * at + 1) * from[axis] / halves - origin[axis]) * strideOf(cells, axis));
     }
-    return gathered(grid, offsets, {});
+    return gathered(cells, offsets, {});
 }
 
 Grid flipped(const Grid& grid, Axis axis)
@@ -223,6 +253,16 @@ Grid rotated(const Grid& grid, double radians, double zoom, const Border& border
 Grid rotatedNearest(const Grid& grid, double radians, double zoom, const Border& border)
 {
     return rotatedWith<copyNearest>(grid, radians, zoom, border);
+}
+
+Moments Moments::of(std::span<const float> values)
+{
+    const auto count = static_cast<double>(values.size());
+    const double mean =
+        std::reduce(values.begin(), values.end(), 0.0, [](double a, double b) { return a + b; }) / count;
+    const double squares = std::transform_reduce(values.begin(), values.end(), 0.0, std::plus<>(),
+                                                 [&](double value) { return (value - mean) * (value - mean); });
+    return {mean, std::sqrt(squares / count)};
 }
 
 std::vector<float> borderMedian(const Grid& grid)

@@ -27,6 +27,12 @@ struct Extent {
     bool operator==(const Extent&) const = default;
 };
 
+/// Some cells of a grid. It may reach outside it.
+struct Box {
+    std::array<int, 3> start{};
+    std::array<int, 3> sizes{1, 1, 1};
+};
+
 struct Grid {
     Extent extent;
     std::vector<float> values;
@@ -75,11 +81,37 @@ Grid resized(Grid grid, std::array<int, 3> sizes);
 /// Each cell is a copy of the nearest one, so that class numbers are never blended.
 Grid resizedNearest(const Grid& grid, std::array<int, 3> sizes);
 
+/// One box of a resized grid, made without the rest.
+struct PartialResize {
+    std::array<int, 3> from;
+    std::array<int, 3> to;
+    /// It lies within `to`.
+    Box part;
+
+    /// The cells that it is made of.
+    Box source() const;
+    /// Both take those cells, and give what their namesakes above would.
+    Grid resized(Grid cells) const;
+    Grid resizedNearest(const Grid& cells) const;
+};
+
 Grid flipped(const Grid& grid, Axis axis);
 Grid transposed(const Grid& grid, Axis first, Axis second);
 /// Turns every slice about its centre, and enlarges it by `zoom`.
 Grid rotated(const Grid& grid, double radians, double zoom, const Border& border);
 Grid rotatedNearest(const Grid& grid, double radians, double zoom, const Border& border);
+
+/// Each cell is read from as far away as `moves` says, which has a channel for each axis. The edge repeats.
+Grid warped(const Grid& grid, const Grid& moves);
+Grid warpedNearest(const Grid& grid, const Grid& moves);
+
+/// Of all values together.
+struct Moments {
+    double mean = 0;
+    double deviation = 1;
+
+    static Moments of(std::span<const float> values);
+};
 
 /// For each channel, the median of the outermost cells of the slices: the paper of a text line.
 std::vector<float> borderMedian(const Grid& grid);

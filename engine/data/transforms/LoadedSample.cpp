@@ -55,6 +55,12 @@ void rotateGeometry(Geometry& geometry, double radians, double zoom)
 
 } // namespace
 
+std::array<int, 3> fullSizesOf(const Sample& sample, const Extent& extent)
+{
+    return sample.fullSize[0] > 0 ? std::array{extent.sizes[Depth], sample.fullSize[0], sample.fullSize[1]}
+                                  : extent.sizes;
+}
+
 LoadedSample LoadedSample::of(Sample sample, const Extent& extent)
 {
     LoadedSample loaded;
@@ -67,12 +73,12 @@ LoadedSample LoadedSample::of(Sample sample, const Extent& extent)
     if (sample.mask.empty())
         return loaded;
 
-    if (std::ssize(sample.mask) != extent.cells()) {
-        throw InputError("it has {}, but its mask has {}.", counted(extent.cells(), "cell"),
+    Grid mask;
+    mask.extent.sizes = fullSizesOf(sample, extent);
+    if (std::ssize(sample.mask) != mask.extent.cells()) {
+        throw InputError("it has {}, but its mask has {}.", counted(mask.extent.cells(), "cell"),
                          formatCount(std::ssize(sample.mask)));
     }
-    Grid mask;
-    mask.extent.sizes = extent.sizes;
     mask.values = std::move(sample.mask);
     loaded.target = std::move(mask);
     return loaded;
@@ -80,6 +86,7 @@ LoadedSample LoadedSample::of(Sample sample, const Extent& extent)
 
 void LoadedSample::cut(std::array<int, 3> start, std::array<int, 3> sizes, const Border& border)
 {
+    alignTarget();
     input = data::cut(input, start, sizes, border);
     if (target)
         target = data::cut(*target, start, sizes, targetBorder(border));
@@ -117,6 +124,19 @@ void LoadedSample::rotate(double radians, double zoom, const Border& border)
     if (target)
         target = rotatedNearest(*target, radians, zoom, targetBorder(border));
     rotateGeometry(geometry, radians, zoom);
+}
+
+void LoadedSample::warp(const Grid& moves)
+{
+    input = warped(input, moves);
+    if (target)
+        target = warpedNearest(*target, moves);
+}
+
+void LoadedSample::alignTarget()
+{
+    if (target && target->extent.sizes != input.extent.sizes)
+        target = resizedNearest(*target, input.extent.sizes);
 }
 
 } // namespace strata::data

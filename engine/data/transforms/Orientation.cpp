@@ -32,4 +32,17 @@ Sample reoriented(Sample sample, std::string_view orientation)
     return result;
 }
 
+std::array<StoredAxis, 3> storedAxes(std::string_view stored, std::string_view orientation)
+{
+    std::array<StoredAxis, 3> axes{{{Depth}, {Height}, {Width}}};
+    if (stored.empty() || orientation.empty())
+        return axes;
+    constexpr std::string_view ends = "RLAPSI";
+    for (std::size_t to = 0; to < axes.size(); ++to) {
+        const std::size_t from = stored.find_first_of(ends.substr(ends.find(orientation[to]) / 2 * 2, 2));
+        axes.at(2 - to) = {allAxes.at(2 - from), stored[from] != orientation[to]};
+    }
+    return axes;
+}
+
 } // namespace strata::data

@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace strata::data {
 namespace {
@@ -28,15 +27,10 @@ std::vector<float> perChannel(const Settings& scale, const char* key, int channe
     return {given.begin(), given.end()};
 }
 
-void standardizeByItself(std::span<float> values)
+void standardize(std::span<float> values, const Moments& moments)
 {
-    const auto count = static_cast<double>(values.size());
-    const double mean =
-        std::reduce(values.begin(), values.end(), 0.0, [](double a, double b) { return a + b; }) / count;
-    const double squares = std::transform_reduce(values.begin(), values.end(), 0.0, std::plus<>(),
-                                                 [&](double value) { return (value - mean) * (value - mean); });
+    const auto [mean, deviation] = moments;
     // What is left of a flat sample is rounding, which must not be blown up.
-    const double deviation = std::sqrt(squares / count);
     const double factor = deviation > 1e-6 * std::abs(mean) ? 1 / deviation : 0;
     for (float& value : values)
         value = static_cast<float>((value - mean) * factor);
@@ -49,6 +43,7 @@ Pipeline::Pipeline(const Data& data, Shape input)
       m_extent(Extent::of(m_input)),
       m_fit(fitNamed(data.settings.text("fit"))),
       m_squeezesLines(data.squeezesLines),
+      m_spacing(data.settings.numbers("spacing")),
       m_scale(data.scale.type()),
       m_means(perChannel(data.scale, "mean", m_extent.channels)),
       m_deviations(perChannel(data.scale, "std", m_extent.channels))
@@ -59,6 +54,8 @@ Pipeline::Pipeline(const Data& data, Shape input)
         m_white = static_cast<float>(data.settings.number("white"));
     if (data.settings.has("orientation") && data.settings.text("orientation") != "stored")
         m_orientation = data.settings.text("orientation");
+    if (m_spacing.size() != allAxes.size())
+        m_spacing.clear();
 }
 
 int Pipeline::enoughSide() const
@@ -66,48 +63,106 @@ int Pipeline::enoughSide() const
     // Twice what fit() may ask for, so that shrinking in two stages looks like shrinking in one.
     constexpr int leastWorthShrinkingTo = 256;
     const int needed = readsLines() ? m_extent.sizes[Height] : std::ranges::max(m_extent.sizes);
-    return m_input.size() == 3 ? std::max(2 * needed, leastWorthShrinkingTo) : 0;
+    return m_input.size() == 3 && !takesPatches() ? std::max(2 * needed, leastWorthShrinkingTo) : 0;
 }
 
 Pipeline::Room Pipeline::roomFor(const std::vector<Settings>& augment) const
 {
-    return !readsLines() && !augment.empty() && augment.front().type() == "resized_crop" ? Room::ForCropping
-                                                                                         : Room::Input;
+    const bool crops = !augment.empty() && augment.front().type() == "resized_crop";
+    return crops && !readsLines() && !takesPatches() ? Room::ForCropping : Room::Input;
+}
+
+Extent Pipeline::extentOf(const Sample& sample) const
+{
+    if (const std::optional<Extent> extent = extentFor(sample, m_input))
+        return *extent;
+    const bool startsInChannels = sample.shape.size() == m_input.size() && sample.shape.size() > 2 &&
+                                  !sample.endsInChannels && sample.shape.front() == m_input.back();
+    throw InputError("its shape, {}, cannot fit the model's input, {}.{}",
+                     sample.shape.empty() ? "1" : formatShape(sample.shape), formatShape(m_input),
+                     startsInChannels ? R"( If its channels come first, give "channels_first": true.)" : "");
+}
+
+LoadedSample Pipeline::load(Sample sample) const
+{
+    if (!m_orientation.empty())
+        sample = reoriented(std::move(sample), m_orientation);
+    const Extent extent = extentOf(sample);
+    if (sample.white == 1 && !allFinite(sample.values))
+        throw InputError("it holds NaN or infinite values.");
+    if (sample.kind != Sample::Kind::Picture)
+        sample.white = m_white.value_or(sample.white);
+    return LoadedSample::of(std::move(sample), extent);
+}
+
+std::array<int, 3> Pipeline::resampledSizes(const LoadedSample& sample) const
+{
+    const std::array<double, 3>& own = sample.geometry.spacing;
+    std::array sizes = sample.input.extent.sizes;
+    double cells = 1;
+    for (const Axis axis : allAxes) {
+        const bool isKnown = !m_spacing.empty() && own[axis] > 0 && sizes[axis] > 1;
+        const double size =
+            isKnown ? std::max(std::round(sizes[axis] * own[axis] / m_spacing[axis]), 1.0) : sizes[axis];
+        cells *= size;
+        if (cells > maxSampleValues) {
+            throw InputError("its voxels of {:.4g}×{:.4g}×{:.4g} mm would become more than {} at data.spacing.",
+                             own[Depth], own[Height], own[Width], formatCount(maxSampleValues));
+        }
+        sizes[axis] = static_cast<int>(size);
+    }
+    return sizes;
+}
+
+LoadedSample Pipeline::fitTo(const Extent& target, Fit fit, LoadedSample sample) const
+{
+    // Stretching leaves nothing of a spacing.
+    if (fit != Fit::Stretch && resampledSizes(sample) != sample.input.extent.sizes)
+        sample.resize(resampledSizes(sample));
+    sample = fitted(std::move(sample), target, fit, m_window.empty() ? 0 : static_cast<float>(m_window.front()));
+    sample.alignTarget();
+    return sample;
 }
 
 LoadedSample Pipeline::fit(Sample sample, Room room) const
 {
-    if (!m_orientation.empty())
-        sample = reoriented(std::move(sample), m_orientation);
-    const std::optional<Extent> extent = extentFor(sample, m_input);
-    if (!extent) {
-        const bool startsInChannels = sample.shape.size() == m_input.size() && sample.shape.size() > 2 &&
-                                      !sample.endsInChannels && sample.shape.front() == m_input.back();
-        throw InputError("its shape, {}, cannot fit the model's input, {}.{}",
-                         sample.shape.empty() ? "1" : formatShape(sample.shape), formatShape(m_input),
-                         startsInChannels ? R"( If its channels come first, give "channels_first": true.)" : "");
+    if (takesPatches()) {
+        const WholeSample whole = uncut(std::move(sample)).sample;
+        return whole.cut(whole.centre(m_extent.sizes));
     }
-    if (sample.white == 1 && !allFinite(sample.values))
-        throw InputError("it holds NaN or infinite values.");
-
+    LoadedSample loaded = load(std::move(sample));
     Extent target = m_extent;
     if (room == Room::NaturalWidth && readsLines() && !m_squeezesLines)
         target.sizes[Width] *= maxLineWidening;
     if (room == Room::ForCropping) {
         double factor = 2;
-        for (const Axis axis : allAxes)
-            factor = target.sizes[axis] > 1 ? std::min(factor, 1.0 * extent->sizes[axis] / target.sizes[axis]) : factor;
+        for (const Axis axis : allAxes) {
+            if (target.sizes[axis] > 1)
+                factor = std::min(factor, 1.0 * loaded.input.size(axis) / target.sizes[axis]);
+        }
         for (int& size : target.sizes)
             size = size > 1 ? static_cast<int>(size * std::max(factor, 1.0)) : size;
     }
-    if (sample.kind != Sample::Kind::Picture)
-        sample.white = m_white.value_or(sample.white);
-    return fitted(LoadedSample::of(std::move(sample), *extent), target, m_fit,
-                  m_window.empty() ? 0 : static_cast<float>(m_window.front()));
+    return fitTo(target, m_fit, std::move(loaded));
 }
 
-void Pipeline::scale(Grid& grid) const
+Pipeline::Uncut Pipeline::uncut(Sample sample) const
 {
+    LoadedSample loaded = load(std::move(sample));
+    const std::array resampled = resampledSizes(loaded);
+    if (takesPatches()) {
+        const Extent own{loaded.input.extent.sizes, m_extent.channels};
+        return {{fitTo(own, Fit::Stretch, std::move(loaded)), resampled, true}, {.sizes = resampled}};
+    }
+    const bool hasBars = m_fit == Fit::Letterbox;
+    const std::array sizes = m_fit == Fit::Crop ? uncroppedSizes(resampled, m_extent.sizes) : m_extent.sizes;
+    return {{fitTo({sizes, m_extent.channels}, hasBars ? m_fit : Fit::Stretch, std::move(loaded)), sizes, false},
+            hasBars ? letterboxOf(resampled, sizes) : Box{.sizes = sizes}};
+}
+
+void Pipeline::scale(LoadedSample& sample) const
+{
+    Grid& grid = sample.input;
     if (m_scale == "none")
         return;
     if (!m_window.empty()) {
@@ -118,13 +173,15 @@ void Pipeline::scale(Grid& grid) const
     } else if (const float white = grid.white; white != 1) {
         for (float& value : grid.values)
             value /= white;
+        if (sample.ofWhole)
+            sample.ofWhole = {sample.ofWhole->mean / white, sample.ofWhole->deviation / white};
     }
     grid.white = 1;
 }
 
 void Pipeline::fillLine(LoadedSample& sample) const
 {
-    if (sample.input.size(Width) >= m_extent.sizes[Width])
+    if (takesPatches() || sample.input.size(Width) >= m_extent.sizes[Width])
         return;
     sample.cut({}, m_extent.sizes,
                m_fit == Fit::Mirror ? Border{.kind = Border::Kind::Mirror}
@@ -134,7 +191,7 @@ void Pipeline::fillLine(LoadedSample& sample) const
 LoadedSample Pipeline::vary(LoadedSample sample, const std::vector<Settings>& augment, Random& random,
                             StageClock* clock) const
 {
-    scale(sample.input);
+    scale(sample);
     lap(clock, scalingStage);
     const AugmentContext context{readsLines() ? sample.input.extent.sizes : m_extent.sizes, readsLines()};
     for (const Settings& step : augment) {
@@ -147,17 +204,18 @@ LoadedSample Pipeline::vary(LoadedSample sample, const std::vector<Settings>& au
 
 LoadedSample Pipeline::vary(LoadedSample sample) const
 {
-    scale(sample.input);
+    scale(sample);
     fillLine(sample);
     return sample;
 }
 
-void Pipeline::normalise(const Grid& grid, std::vector<float>& into) const
+void Pipeline::normalise(const LoadedSample& sample, std::vector<float>& into) const
 {
+    const Grid& grid = sample.input;
     into.insert(into.end(), grid.values.begin(), grid.values.end());
     const std::span<float> values = std::span(into).last(grid.values.size());
     if (m_scale == "per_image")
-        standardizeByItself(values);
+        standardize(values, sample.ofWhole ? *sample.ofWhole : Moments::of(values));
     for (std::size_t channel = 0; channel < m_means.size(); ++channel) {
         for (std::size_t at = channel; at < values.size(); at += m_means.size())
             values[at] = (values[at] - m_means[channel]) / m_deviations[channel];

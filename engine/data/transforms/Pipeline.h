@@ -4,6 +4,7 @@
 #include "data/formats/Sample.h"
 #include "data/transforms/Fit.h"
 #include "data/transforms/Stages.h"
+#include "data/transforms/WholeSample.h"
 #include "experiment/Data.h"
 
 namespace strata::data {
@@ -18,6 +19,11 @@ public:
 
     const Extent& extent() const { return m_extent; }
     bool readsLines() const { return isForLines(m_fit); }
+    bool takesPatches() const { return m_fit == Fit::Patches; }
+    /// Empty if volumes stay as they are stored.
+    const std::string& orientation() const { return m_orientation; }
+    /// How the sample's axes are read. Throws InputError with the cause alone, if its shape cannot fit.
+    Extent extentOf(const Sample& sample) const;
     /// See ReadOptions::enoughSide.
     int enoughSide() const;
 
@@ -31,25 +37,37 @@ public:
     Room roomFor(const std::vector<Settings>& augment) const;
 
     /// Turned to the data's orientation, and still in stored values. Throws InputError with the cause alone, if the
-    /// shape cannot fit or a value is not finite.
+    /// shape cannot fit or a value is not finite. Of patches, it gives the one in the centre.
     LoadedSample fit(Sample sample, Room room = Room::Input) const;
+
+    /// All of a sample at the scale at which fit() shows it, and where it lies among the bars of a letterbox.
+    struct Uncut {
+        WholeSample sample;
+        Box content;
+    };
+    Uncut uncut(Sample sample) const;
+
     /// Scales to the unit range, augments, and fills a line up to the input's width.
     LoadedSample vary(LoadedSample sample, const std::vector<Settings>& augment, Random& random,
                       StageClock* clock = nullptr) const;
     LoadedSample vary(LoadedSample sample) const;
     /// Appends the values that the network is fed.
-    void normalise(const Grid& grid, std::vector<float>& into) const;
+    void normalise(const LoadedSample& sample, std::vector<float>& into) const;
 
 private:
-    void scale(Grid& grid) const;
+    LoadedSample load(Sample sample) const;
+    std::array<int, 3> resampledSizes(const LoadedSample& sample) const;
+    LoadedSample fitTo(const Extent& target, Fit fit, LoadedSample sample) const;
+    void scale(LoadedSample& sample) const;
     void fillLine(LoadedSample& sample) const;
 
     Shape m_input;
     Extent m_extent;
     Fit m_fit;
     bool m_squeezesLines;
-    /// Empty if volumes stay as they are stored.
     std::string m_orientation;
+    /// Empty if volumes are not resampled.
+    std::vector<double> m_spacing;
     std::optional<float> m_white;
     std::string m_scale;
     std::vector<double> m_window;

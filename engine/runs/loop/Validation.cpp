@@ -1,6 +1,7 @@
 #include "runs/loop/Validation.h"
 
 #include "data/Loader.h"
+#include "runs/loop/Segmenter.h"
 
 #include <fmt/core.h>
 
@@ -9,6 +10,12 @@ namespace strata {
 SubsetScore scoreSubset(Evaluator& evaluator, const Dataset& dataset, const Subset& subset, int batchSize,
                         const ScoringHooks& hooks, std::int64_t mostBatches)
 {
+    if (dataset.task().type->takes(LabelKind::Masks)) {
+        const std::int64_t count = std::min(subset.size(), std::min(mostBatches, subset.size()) * batchSize);
+        const MaskScores scores = Segmenter(evaluator, dataset.resolved(), dataset.task().output, batchSize, hooks.poll)
+                                      .score(dataset, std::span(subset.rows).first(count), hooks.warn);
+        return {scores.metrics(), scores.cases(), scores.classes()};
+    }
     Loader loader(dataset, subset, batchSize, 0, WideLines::AsPredicted);
     SubsetScore score;
     const auto next = [&] {

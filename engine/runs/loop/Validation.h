@@ -2,6 +2,7 @@
 
 #include "data/Dataset.h"
 #include "runs/store/RunRecord.h"
+#include "tasks/MaskScores.h"
 #include "training/Evaluator.h"
 #include "training/Trainer.h"
 
@@ -12,6 +13,8 @@ struct SubsetScore {
     /// None if no sample could be read.
     Metrics metrics;
     std::int64_t samples = 0;
+    /// Empty unless the labels are masks.
+    std::vector<OutlineScore> outlines;
 };
 
 struct ScoringHooks {

@@ -86,7 +86,7 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
       m_backend(openBackend(m_layout.devices.front(), m_layout.options)),
       m_dataset(openTrainingData(request, m_plan, progress)),
       m_experiment(asItRuns(request.experiment, m_dataset)),
-      m_length(runLength(m_experiment.training, m_dataset.split(Split::Train).size())),
+      m_length(runLength(m_experiment.training, m_dataset.epochSize())),
       m_trainer(*m_backend, m_plan, m_experiment.training, m_length, m_layout.replicas)
 {
     if (m_dataset.isSynthetic())
@@ -122,7 +122,7 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
                       .kernels = m_backend->kernels(),
                       .dataFingerprint = m_dataset.fingerprint(),
                       .syntheticData = m_dataset.isSynthetic(),
-                      .trainingSamples = m_dataset.split(Split::Train).size(),
+                      .trainingSamples = m_dataset.epochSize(),
                       .parameters = m_plan.totals.parameters(),
                       .trainable = m_plan.totals.trainable,
                       .stepsPerEpoch = m_length.stepsPerEpoch,

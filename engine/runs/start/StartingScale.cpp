@@ -57,6 +57,8 @@ void feedAsBefore(Data& data, const Data& before, int channels)
         data.scale = before.scale;
     if (before.settings.has("white"))
         data.startingWhite = before.settings.number("white");
+    if (!data.settings.has("spacing") && data.takesPatches())
+        data.settings.set("spacing", before.settings.value("spacing"));
     // "stored" may only mean that the data before gave nothing to go by.
     for (const char* key : {"orientation", "direction"}) {
         if (!data.settings.has(key) && before.settings.has(key) && before.settings.text(key) != "stored")

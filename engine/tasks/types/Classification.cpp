@@ -11,6 +11,9 @@
 #include <cmath>
 
 namespace strata::tasks {
+
+const TaskType& segmentation();
+
 namespace {
 
 class ClassificationMeter final : public Meter {
@@ -62,12 +65,19 @@ class Classification final : public TaskType {
 public:
     Classification()
         : TaskType({.loss = "cross_entropy",
-                    .help = "for one class a sample",
+                    .help = "for one class a sample or a pixel",
                     .labels = LabelKind::Classes,
                     .activation = "softmax",
                     .settings = {"class_weights", "label_smoothing", "top_k"},
                     .countsCorrect = true})
     {
+    }
+
+    const TaskType& forOutput(const Shape& output) const override
+    {
+        if (output.size() > 2 && elementCount(output) != output.back())
+            return segmentation();
+        return *this;
     }
 
     std::vector<TrainingProblem> check(const Shape& output, const Settings& settings) const override
@@ -81,10 +91,7 @@ public:
         else if (output.back() == 1)
             problems.push_back({"loss", "With one output, cross_entropy is always 0. Give the model an output for each "
                                         "class, or use binary_cross_entropy."});
-        const std::vector<double> weights = settings.numbers("class_weights");
-        if (!weights.empty() && std::ssize(weights) != output.back())
-            problems.push_back({"class_weights", fmt::format("The model has {}, so it takes as many weights, not {}.",
-                                                             counted(output.back(), "output"), weights.size())});
+        std::ranges::copy(classWeightProblems(settings, output.back()), std::back_inserter(problems));
         return problems;
     }
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/MaskValue.h"
+
+#include <array>
+#include <filesystem>
+#include <span>
+
+namespace strata::data {
+
+/// A class for each cell, and what the classes are in a file.
+struct Outline {
+    /// [D, H, W]
+    std::array<int, 3> sizes;
+    std::span<const PixelClass> classes;
+    std::span<const MaskValue> values;
+    /// One for each value, or none.
+    std::span<const MaskValue> colours;
+};
+
+/// In grey, in colour or with a palette, as the values ask. Throws InputError if PNG cannot hold them.
+void writePngMask(const std::filesystem::path& file, const Outline& outline);
+
+/// It lies where `source` does, if that is a NIfTI file, and is compressed if its name ends in .gz. NIfTI labels are
+/// numbers, so classes that were colours go by their own.
+void writeNiftiMask(const std::filesystem::path& file, const Outline& outline, const std::filesystem::path& source);
+
+} // namespace strata::data

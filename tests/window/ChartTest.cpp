@@ -5,6 +5,7 @@
 #include "support/Support.h"
 
 #include <QApplication>
+#include <QPaintEvent>
 #include <QPainter>
 
 #include <cmath>
@@ -46,6 +47,55 @@ void fillWithRamp(LineChart& chart)
     const int line = chart.addLine({.label = "Training", .kind = LineStyle::Kind::Noisy});
     for (int step = 1; step <= 1000; ++step)
         chart.append(line, {static_cast<double>(step), static_cast<double>(step)});
+}
+
+/// Keeps the widths of the parts that it was asked to paint.
+class WatchedChart : public LineChart {
+public:
+    WatchedChart()
+    {
+        resize(600, 300);
+        setFocusPolicy(Qt::NoFocus);
+        setGrowing(true);
+        setSmoothing(0.9);
+        setAxes({"Step", ChartAxis::Format::Whole}, {"Loss"});
+        addLine({.label = "Training", .kind = LineStyle::Kind::Noisy});
+        addLine({.label = "Validation", .colour = 1, .kind = LineStyle::Kind::Dotted});
+    }
+
+    std::vector<int> paintedWidths;
+
+protected:
+    void paintEvent(QPaintEvent* event) override
+    {
+        paintedWidths.push_back(event->rect().width());
+        LineChart::paintEvent(event);
+    }
+};
+
+/// Ten more steps of a noisy loss that falls, with a rare NaN, and a validation after every 500.
+void trainOn(LineChart& chart, std::mt19937& random)
+{
+    std::uniform_real_distribution<double> noise(0, 0.3);
+    for (int count = 0; count < 10; ++count) {
+        const std::size_t step = chart.chart().lines[0].raw.points().size() + 1;
+        const ChartPoint point{static_cast<double>(step), std::pow(step, -0.2) + noise(random)};
+        chart.append(0, {point.x, step % 777 == 0 ? notANumber : point.y});
+        chart.setMarkers({{.x = 5, .label = "Resumed"}, {.x = point.x, .y = point.y, .colour = 2}});
+        if (step % 500 == 0)
+            chart.append(1, point);
+    }
+}
+
+/// Qt rounds a line that it clips a little differently, so faint differences do not count.
+int pixelsThatDiffer(const QImage& one, const QImage& other)
+{
+    int count = 0;
+    for (int y = 0; y < one.height(); ++y) {
+        for (int x = 0; x < one.width(); ++x)
+            count += std::abs(qGray(one.pixel(x, y)) - qGray(other.pixel(x, y))) > 24;
+    }
+    return count;
 }
 
 } // namespace
@@ -122,6 +172,75 @@ private slots:
         QVERIFY(chart.chart().yRange().contains(50) && chart.chart().yRange().high < 60);
         QVERIFY(rowsWith(picture, Theme::seriesColour(0)).length() > 200);
         QVERIFY(rowsWith(picture, Theme::colours().error).low < 30);
+    }
+
+    void aGrowingChartRepaintsLittleMoreThanWhatIsNew()
+    {
+        WatchedChart chart;
+        std::mt19937 random(1);
+        for (int frame = 0; frame < 100; ++frame)
+            trainOn(chart, random);
+        chart.show();
+        QVERIFY(QTest::qWaitForWindowExposed(&chart));
+        QApplication::processEvents();
+
+        chart.paintedWidths.clear();
+        for (int frame = 0; frame < 200; ++frame) {
+            trainOn(chart, random);
+            QApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
+        }
+        QCOMPARE(chart.paintedWidths.size(), 200U);
+        QVERIFY(std::ranges::count_if(chart.paintedWidths, [](int width) { return width > 30; }) < 20);
+    }
+
+    void aPictureDrawnInStripsIsTheOneDrawnAtOnce_data()
+    {
+        QTest::addColumn<double>("pixelRatio");
+        QTest::newRow("100%") << 1.0;
+        QTest::newRow("150%") << 1.5;
+    }
+
+    void aPictureDrawnInStripsIsTheOneDrawnAtOnce()
+    {
+        QFETCH(double, pixelRatio);
+        WatchedChart source;
+        const Chart& chart = source.chart();
+        std::mt19937 random(1);
+        ChartPicture kept;
+        for (int frame = 1; frame <= 200; ++frame) {
+            const double end = 10.0 * (frame - 1);
+            trainOn(source, random);
+            kept.invalidateTail(chart, chart.lines[0].raw, end);
+            if (frame % 50 == 0)
+                kept.invalidateTail(chart, chart.lines[1].raw, 10.0 * frame - 500);
+            const QPixmap& inStrips = kept.refresh(chart, source.size(), pixelRatio);
+            if (frame % 20 == 0) {
+                const QImage atOnce = ChartPicture().refresh(chart, source.size(), pixelRatio).toImage();
+                QCOMPARE(pixelsThatDiffer(inStrips.toImage(), atOnce), 0);
+            }
+        }
+    }
+
+    void growingAxesHoldTheDataAndFitItInTheEnd()
+    {
+        for (const bool logarithmic : {false, true}) {
+            LineChart chart;
+            fillWithRamp(chart);
+            chart.setLogarithmic(logarithmic);
+            const Chart still = chart.chart();
+
+            chart.setGrowing(true);
+            const Interval across = chart.chart().xRange();
+            const Interval upward = chart.chart().yRange();
+            QVERIFY(across.high > still.xRange().high && across.high < 1.2 * still.xRange().high);
+            QVERIFY(upward.contains(still.yRange().low) && upward.contains(still.yRange().high));
+            chart.append(0, {1001, 1001});
+            QCOMPARE(chart.chart().xRange(), across);
+            QCOMPARE(chart.chart().yRange(), upward);
+
+            chart.setGrowing(false);
+            VERIFY_NEAR(chart.chart().xRange().high, 1.001 * still.xRange().high, 1e-9);
+        }
     }
 
     void aValueBetweenGapsIsPainted()

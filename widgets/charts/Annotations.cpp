@@ -1,6 +1,5 @@
 #include "charts/Annotations.h"
 
-#include "charts/Plot.h"
 #include "common/Theme.h"
 
 #include <QCoreApplication>
@@ -97,12 +96,12 @@ void paintLegend(QPainter& painter, const LegendLines& lines, const std::vector<
 }
 
 void paintAll(const Chart& chart, const LegendLines& lines, const std::vector<QRect>& layout, Plot& plot,
-              QPaintDevice& device, QSize size)
+              QPaintDevice& device, QSize size, Plot::Layers layers)
 {
     const QRect whole({0, 0}, size);
     const bool cut = !layout.empty() && layout.size() < lines.size();
     const QRect lastRow = layout.empty() ? QRect() : layout.back().translated(0, cut ? layout.back().height() : 0);
-    plot.draw(chart, device, whole.adjusted(0, std::max(lastRow.bottom(), 0), 0, 0), [&](QPainter& painter) {
+    const auto paintGround = [&](QPainter& painter) {
         painter.fillRect(whole, Theme::colours().surface);
         paintLegend(painter, lines, layout);
         if (cut) {
@@ -111,7 +110,8 @@ void paintAll(const Chart& chart, const LegendLines& lines, const std::vector<QR
             painter.drawText(QRect(spacing::normal, lastRow.top(), size.width(), lastRow.height()), Qt::AlignVCenter,
                              QCoreApplication::translate("Legend", "and %1 more").arg(lines.size() - layout.size()));
         }
-    });
+    };
+    plot.draw(chart, device, whole.adjusted(0, std::max(lastRow.bottom(), 0), 0, 0), paintGround, layers);
 }
 
 } // namespace
@@ -121,10 +121,10 @@ std::vector<QRect> legendLayout(const Chart& chart, int width)
     return chart.lines.size() < 2 ? std::vector<QRect>() : layOut(legendLines(chart, true), width);
 }
 
-std::vector<QRect> paintChart(const Chart& chart, Plot& plot, QPaintDevice& device, QSize size)
+std::vector<QRect> paintChart(const Chart& chart, Plot& plot, QPaintDevice& device, QSize size, Plot::Layers layers)
 {
     std::vector<QRect> layout = cutTo(size.height() * 3 / 10, legendLayout(chart, size.width()));
-    paintAll(chart, legendLines(chart, true), layout, plot, device, size);
+    paintAll(chart, legendLines(chart, true), layout, plot, device, size, layers);
     return layout;
 }
 
@@ -132,7 +132,8 @@ void paintChartAsFigure(const Chart& chart, QPaintDevice& device, QSize size)
 {
     const LegendLines lines = legendLines(chart, false);
     Plot plot;
-    paintAll(chart, lines, cutTo(size.height() * 3 / 5, layOut(lines, size.width())), plot, device, size);
+    paintAll(chart, lines, cutTo(size.height() * 3 / 5, layOut(lines, size.width())), plot, device, size,
+             Plot::Layers::All);
 }
 
 Readout readoutAt(const Chart& chart, double x)

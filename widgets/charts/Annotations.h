@@ -1,6 +1,6 @@
 #pragma once
 
-#include "charts/Chart.h"
+#include "charts/Plot.h"
 
 #include <QRect>
 
@@ -10,13 +10,12 @@ class QPainter;
 /// What is painted around and over a plot: its legend and the readout under the pointer.
 namespace strata {
 
-class Plot;
-
 /// Where each line's entry stands, in rows from the top of a chart of this width. A lone line needs no legend.
 std::vector<QRect> legendLayout(const Chart& chart, int width);
 
 /// Paints a whole chart, with as much of its legend as leaves room for the plot. Returns the layout of that much.
-std::vector<QRect> paintChart(const Chart& chart, Plot& plot, QPaintDevice& device, QSize size);
+std::vector<QRect> paintChart(const Chart& chart, Plot& plot, QPaintDevice& device, QSize size,
+                              Plot::Layers layers = Plot::Layers::All);
 /// The same for a file: the legend has the lines that are drawn, even a lone one, and no others.
 void paintChartAsFigure(const Chart& chart, QPaintDevice& device, QSize size);
 

@@ -31,6 +31,24 @@ Interval linearRange(const Extremes& values)
     return {values.low - room, values.high + room};
 }
 
+/// The next of four rungs to each doubling, so that a line always fills five sixths of its axis.
+double rungAbove(double end)
+{
+    constexpr double rungsPerDoubling = 4;
+    return end > 0 ? std::exp2(std::ceil(rungsPerDoubling * std::log2(end)) / rungsPerDoubling) : end;
+}
+
+/// Widens each end by up to a sixteenth, to a multiple of a power of two.
+Interval roundedOutwards(Interval range, bool logarithmic)
+{
+    if (logarithmic) {
+        const Interval powers = roundedOutwards({std::log2(range.low), std::log2(range.high)}, false);
+        return {std::exp2(powers.low), std::exp2(powers.high)};
+    }
+    const double stride = std::exp2(std::floor(std::log2(range.length() / 16)));
+    return {stride * std::floor(range.low / stride), stride * std::ceil(range.high / stride)};
+}
+
 } // namespace
 
 QString ChartAxis::text(double value, int digits) const
@@ -60,6 +78,8 @@ Interval Chart::xRange() const
     }
     for (const ChartMarker& marker : markers)
         span.add(marker.x);
+    if (growing)
+        span.add(rungAbove(span.high));
     return span.high > span.low ? Interval{span.low, span.high + (span.high - span.low) * xMargin} : Interval{0, 1};
 }
 
@@ -84,7 +104,8 @@ Interval Chart::yRange() const
     // A line of zeros lies along the foot: in the middle, it would have negative shares or times under it.
     if (!logarithmic && values.low == 0 && values.high == 0)
         values.add(1);
-    return fittingRange(values, logarithmic);
+    const Interval fitting = fittingRange(values, logarithmic);
+    return growing ? roundedOutwards(fitting, logarithmic) : fitting;
 }
 
 Interval fittingRange(const Extremes& values, bool logarithmic)

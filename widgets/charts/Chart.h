@@ -24,6 +24,7 @@ struct LineStyle {
         /// A value now and then, each with a dot.
         Dotted,
         Plain,
+        /// Something to compare with, such as a plan. On the screen it lies under the other lines.
         Dashed,
         /// Dots alone.
         Points,
@@ -73,6 +74,8 @@ struct Chart {
     std::vector<ChartLine> lines;
     std::vector<ChartMarker> markers;
 
+    /// While the lines grow, an axis that fits them moves in strides, and holds still between those.
+    bool growing = false;
     bool logarithmic = false;
     /// Needs chosenX.
     bool logarithmicX = false;

@@ -47,14 +47,21 @@ int LineChart::addLine(const LineStyle& style)
     return static_cast<int>(m_chart.lines.size()) - 1;
 }
 
-void LineChart::append(int line, ChartPoint point)
+void LineChart::extend(int line, std::span<const ChartPoint> points)
 {
+    if (points.empty())
+        return;
     ChartLine& target = m_chart.lines[line];
-    target.raw.append(point);
-    if (m_smoothing > 0 && target.style.kind == LineStyle::Kind::Noisy)
-        target.smoothed.append({point.x, target.smoother.next(point.y)});
-    if (!m_stale)
+    const double end = target.raw.empty() ? points.front().x : target.raw.points().back().x;
+    for (const ChartPoint point : points) {
+        target.raw.append(point);
+        if (m_smoothing > 0 && target.style.kind == LineStyle::Kind::Noisy)
+            target.smoothed.append({point.x, target.smoother.next(point.y)});
+    }
+    if (target.style.kind == LineStyle::Kind::Dashed)
         invalidate();
+    else
+        updatePart(m_picture.invalidateTail(m_chart, target.raw, end));
 }
 
 void LineChart::setLines(std::vector<ChartLine> lines)
@@ -64,23 +71,33 @@ void LineChart::setLines(std::vector<ChartLine> lines)
         line.visible = before == nullptr || before->visible || lines.size() == 1;
     }
     m_chart.lines = std::move(lines);
-    m_legend.clear();
     invalidate();
 }
 
 void LineChart::setMarkers(std::vector<ChartMarker> markers)
 {
-    if (markers == m_chart.markers)
+    const std::vector<ChartMarker> before = std::exchange(m_chart.markers, std::move(markers));
+    if (before.size() != m_chart.markers.size()) {
+        invalidate();
         return;
-    m_chart.markers = std::move(markers);
-    invalidate();
+    }
+    for (std::size_t at = 0; at < before.size(); ++at) {
+        const ChartMarker& now = m_chart.markers[at];
+        if (now == before[at])
+            continue;
+        const auto [low, high] = std::minmax(before[at].x, now.x);
+        // A label can push others aside.
+        if (now.label.isEmpty() && before[at].label.isEmpty())
+            updatePart(m_picture.invalidate(m_chart, {low, high}));
+        else
+            invalidate();
+    }
 }
 
 void LineChart::clear()
 {
     m_chart.lines.clear();
     m_chart.markers.clear();
-    m_legend.clear();
     resetView();
 }
 
@@ -106,6 +123,12 @@ void LineChart::setLogarithmic(bool logarithmic)
     invalidate();
 }
 
+void LineChart::setGrowing(bool growing)
+{
+    if (std::exchange(m_chart.growing, growing) != growing)
+        invalidate();
+}
+
 void LineChart::resetView()
 {
     m_chart.chosenX.reset();
@@ -116,20 +139,19 @@ void LineChart::resetView()
 
 void LineChart::invalidate()
 {
-    m_stale = true;
+    m_picture.invalidate();
     update();
 }
 
-void LineChart::redraw()
+void LineChart::updatePart(std::optional<QRect> part)
 {
-    const QSize pixels = size() * devicePixelRatioF();
-    if (!m_stale && m_picture.size() == pixels)
-        return;
-    m_stale = false;
-    if (m_picture.size() != pixels)
-        m_picture = QPixmap(pixels);
-    m_picture.setDevicePixelRatio(devicePixelRatioF());
-    m_legend = paintChart(m_chart, m_plot, m_picture, size());
+    // The readout may tell of the new points from anywhere.
+    update(part && !m_readoutPixel ? *part : rect());
+}
+
+const QPixmap& LineChart::redraw()
+{
+    return m_picture.refresh(m_chart, size(), devicePixelRatioF());
 }
 
 void LineChart::paintFigure(QPaintDevice& device, QSize size) const
@@ -165,9 +187,9 @@ FigureData LineChart::figureData() const
 
 void LineChart::paintEvent(QPaintEvent*)
 {
-    redraw();
+    const QPixmap& picture = redraw();
     QPainter painter(this);
-    painter.drawPixmap(rect(), m_picture);
+    painter.drawPixmap(rect(), picture);
     if (m_chart.lines.empty()) {
         painter.fillRect(rect(), Theme::colours().surface);
         painter.setPen(Theme::colours().mutedText);
@@ -178,12 +200,12 @@ void LineChart::paintEvent(QPaintEvent*)
         painter.drawRect(rect().adjusted(0, 0, -1, -1));
     }
     if (m_readoutPixel)
-        paintReadout(painter, readoutAt(m_chart, m_plot.valueAt({*m_readoutPixel, 0}).x), m_plot, rect());
+        paintReadout(painter, readoutAt(m_chart, plot().valueAt({*m_readoutPixel, 0}).x), plot(), rect());
 }
 
 void LineChart::toggleLine(int line)
 {
-    if (line >= std::ssize(m_legend))
+    if (line >= std::ssize(m_picture.legend()))
         return;
     m_chart.lines[line].visible = !m_chart.lines[line].visible;
     invalidate();
@@ -191,7 +213,7 @@ void LineChart::toggleLine(int line)
 
 void LineChart::viewAcross(double left, double right)
 {
-    const Interval range{m_plot.valueAt({left, 0}).x, m_plot.valueAt({right, 0}).x};
+    const Interval range{plot().valueAt({left, 0}).x, plot().valueAt({right, 0}).x};
     if (!drawable(range))
         return;
     m_chart.chosenX = range;
@@ -201,7 +223,7 @@ void LineChart::viewAcross(double left, double right)
 
 void LineChart::viewUpward(double bottom, double top)
 {
-    const Interval range{m_plot.valueAt({0, bottom}).y, m_plot.valueAt({0, top}).y};
+    const Interval range{plot().valueAt({0, bottom}).y, plot().valueAt({0, top}).y};
     if (!drawable(range) || (m_chart.logarithmic && range.low < 1e-100))
         return;
     m_chart.chosenY = range;
@@ -212,8 +234,8 @@ void LineChart::viewUpward(double bottom, double top)
 void LineChart::zoom(Qt::Orientation orientation, double factor, QPointF centre)
 {
     redraw();
-    const QPointF low = centre + (m_plot.area().bottomLeft() - centre) / factor;
-    const QPointF high = centre + (m_plot.area().topRight() + QPoint(1, -1) - centre) / factor;
+    const QPointF low = centre + (plot().area().bottomLeft() - centre) / factor;
+    const QPointF high = centre + (plot().area().topRight() + QPoint(1, -1) - centre) / factor;
     if (orientation == Qt::Horizontal)
         viewAcross(low.x(), high.x());
     else
@@ -223,7 +245,7 @@ void LineChart::zoom(Qt::Orientation orientation, double factor, QPointF centre)
 void LineChart::pan(QPointF pixels)
 {
     redraw();
-    const QRect area = m_plot.area();
+    const QRect area = plot().area();
     viewAcross(area.left() - pixels.x(), area.left() + area.width() - pixels.x());
     // An axis that still fits the data goes on doing so.
     if (m_chart.chosenY)
@@ -232,7 +254,7 @@ void LineChart::pan(QPointF pixels)
 
 void LineChart::moveReadout(int pixels)
 {
-    const QRect area = m_plot.area();
+    const QRect area = plot().area();
     m_readoutPixel = qBound<double>(area.left(), m_readoutPixel.value_or(area.center().x()) + pixels, area.right());
     update();
 }
@@ -241,9 +263,11 @@ void LineChart::mousePressEvent(QMouseEvent* event)
 {
     if (event->button() != Qt::LeftButton)
         return;
-    const auto entry = std::ranges::find_if(m_legend, [&](const QRect& box) { return box.contains(event->pos()); });
-    if (entry != m_legend.end()) {
-        toggleLine(static_cast<int>(entry - m_legend.begin()));
+    redraw();
+    const std::vector<QRect>& legend = m_picture.legend();
+    const auto entry = std::ranges::find_if(legend, [&](const QRect& box) { return box.contains(event->pos()); });
+    if (entry != legend.end()) {
+        toggleLine(static_cast<int>(entry - legend.begin()));
         return;
     }
     m_dragFrom = event->position();
@@ -255,7 +279,7 @@ void LineChart::mouseMoveEvent(QMouseEvent* event)
     m_readoutPixel.reset();
     if (m_dragFrom)
         pan(event->position() - *std::exchange(m_dragFrom, event->position()));
-    else if (m_plot.area().contains(event->pos()))
+    else if (plot().area().contains(event->pos()))
         m_readoutPixel = event->position().x();
     update();
 }
@@ -268,7 +292,7 @@ void LineChart::mouseReleaseEvent(QMouseEvent*)
 
 void LineChart::mouseDoubleClickEvent(QMouseEvent* event)
 {
-    if (event->pos().y() < m_plot.area().top())
+    if (event->pos().y() < plot().area().top())
         mousePressEvent(event);
     else
         resetView();
@@ -280,7 +304,7 @@ void LineChart::wheelEvent(QWheelEvent* event)
         event->ignore();
         return;
     }
-    const bool upward = event->modifiers() & Qt::ControlModifier || event->position().x() < m_plot.area().left();
+    const bool upward = event->modifiers() & Qt::ControlModifier || event->position().x() < plot().area().left();
     zoom(upward ? Qt::Vertical : Qt::Horizontal, std::pow(zoomStep, event->angleDelta().y() / 120.0),
          event->position());
 }
@@ -288,9 +312,9 @@ void LineChart::wheelEvent(QWheelEvent* event)
 void LineChart::keyPressEvent(QKeyEvent* event)
 {
     redraw();
-    const QPointF centre = m_plot.area().center();
+    const QPointF centre = plot().area().center();
     const auto orientation = event->modifiers() & Qt::ControlModifier ? Qt::Vertical : Qt::Horizontal;
-    const double stride = m_plot.area().width() / 10.0;
+    const double stride = plot().area().width() / 10.0;
     const int key = event->key();
     switch (key) {
     case Qt::Key_Plus:

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "charts/Chart.h"
+#include "charts/ChartPicture.h"
 #include "charts/FigureExport.h"
-#include "charts/Plot.h"
 
-#include <QPixmap>
 #include <QWidget>
+
+#include <span>
 
 namespace strata {
 
@@ -22,7 +23,8 @@ public:
     void setAxes(const ChartAxis& xAxis, const ChartAxis& yAxis);
     /// Returns the line's number, for append().
     int addLine(const LineStyle& style);
-    void append(int line, ChartPoint point);
+    void append(int line, ChartPoint point) { extend(line, {&point, 1}); }
+    void extend(int line, std::span<const ChartPoint> points);
     /// Replaces the lines with ones that are ready, smoothing included. The view stays, and so do hidden labels.
     void setLines(std::vector<ChartLine> lines);
     void setMarkers(std::vector<ChartMarker> markers);
@@ -32,6 +34,8 @@ public:
     /// The decay of the average through Noisy lines: 0 for none, and below 1.
     void setSmoothing(double decay);
     void setLogarithmic(bool logarithmic);
+    /// See Chart::growing.
+    void setGrowing(bool growing);
     void resetView();
     /// Switch this off inside a page that scrolls.
     void setWheelZooms(bool zooms) { m_wheelZooms = zooms; }
@@ -59,7 +63,10 @@ protected:
 
 private:
     void invalidate();
-    void redraw();
+    /// With no part, the whole.
+    void updatePart(std::optional<QRect> part);
+    const QPixmap& redraw();
+    const Plot& plot() const { return m_picture.plot(); }
     void toggleLine(int line);
     /// Shows what now lies between two pixels.
     void viewAcross(double left, double right);
@@ -71,11 +78,8 @@ private:
     Chart m_chart;
     double m_smoothing = 0;
     bool m_wheelZooms = true;
-    Plot m_plot;
     /// All but the readout, so that moving the pointer redraws no line.
-    QPixmap m_picture;
-    bool m_stale = true;
-    std::vector<QRect> m_legend;
+    ChartPicture m_picture;
     std::optional<double> m_readoutPixel;
     std::optional<QPointF> m_dragFrom;
 };

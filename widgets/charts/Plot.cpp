@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <ranges>
+#include <span>
 
 namespace strata {
 namespace {
@@ -22,6 +23,46 @@ std::size_t denseSeries(const Chart& chart)
             count += std::max<std::size_t>(line.members.size(), 1);
     }
     return count;
+}
+
+/// A sparse line has room for dots, and a dense one is not worth antialiasing where it is faint.
+enum class Density { Sparse, Loose, Dense };
+
+Density densityOf(const Series& series, Interval across, int width)
+{
+    const auto count = static_cast<std::int64_t>(series.countWithin(across));
+    return 10 * count < width ? Density::Sparse : 4 * count < width ? Density::Loose : Density::Dense;
+}
+
+/// All that a new point can change in the drawing of the points before it.
+struct Framing {
+    Interval across;
+    Interval upward;
+    bool crowded = false;
+    std::vector<Density> densities;
+
+    bool operator==(const Framing&) const = default;
+};
+
+Framing framingOf(const Chart& chart, int width, bool forScreen)
+{
+    Framing framing{chart.xRange(), chart.yRange(), forScreen && denseSeries(chart) > mostWideLines};
+    for (const ChartLine& line : chart.lines)
+        framing.densities.push_back(densityOf(line.raw, framing.across, width));
+    return framing;
+}
+
+/// The points in `part`, and the one on either side to which the line runs on.
+std::span<const ChartPoint> slice(std::span<const ChartPoint> points, Interval part)
+{
+    const auto first = std::ranges::lower_bound(points, part.low, {}, &ChartPoint::x);
+    const auto last = std::ranges::upper_bound(points, part.high, {}, &ChartPoint::x);
+    return {first == points.begin() ? first : first - 1, last == points.end() ? last : last + 1};
+}
+
+bool isOnGround(const ChartLine& line)
+{
+    return line.style.kind == LineStyle::Kind::Dashed;
 }
 
 /// Ticks at round values, written like every other number in the window.
@@ -94,38 +135,69 @@ public:
     {
         // Drawing a noisy line one segment at a time spares Qt the outline of a path that keeps crossing itself.
         setPlottingHints(QCP::phFastPolylines);
+        setAutoAddPlottableToLegend(false);
         axisRect()->setMinimumMargins({spacing::normal, spacing::normal, spacing::wide, spacing::tight});
     }
 
-    void load(const Chart& chart, const QRect& bounds, bool forScreen)
+    void drawFramed(const Chart& chart, const QRect& bounds, Layers layers, bool forScreen, QCPPainter& painter)
     {
-        m_crowded = forScreen && denseSeries(chart) > mostWideLines;
+        m_framing = framingOf(chart, bounds.width(), forScreen);
+        m_part = {-Extremes::none, Extremes::none};
         setViewport(bounds);
         loadAxes(chart);
+        loadLines(chart, [layers](const ChartLine& line) { return layers == Layers::All || isOnGround(line); });
+        if (layers == Layers::All)
+            loadMarkers(chart);
+        showAxes(true);
+        draw(&painter);
+    }
+
+    void drawLines(const Chart& chart, Interval pixels, QCPPainter& painter)
+    {
+        m_part = {xAxis->pixelToCoord(pixels.low - reach), xAxis->pixelToCoord(pixels.high + reach)};
+        loadLines(chart, std::not_fn(isOnGround));
+        loadMarkers(chart);
+        showAxes(false);
+        draw(&painter);
+    }
+
+    bool groundSuits(const Chart& chart) const { return framingOf(chart, viewport().width(), true) == m_framing; }
+
+private:
+    void updateLayout() override
+    {
+        // Without its axes, the plot keeps the place that it had between them.
+        if (layer("axes")->visible())
+            QCustomPlot::updateLayout();
+    }
+
+    void showAxes(bool shown)
+    {
+        layer("grid")->setVisible(shown);
+        layer("axes")->setVisible(shown);
+    }
+
+    void loadLines(const Chart& chart, const std::function<bool(const ChartLine&)>& isWanted)
+    {
         clearGraphs();
         clearItems();
         // All faint lines first, so that none covers another line's smoothed curve.
-        for (const ChartLine& line : chart.lines) {
-            if (line.visible)
-                addFaintLines(line);
+        for (const auto add : {&Canvas::addFaintLines, &Canvas::addBand, &Canvas::addLine}) {
+            for (const ChartLine& line : chart.lines) {
+                if (line.visible && isWanted(line))
+                    (this->*add)(line);
+            }
         }
-        for (const ChartLine& line : chart.lines) {
-            if (line.visible && !line.bandLow.empty())
-                addBand(line);
-        }
-        for (const ChartLine& line : chart.lines) {
-            if (line.visible)
-                addLine(line);
-        }
+    }
+
+    void loadMarkers(const Chart& chart)
+    {
         m_labels.clear();
         // Where labels compete for room, the latest win.
         for (const ChartMarker& marker : std::views::reverse(chart.markers))
             addMarker(marker);
     }
 
-    using QCustomPlot::draw;
-
-private:
     void loadAxes(const Chart& chart)
     {
         styleAxis(*xAxis, chart.xAxis.title);
@@ -134,10 +206,8 @@ private:
         yAxis->setTicker(QSharedPointer<Ticker>::create(chart.yAxis, chart.logarithmic, viewport().height() / 55));
         xAxis->setScaleType(chart.logarithmicX ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
         yAxis->setScaleType(chart.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-        const Interval across = chart.xRange();
-        const Interval upward = chart.yRange();
-        xAxis->setRange(across.low, across.high);
-        yAxis->setRange(upward.low, upward.high);
+        xAxis->setRange(m_framing.across.low, m_framing.across.high);
+        yAxis->setRange(m_framing.upward.low, m_framing.upward.high);
     }
 
     QCPGraph* addSeries(const Series& series, int columns, const QPen& pen)
@@ -146,8 +216,8 @@ private:
         QVector<QCPGraphData> points;
         // Thinning goes by columns of equal width, which on a logarithmic x axis would merge whole decades.
         const bool thins = xAxis->scaleType() == QCPAxis::stLinear;
-        const Interval across{xAxis->range().lower, xAxis->range().upper};
-        for (const auto [x, y] : thins ? series.reduced(across, columns) : series.points()) {
+        const std::vector<ChartPoint> kept = thins ? series.reduced(m_framing.across, columns) : series.points();
+        for (const auto [x, y] : slice(kept, m_part)) {
             // A NaN leaves a gap. What a logarithmic axis cannot place lies along its foot.
             points.append({x, !std::isfinite(y) ? qQNaN() : logarithmic && y <= 0 ? yAxis->range().lower : y});
         }
@@ -162,9 +232,9 @@ private:
     {
         const QColor faint = blend(Theme::seriesColour(line.style.colour), Theme::colours().surface, 0.3);
         const auto add = [&](const Series& series) {
-            const int columns = std::max(viewport().width() / (m_crowded ? 3 : 1), 1);
-            QCPGraph* added = addSeries(series, columns, QPen(faint, m_crowded ? 0 : 1));
-            added->setAntialiased(added->dataCount() * 4 < viewport().width());
+            const int columns = std::max(viewport().width() / (m_framing.crowded ? 3 : 1), 1);
+            QCPGraph* added = addSeries(series, columns, QPen(faint, m_framing.crowded ? 0 : 1));
+            added->setAntialiased(densityOf(series, m_framing.across, viewport().width()) != Density::Dense);
         };
         std::ranges::for_each(line.members, add);
         if (line.members.empty() && !line.smoothed.empty())
@@ -173,24 +243,26 @@ private:
 
     void addBand(const ChartLine& line)
     {
-        const int columns = std::max(viewport().width() / 4, 1);
+        if (line.bandLow.empty())
+            return;
+        const int columns = std::max(viewport().width() / widestColumn, 1);
         QColor colour = Theme::seriesColour(line.style.colour);
         colour.setAlphaF(0.18F);
         QCPGraph* low = addSeries(line.bandLow, columns, Qt::NoPen);
         QCPGraph* high = addSeries(line.bandHigh, columns, Qt::NoPen);
         high->setBrush(colour);
         high->setChannelFillGraph(low);
-        high->setAntialiasedFill(!m_crowded);
+        high->setAntialiasedFill(!m_framing.crowded);
     }
 
     void addLine(const ChartLine& line)
     {
         const QColor colour = Theme::seriesColour(line.style.colour);
         const bool dashed = line.style.kind == LineStyle::Kind::Dashed;
-        const QPen pen(colour, m_crowded ? 0 : lineWidth, dashed ? Qt::DashLine : Qt::SolidLine, Qt::SquareCap);
+        const QPen pen(colour, m_framing.crowded ? 0 : lineWidth, dashed ? Qt::DashLine : Qt::SolidLine, Qt::SquareCap);
         QCPGraph* drawn = addSeries(line.shown(), std::max(viewport().width() / 2, 1), pen);
 
-        const bool roomForDots = drawn->dataCount() * 10 < viewport().width();
+        const bool roomForDots = densityOf(line.raw, m_framing.across, viewport().width()) == Density::Sparse;
         if (line.style.kind == LineStyle::Kind::Dotted && roomForDots)
             drawn->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Theme::colours().surface), colour, 7});
         if (line.style.kind == LineStyle::Kind::Points) {
@@ -289,7 +361,9 @@ private:
     }
 
     std::vector<QRect> m_labels;
-    bool m_crowded = false;
+    Framing m_framing;
+    /// The values of x that are being drawn.
+    Interval m_part;
 };
 
 QFont chartFont()
@@ -304,17 +378,28 @@ Plot::Plot() : m_canvas(std::make_unique<Canvas>()) {}
 Plot::~Plot() = default;
 
 void Plot::draw(const Chart& chart, QPaintDevice& device, const QRect& bounds,
-                const std::function<void(QPainter&)>& paintGround)
+                const std::function<void(QPainter&)>& paintGround, Layers layers)
 {
     const bool forScreen = device.devType() == QInternal::Pixmap;
-    m_canvas->load(chart, bounds, forScreen);
     QCPPainter painter(&device);
     painter.setMode(QCPPainter::pmNonCosmetic, !forScreen);
     painter.setMode(QCPPainter::pmVectorized, !forScreen && device.devType() != QInternal::Image);
     painter.save();
     paintGround(painter);
     painter.restore();
-    m_canvas->draw(&painter);
+    m_canvas->drawFramed(chart, bounds, layers, forScreen, painter);
+}
+
+bool Plot::groundSuits(const Chart& chart) const
+{
+    return m_canvas->groundSuits(chart);
+}
+
+void Plot::drawLines(const Chart& chart, QPixmap& strip, double left)
+{
+    QCPPainter painter(&strip);
+    painter.translate(-left, 0);
+    m_canvas->drawLines(chart, {left, left + strip.deviceIndependentSize().width()}, painter);
 }
 
 QRect Plot::area() const

@@ -79,6 +79,11 @@ std::size_t Series::nearest(double x) const
     return after > 0 && x - m_points[after - 1].x < m_points[after].x - x ? after - 1 : after;
 }
 
+double Series::xBefore(double x) const
+{
+    return m_points[std::max<std::size_t>(countBefore(x), 1) - 1].x;
+}
+
 std::size_t Series::countBefore(double x) const
 {
     return std::ranges::lower_bound(m_points, x, {}, &ChartPoint::x) - m_points.begin();

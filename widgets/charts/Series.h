@@ -58,8 +58,12 @@ public:
     /// keeps its lowest and its highest value, and a NaN if it held anything that is not finite.
     std::vector<ChartPoint> reduced(Interval range, int columns) const;
 
-    /// Needs a point.
+    std::size_t countWithin(Interval range) const { return countUpTo(range.high) - countBefore(range.low); }
+
+    /// These two need a point.
     std::size_t nearest(double x) const;
+    /// Of the last point before `x`, or else of the first.
+    double xBefore(double x) const;
 
 private:
     std::size_t countBefore(double x) const;

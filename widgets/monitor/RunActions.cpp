@@ -32,10 +32,10 @@ RunActions::RunActions(RunSession* session, QObject* parent) : QObject(parent), 
     m_stop = add("stopElsewhere", tr("St&op This Run"), tr("Tell the program that trains it to save and stop"),
                  ordering(Order::Kind::Stop));
 
-    connect(session, &RunSession::shownChanged, this, &RunActions::follow);
+    connect(session, &RunSession::shownChanged, this, &RunActions::takeRun);
     connect(session, &RunSession::shownAdvanced, this, &RunActions::follow);
     connect(session->runner(), &Runner::stateChanged, this, &RunActions::follow);
-    follow();
+    takeRun();
 }
 
 QAction* RunActions::remedyFor(const RunMessage& finding) const
@@ -66,6 +66,13 @@ void RunActions::recalibrate()
         m_session->goOn(recalibration(*m_session->shown()));
 }
 
+void RunActions::takeRun()
+{
+    const RunData* run = m_session->shown().get();
+    m_hasBatchNorm = run != nullptr && analyse(run->experiment.model).totals.statistics > 0;
+    follow();
+}
+
 void RunActions::follow()
 {
     const RunData* run = m_session->shown().get();
@@ -86,7 +93,7 @@ void RunActions::follow()
     offer(m_restart, ended(RunState::Diverged), idle);
     offer(m_extend, ended(RunState::Finished), idle);
     offer(m_fork, run != nullptr && !own, idle);
-    offer(m_recalibrate, (training || sound) && analyse(run->experiment.model).totals.statistics > 0, training || idle);
+    offer(m_recalibrate, (training || sound) && m_hasBatchNorm, training || idle);
     m_recalibrate->setToolTip(training ? tr("Measure the statistics of every batch norm afresh, then validate")
                                        : tr("Make a new run of the last checkpoint, with the statistics of every "
                                             "batch norm measured afresh"));

@@ -30,6 +30,7 @@ signals:
 private:
     QAction* add(const char* name, const QString& text, const QString& help, const std::function<void()>& act);
     void recalibrate();
+    void takeRun();
     void follow();
 
     RunSession* m_session;
@@ -43,6 +44,7 @@ private:
     QAction* m_recalibrate;
     QAction* m_fork;
     QAction* m_stop;
+    bool m_hasBatchNorm = false;
 };
 
 } // namespace strata

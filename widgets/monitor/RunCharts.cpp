@@ -120,12 +120,26 @@ void RunCharts::catchUp()
     if (!m_run)
         return;
     offerMeasures();
+    extendLines();
+    const MetricPoint* rate = m_run->isTraining() ? m_run->latest("learning_rate") : nullptr;
+    m_rateHeading->setText(rate ? tr("Learning rate: %1").arg(formatMeasure(rate->value, 3)) : tr("Learning rate"));
+}
+
+void RunCharts::extendLines()
+{
+    if (!m_run)
+        return;
+    // The plan already holds the axes of the rate still.
+    for (const ChartCard* card : {m_loss, m_measure})
+        card->chart()->setGrowing(m_run->isTraining());
     drawPlan();
     addFeeds();
     for (auto& [metric, feed] : m_feeds) {
         const std::vector<MetricPoint>& points = m_run->curves.find(metric)->second;
+        std::vector<ChartPoint> fresh;
         for (const std::size_t end = std::min(points.size(), feed.sent + pointsPerTurn); feed.sent < end; ++feed.sent)
-            feed.chart->append(feed.line, {position(points[feed.sent], feed.across), points[feed.sent].value});
+            fresh.push_back({position(points[feed.sent], feed.across), points[feed.sent].value});
+        feed.chart->extend(feed.line, fresh);
         if (feed.sent < points.size())
             m_backlog->start();
     }
@@ -199,11 +213,8 @@ LineStyle RunCharts::styleOf(const std::string& source)
 void RunCharts::mark()
 {
     std::vector<ChartMarker> onRate = pins(rateAcross(), rateChangedTopic);
-    if (const MetricPoint* now = m_run->latest("learning_rate")) {
+    if (const MetricPoint* now = m_run->latest("learning_rate"))
         onRate.push_back({.x = position(*now, rateAcross()), .y = now->value, .colour = 0});
-        m_rateHeading->setText(m_run->isTraining() ? tr("Learning rate: %1").arg(formatMeasure(now->value, 3))
-                                                   : tr("Learning rate"));
-    }
     m_rate->chart()->setMarkers(std::move(onRate));
 
     std::vector<ChartMarker> markers = pins(m_across);

@@ -35,6 +35,8 @@ public:
     void setSmoothing(double decay);
     /// Draws what the run has gained since the last call.
     void catchUp();
+    /// The same, but it leaves the headings alone: new text has the whole page laid out again.
+    void extendLines();
 
 private:
     /// Where one metric's points go, and how many have gone.

@@ -94,6 +94,11 @@ void RunCurves::setRun(std::shared_ptr<const RunData> run)
     catchUp();
 }
 
+void RunCurves::extendLines()
+{
+    m_charts->extendLines();
+}
+
 void RunCurves::catchUp()
 {
     if (!m_run)

@@ -23,6 +23,8 @@ public:
     void setRun(std::shared_ptr<const RunData> run);
     /// Shows what the run has gained since the last call.
     void catchUp();
+    /// The part of that which is cheap enough for every frame.
+    void extendLines();
 
 signals:
     void findingChosen(const strata::RunMessage& finding);

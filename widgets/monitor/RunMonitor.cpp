@@ -70,6 +70,7 @@ RunMonitor::RunMonitor(const Document* document, RunSession* session, QWidget* p
     connect(m_tabs, &QTabBar::currentChanged, views, &QStackedWidget::setCurrentIndex);
     connect(m_curves, &RunCurves::findingChosen, this, &RunMonitor::showFinding);
     connect(session, &RunSession::shownChanged, this, &RunMonitor::showRun);
+    connect(session, &RunSession::shownMeasured, m_curves, &RunCurves::extendLines);
     connect(session, &RunSession::shownAdvanced, this, &RunMonitor::catchUp);
     connect(session->list(), &RunListModel::dataChanged, this, &RunMonitor::showName);
     connect(session->list(), &RunListModel::modelReset, this, &RunMonitor::showName);

@@ -3,7 +3,6 @@
 #include "runs/Job.h"
 
 #include <QCoreApplication>
-#include <QElapsedTimer>
 #include <QTimer>
 
 #include <algorithm>
@@ -13,13 +12,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto drainInterval = 40ms;
+constexpr auto drainInterval = 100ms;
+/// Half a drain short of five, so that a timer that is a little early does not make it six.
+constexpr auto figuresInterval = 450ms;
 
 /// Training keeps every core busy and its threads wait for each other, so any time spent drawing is taken from it.
-/// After showing news, the window therefore rests this many times as long as that took.
-constexpr int restPerWork = 150;
-constexpr std::chrono::nanoseconds shortestRest = 200ms;
-constexpr std::chrono::nanoseconds longestRest = 2s;
+/// The window therefore draws for at most one part in this many, on average over `drawingHorizon`.
+constexpr int timePerDrawing = 20;
+constexpr auto drawingHorizon = 2s;
 
 } // namespace
 
@@ -39,7 +39,6 @@ void Runner::start(RunRequest request)
         RunData{.folder = request.folder, .experiment = request.experiment, .progress = RunProgress{}});
     request.waitsForSpace = true;
     m_job = std::make_unique<Job>(std::move(request));
-    m_rest = {};
     m_timer->start();
     setState(State::Running);
 }
@@ -80,16 +79,16 @@ void Runner::drain()
     m_run->add(std::move(update.history));
     for (const Scalar& scalar : update.scalars)
         m_run->curves[scalar.metric].push_back(scalar.point);
-    m_hasNews = m_hasNews || update.progress || update.record || update.statistics || !update.scalars.empty() ||
-                !update.messages.empty() || !update.snapshots.empty();
+    if (update.progress || update.record || update.statistics || !update.scalars.empty() || !update.messages.empty() ||
+        !update.snapshots.empty())
+        m_curvesLag = m_figuresLag = true;
     m_run->add({.messages = std::move(update.messages), .snapshots = std::move(update.snapshots)});
     if (update.statistics)
         m_statistics = std::move(update.statistics);
-    if (update.progress) {
-        if (update.progress->paused != m_run->progress->paused || m_run->progress->step == 0)
-            m_rest = {};
+    const bool urgent =
+        update.progress && (update.progress->paused != m_run->progress->paused || m_run->progress->step == 0);
+    if (update.progress)
         m_run->progress = update.progress;
-    }
     if (update.record) {
         m_run->record = std::move(*update.record);
         emit recorded();
@@ -97,21 +96,29 @@ void Runner::drain()
 
     if (update.end)
         finish(*update.end);
-    else if (m_hasNews && m_rest.hasExpired())
-        announce();
+    else
+        announce(urgent);
 }
 
-void Runner::announce()
+void Runner::announce(bool urgent)
 {
-    QElapsedTimer work;
-    work.start();
-    m_hasNews = false;
-    if (m_statistics)
-        emit sawStatistics(*std::exchange(m_statistics, std::nullopt));
-    emit advanced();
+    const auto began = std::chrono::steady_clock::now();
+    if (!urgent && began < m_curvesDue)
+        return;
+    if (std::exchange(m_curvesLag, false))
+        emit measured();
+    if (urgent || (m_figuresLag && began >= m_figuresDue)) {
+        m_figuresLag = false;
+        m_figuresDue = began + figuresInterval;
+        if (m_statistics)
+            emit sawStatistics(*std::exchange(m_statistics, std::nullopt));
+        emit advanced();
+    }
+    // Paint now, to learn what that costs.
     QCoreApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
-    m_rest.setRemainingTime(
-        std::clamp(restPerWork * std::chrono::nanoseconds(work.nsecsElapsed()), shortestRest, longestRest));
+    const auto drawing = std::chrono::steady_clock::now() - began;
+    m_curvesDue =
+        std::min(std::max(m_curvesDue, began - drawingHorizon) + timePerDrawing * drawing, began + drawingHorizon);
 }
 
 void Runner::finish(const JobEnd& end)
@@ -124,7 +131,7 @@ void Runner::finish(const JobEnd& end)
     m_run->record.failure = end.failure;
     if (end.written) {
         emit recorded();
-        announce();
+        announce(true);
     } else {
         emit abandoned(QString::fromStdString(end.failure));
         m_run.reset();

@@ -2,9 +2,9 @@
 
 #include "runner/RunData.h"
 
-#include <QDeadlineTimer>
 #include <QObject>
 
+#include <chrono>
 #include <memory>
 
 class QTimer;
@@ -37,7 +37,9 @@ public:
 
 signals:
     void stateChanged();
-    /// run() has grown. It comes a few times a second, and less often where the window is slow to draw.
+    /// run() has grown. It comes ten times a second, for the curves, and less often where the window is slow to draw.
+    void measured();
+    /// Follows measured() twice a second, which is as often as figures can be read, and at once for a pause or the end.
     void advanced();
     /// The run's folder exists, and its record is new.
     void recorded();
@@ -49,15 +51,18 @@ signals:
 private:
     void setState(State state);
     void drain();
-    void announce();
+    void announce(bool urgent);
     void finish(const JobEnd& end);
 
     State m_state = State::Idle;
     std::unique_ptr<Job> m_job;
     std::shared_ptr<RunData> m_run;
     std::optional<std::vector<TensorStatistics>> m_statistics;
-    bool m_hasNews = false;
-    QDeadlineTimer m_rest;
+    /// Whether there is news that measured(), and that advanced(), has not told.
+    bool m_curvesLag = false;
+    bool m_figuresLag = false;
+    std::chrono::steady_clock::time_point m_curvesDue;
+    std::chrono::steady_clock::time_point m_figuresDue;
     QTimer* m_timer;
 };
 

@@ -42,6 +42,10 @@ void RunSession::followRunner()
         m_shownBefore.reset();
         m_list->put({m_runner->run()->folder, m_runner->run()->record});
     });
+    connect(m_runner, &Runner::measured, this, [this] {
+        if (m_shown == m_runner->run())
+            emit shownMeasured();
+    });
     connect(m_runner, &Runner::advanced, this, [this] {
         if (m_shown == m_runner->run())
             emit shownAdvanced();

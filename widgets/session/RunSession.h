@@ -53,6 +53,8 @@ signals:
     /// train() or goOn() has begun a run.
     void started();
     void shownChanged();
+    /// The curves of shown() have grown. It comes more often than shownAdvanced(), but only for the window's own run.
+    void shownMeasured();
     /// shown() has grown, or has a new record.
     void shownAdvanced();
     /// A run could not be started, steered or loaded.

@@ -5,6 +5,7 @@
 #include "common/Theme.h"
 #include "models/ComparedModels.h"
 #include "models/DiffModel.h"
+#include "models/PaddedCells.h"
 #include "session/BackgroundTask.h"
 
 #include <QBoxLayout>
@@ -19,6 +20,9 @@ namespace strata {
 namespace {
 
 constexpr int widestName = 190;
+constexpr int narrowestName = 110;
+/// With much less, a reason wraps over so many lines that two rows fill a small screen.
+constexpr int roomForReason = 340;
 /// Past this many rows, measuring each one's wrapped text would hold up the window.
 constexpr int mostWrappedRows = 300;
 
@@ -96,6 +100,8 @@ void DiffView::setUpTable()
     m_table->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     m_table->setTabKeyNavigation(false);
     m_table->setShowGrid(false);
+    m_table->setItemDelegate(new PaddedCells(this));
+    m_table->setTextElideMode(Qt::ElideMiddle);
     m_table->verticalHeader()->hide();
     m_table->verticalHeader()->setMinimumSectionSize(m_table->fontMetrics().height() + spacing::wide);
     m_table->horizontalHeader()->setStretchLastSection(true);
@@ -163,14 +169,29 @@ void DiffView::showDiff(Diff diff)
     fitColumns();
 }
 
+void DiffView::resizeEvent(QResizeEvent* event)
+{
+    QStackedWidget::resizeEvent(event);
+    fitColumns();
+}
+
 void DiffView::fitColumns()
 {
     m_table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     m_table->setWordWrap(false);
-    for (int column = 0; column < DiffModel::Reason; ++column) {
+    for (int column = 0; column < DiffModel::Reason; ++column)
         m_table->resizeColumnToContents(column);
-        m_table->setColumnWidth(column, std::min(m_table->columnWidth(column), widestName));
-    }
+    const auto widthOfAll = [this](int widest) {
+        int sum = 0;
+        for (int column = 0; column < DiffModel::Reason; ++column)
+            sum += std::min(m_table->columnWidth(column), widest);
+        return sum;
+    };
+    int widest = widestName;
+    while (widest > narrowestName && widthOfAll(widest) + roomForReason > width())
+        --widest;
+    for (int column = 0; column < DiffModel::Reason; ++column)
+        m_table->setColumnWidth(column, std::min(m_table->columnWidth(column), widest));
     if (m_rows->rowCount() <= mostWrappedRows) {
         m_table->setWordWrap(true);
         m_table->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);

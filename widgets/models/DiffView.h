@@ -32,6 +32,9 @@ signals:
     void modelWanted();
     void listingWanted();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QWidget* createPage();
     void setUpTable();

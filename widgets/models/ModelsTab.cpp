@@ -8,6 +8,7 @@
 #include "models/DiffView.h"
 #include "models/ListingBox.h"
 #include "models/ModelMenu.h"
+#include "models/PaddedCells.h"
 #include "models/PartChart.h"
 #include "models/SizesView.h"
 #include "session/Document.h"
@@ -48,7 +49,6 @@ ModelsTab::ModelsTab(Document* document, const RunListModel* runs, QWidget* pare
       m_diff(new DiffView(m_models)),
       m_listing(new ListingBox)
 {
-    setStyleSheet("QTableView::item { padding: 2px 5px; }");
     setUpTable();
     m_notes->setObjectName("conventionNotes");
     m_notes->setWordWrap(true);
@@ -137,6 +137,7 @@ void ModelsTab::setUpTable()
     m_table->setTabKeyNavigation(false);
     m_table->setShowGrid(false);
     m_table->setWordWrap(false);
+    m_table->setItemDelegate(new PaddedCells(this));
     m_table->verticalHeader()->hide();
     m_table->verticalHeader()->setDefaultSectionSize(rowHeight);
     m_table->horizontalHeader()->setHighlightSections(false);

@@ -1,6 +1,7 @@
 #include "desktop/MainWindow.h"
 
 #include "common/Controls.h"
+#include "common/SteadyBox.h"
 #include "compare/ComparePage.h"
 #include "dataset/DataPage.h"
 #include "desktop/Closing.h"
@@ -109,7 +110,7 @@ void MainWindow::layOut()
     m_pages->addTab(m_inspectPage, tr("Inspect"));
     splitter->setSizes({runListWidth, 1});
 
-    statusBar()->addWidget(new StatusLine(m_session), 1);
+    statusBar()->addWidget(new SteadyBox(new StatusLine(m_session)), 1);
     statusBar()->setSizeGripEnabled(false);
 }
 

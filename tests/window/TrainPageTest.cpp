@@ -25,6 +25,18 @@ QStringList labelsOf(const Chart& chart)
     return labels;
 }
 
+class PaintCounter : public QObject {
+public:
+    int count = 0;
+
+protected:
+    bool eventFilter(QObject*, QEvent* event) override
+    {
+        count += event->type() == QEvent::Paint;
+        return false;
+    }
+};
+
 } // namespace
 
 class TrainPageTest : public QObject {
@@ -79,6 +91,23 @@ private slots:
         desk.trainToTheEnd();
         desk.find<QComboBox>("across").setCurrentText("Step");
         QCOMPARE(desk.line("rateChart", "Used"), rates);
+    }
+
+    void aNewFigureLeavesTheChartsAlone()
+    {
+        Desk desk;
+        desk.trainToTheEnd();
+        QTest::qWait(100);
+        PaintCounter ofChart;
+        PaintCounter ofFigure;
+        desk.find<LineChart>("lossChart").installEventFilter(&ofChart);
+        desk.find<QLabel>("stepFigure").installEventFilter(&ofFigure);
+
+        for (const char* name : {"stepFigure", "statusLine"})
+            desk.find<QLabel>(name).setText("7");
+        QTRY_VERIFY(ofFigure.count > 0);
+        QTest::qWait(50);
+        QCOMPARE(ofChart.count, 0);
     }
 
     void anotherScheduleKeepsTheRateAndTheWarmUp()

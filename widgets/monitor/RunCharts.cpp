@@ -4,6 +4,7 @@
 #include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "common/Numbers.h"
+#include "common/SteadyBox.h"
 #include "diagnostics/Diagnosis.h"
 #include "monitor/MessageText.h"
 #include "monitor/SchedulePreview.h"
@@ -54,7 +55,7 @@ RunCharts::RunCharts(QWidget* parent)
       m_rateHeading(new PlainLabel({}, PlainLabel::Role::Heading)),
       m_loss(makeCard(new PlainLabel(tr("Loss"), PlainLabel::Role::Heading), "lossChart", tr("Loss"), parent)),
       m_measure(makeCard(m_choice, "measureChart", tr("Chosen measure"), parent)),
-      m_rate(makeCard(m_rateHeading, "rateChart", tr("Learning rate"), parent)),
+      m_rate(makeCard(new SteadyBox(m_rateHeading), "rateChart", tr("Learning rate"), parent)),
       m_backlog(new QTimer(this))
 {
     m_choice->setObjectName("measure");

@@ -35,7 +35,7 @@ public:
     void setSmoothing(double decay);
     /// Draws what the run has gained since the last call.
     void catchUp();
-    /// The same, but it leaves the headings alone: new text has the whole page laid out again.
+    /// The same, but it leaves the headings alone, as text costs more to draw than lines.
     void extendLines();
 
 private:

@@ -2,6 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Numbers.h"
+#include "common/SteadyBox.h"
 #include "core/Text.h"
 #include "session/RunText.h"
 
@@ -88,7 +89,7 @@ RunHeader::Figure RunHeader::addFigure(const char* name, const QString& caption,
     for (QLabel* label : {figure.caption, figure.value}) {
         // Columns keep their places while the digits change.
         label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        column->addWidget(label);
+        column->addWidget(new SteadyBox(label));
     }
     m_figures->addLayout(column, stretch);
     return figure;

@@ -250,6 +250,15 @@ private slots:
         QCOMPARE(paletteLayers(bestMatch(palette, "cat"), {model, plan, {0}}).at(0).settings.text("mode"), "concat");
     }
 
+    void aTransposedConvolutionArrivesEnlarging()
+    {
+        FormPage editor(R"({"input": [7, 9, 4], "layers": []})");
+        editor.page.findChild<LayerPalette*>()->beginSearch();
+        QTest::keyClicks(QApplication::focusWidget(), "deconv");
+        editor.press("Return");
+        QCOMPARE(editor.document.plan().output, (Shape{14, 18, 32}));
+    }
+
     void aUNetIsAFewWords()
     {
         FormPage editor(R"({"input": [27, 30, 1], "layers": []})");

@@ -235,7 +235,13 @@ Layers paletteLayers(const QString& entry, const InsertionSite& site)
         return block->make(site);
     if (const LayerWords* words = findLayerWords(entry); words && words->isVariant())
         return {words->makeVariant()};
-    return findLayerType(key) ? Layers{makeLayer(key)} : Layers();
+    if (!findLayerType(key))
+        return {};
+    Layer layer = makeLayer(key);
+    // In a file the stride is 1 unless it is given, but whoever picks this layer wants to enlarge a map.
+    if (key == "conv_transpose")
+        layer.settings.set("stride", layer.settings.value("kernel"));
+    return {layer};
 }
 
 QPixmap dragPicture(const QString& text, const QWidget& source)

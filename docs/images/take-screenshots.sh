@@ -17,8 +17,8 @@ state() {
 
 open_window 1440 860
 xdotool key ctrl+4
-add_template 11 # resnet164
-add_template 10 # resnet164-all-projections
+add_template 13 # resnet164
+add_template 12 # resnet164-all-projections
 photograph compare-sizes
 xdotool key alt+d
 photograph compare-difference

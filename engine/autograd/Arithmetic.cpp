@@ -18,11 +18,6 @@ Slot multiplied(Tape& tape, Grid grid, Slot left, Slot right)
 
 } // namespace
 
-Variable zeros(Tape& tape, const Shape& shape)
-{
-    return {.value = tape.zeros(elementCount(shape)), .shape = shape};
-}
-
 Variable add(Tape& tape, const Variable& left, const Variable& right)
 {
     const Slot y = tape.inPlaceOf(left.value);
@@ -31,18 +26,6 @@ Variable add(Tape& tape, const Variable& left, const Variable& right)
     return tape.result({left, right}, y, left.shape, [=, &tape](Slot dy) {
         tape.passBack(left, dy);
         tape.passBack(right, dy);
-    });
-}
-
-Variable subtract(Tape& tape, const Variable& left, const Variable& right)
-{
-    const Slot y = tape.inPlaceOf(left.value);
-    tape.add(&Backend::combine, 1.0F, left.value, -1.0F, right.value, y);
-
-    return tape.result({left, right}, y, left.shape, [=, &tape](Slot dy) {
-        tape.passBack(left, dy);
-        if (const Slot sum = tape.accumulatorOf(right))
-            tape.add(&Backend::combine, 1.0F, sum, -1.0F, dy, sum);
     });
 }
 

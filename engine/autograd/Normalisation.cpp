@@ -123,7 +123,8 @@ Variable batchNormPlus(Tape& tape, const Variable& x, const BatchNorm& norm, con
     const Slot y = x.value.sharesArrayWith(addend.value) ? tape.arrayFor(x.shape) : tape.inPlaceOf(x.value);
     tape.addInAnyPrecision(&Backend::fusedNormalise, rectify, pass.reading().table, x.value, addend.value, y);
 
-    const Epilogue after{.addend = addend, .activation = rectify == Rectify::Yes ? std::optional(Activation()) : std::nullopt};
+    const Epilogue after{.addend = addend,
+                         .activation = rectify == Rectify::Yes ? std::optional(Activation()) : std::nullopt};
     return tape.result({x, norm.scale, norm.shift, addend}, y, x.shape,
                        [=, &tape](Slot dy) { pass.passBack(passBackThrough(tape, after, y, dy)); });
 }
@@ -140,8 +141,9 @@ Variable pooledBatchNorm(Tape& tape, const Variable& x, const BatchNorm& norm, R
     tape.addInAnyPrecision(&Backend::fusedMaxPool, sizes, read(), y, winners);
 
     return tape.result({x, norm.scale, norm.shift}, y, shape, [=, &tape](Slot dy) {
-        const Slot sums = pass.sum(
-            [&](Slot to) { tape.addInAnyPrecision(&Backend::pooledNormalisationSums, sizes, read(), winners, dy, to); });
+        const Slot sums = pass.sum([&](Slot to) {
+            tape.addInAnyPrecision(&Backend::pooledNormalisationSums, sizes, read(), winners, dy, to);
+        });
         if (!x.needsGradient())
             return;
         const Slot dx = tape.inPlaceOf(x.value);

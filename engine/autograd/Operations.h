@@ -18,9 +18,7 @@ struct Epilogue {
 
 // Arithmetic
 
-Variable zeros(Tape& tape, const Shape& shape);
 Variable add(Tape& tape, const Variable& left, const Variable& right);
-Variable subtract(Tape& tape, const Variable& left, const Variable& right);
 /// Either side may be a gate, [samples, channels], which multiplies every position of the other.
 Variable multiply(Tape& tape, const Variable& left, const Variable& right);
 /// Gives factor · x + offset.
@@ -47,11 +45,6 @@ Variable swapAxes(Tape& tape, const Variable& x, int axis);
 Variable permute(Tape& tape, const Variable& x, const std::vector<int>& order);
 /// Joins the parts along the last axis.
 Variable concatenate(Tape& tape, const std::vector<Variable>& parts);
-Variable sliceChannels(Tape& tape, const Variable& x, int first, int count);
-/// Joins parts of one shape along a new first axis.
-Variable stack(Tape& tape, const std::vector<Variable>& parts);
-/// Takes one part along the first axis, which the result lacks. Nothing is copied.
-Variable select(Tape& tape, const Variable& x, int index);
 
 /// Fills that shape with copies of a weight, one after the other.
 Variable repeat(Tape& tape, const Variable& weight, Shape shape);
@@ -85,7 +78,8 @@ Variable gather(Tape& tape, const Variable& x, int axis, int length, const Gathe
 // Products
 
 /// Gives x · weightᵀ + bias on the last axis. The bias is optional.
-Variable linear(Tape& tape, const Variable& x, const Variable& weight, const Variable& bias = {}, const Epilogue& epilogue = {});
+Variable linear(Tape& tape, const Variable& x, const Variable& weight, const Variable& bias = {},
+                const Epilogue& epilogue = {});
 
 enum class Transpose : bool { No, Yes };
 
@@ -94,8 +88,8 @@ Variable batchedProduct(Tape& tape, const Variable& left, const Variable& right,
 
 // Windows
 
-/// The weight is [outputs, inputs / groups, kernel...], and the bias is optional. So is `beside`, which is more channels
-/// of the input: see FusedInputOf.
+/// The weight is [outputs, inputs / groups, kernel...], and the bias is optional. So is `beside`, which is more
+/// channels of the input: see FusedInputOf.
 Variable convolve(Tape& tape, const Variable& x, const Window& window, const Variable& weight, const Variable& bias,
                   const Epilogue& epilogue = {}, const Variable& beside = {});
 /// This is the gradient of a convolution that slides that window over the result. The weight is

@@ -70,7 +70,8 @@ Slot swapped(Tape& tape, Slot from, int first, int second)
 
 } // namespace
 
-Variable recur(Tape& tape, const Variable& x, Recurrence::Cell cell, const std::vector<RecurrentWeights>& directions, bool everyStep)
+Variable recur(Tape& tape, const Variable& x, Recurrence::Cell cell, const std::vector<RecurrentWeights>& directions,
+               bool everyStep)
 {
     const int samples = x.shape[0];
     const int steps = x.shape[1];
@@ -87,7 +88,8 @@ Variable recur(Tape& tape, const Variable& x, Recurrence::Cell cell, const std::
     for (int index = 0; index < std::ssize(directions); ++index) {
         const RecurrentWeights& weights = directions[index];
         operands.insert(operands.end(), {weights.input, weights.recurrent, weights.bias, weights.recurrentBias});
-        const RecurrentPass& pass = passes.emplace_back(tape, Recurrence{cell, steps, samples, units, index == 1}, weights);
+        const RecurrentPass& pass =
+            passes.emplace_back(tape, Recurrence{cell, steps, samples, units, index == 1}, weights);
         pass.forward(tape, inputs);
         const Slot given = everyStep ? pass.outputs() : pass.finalOf(pass.outputs());
         tape.add(&Backend::copyColumns, units, alone, joined(index), given, outputs);

@@ -88,36 +88,6 @@ Variable concatenate(Tape& tape, const std::vector<Variable>& parts)
     });
 }
 
-Variable sliceChannels(Tape& tape, const Variable& x, int first, int count)
-{
-    return slice(tape, x, static_cast<int>(x.shape.size()) - 1, first, count);
-}
-
-Variable stack(Tape& tape, const std::vector<Variable>& parts)
-{
-    const int count = static_cast<int>(parts.size());
-    Shape shape = parts.front().shape;
-    shape.insert(shape.begin(), count);
-    const Columns row{.rowWidth = shape.back()};
-    const Slot y = tape.array(elementCount(shape));
-    for (int index = 0; index < count; ++index)
-        tape.add(&Backend::copyColumns, row.rowWidth, row, row, parts[index].value, y.part(index, count));
-
-    return tape.result(parts, y, shape, [=, &tape](Slot dy) {
-        for (int index = 0; index < count; ++index)
-            tape.passBack(parts[index], dy.part(index, count));
-    });
-}
-
-Variable select(Tape& tape, const Variable& x, int index)
-{
-    const int count = x.shape.front();
-    return tape.result({x}, x.value.part(index, count), {x.shape.begin() + 1, x.shape.end()}, [=, &tape](Slot dy) {
-        const Slot sum = tape.accumulatorOf(x).part(index, count);
-        tape.add(&Backend::combine, 1.0F, sum, 1.0F, dy, sum);
-    });
-}
-
 Variable repeat(Tape& tape, const Variable& weight, Shape shape)
 {
     const Slot y = tape.array(elementCount(shape));

@@ -48,8 +48,8 @@ Variable convolve(Tape& tape, const Variable& x, const Window& window, const Var
         };
         if (beside && (x.needsGradient() || beside.needsGradient())) {
             const FusedOutputOf<Slot> both{.values = tape.arrayFor(x.shape),
-                                       .beside = tape.arrayFor(beside.shape),
-                                       .spare = tape.spare(x.size() + beside.size())};
+                                           .beside = tape.arrayFor(beside.shape),
+                                           .spare = tape.spare(x.size() + beside.size())};
             write(both);
             tape.passBack(x, both.values);
             tape.passBack(beside, both.beside);

@@ -42,7 +42,8 @@ public:
         complete(y, shape.outputChannels);
     }
 
-    virtual void fusedConvolutionGradient(const Convolution& shape, View weight, const FusedInput& dy, const FusedOutput& dx)
+    virtual void fusedConvolutionGradient(const Convolution& shape, View weight, const FusedInput& dy,
+                                          const FusedOutput& dx)
     {
         convolutionGradient(shape, weight, gathered(dy, shape.outputChannels), dx.beside ? dx.spare : dx.values);
         if (dx.bias) {
@@ -103,8 +104,8 @@ public:
         normalisationSums(x.rectify, x.table, x.values, x.spare, sums);
     }
 
-    virtual void pooledNormalisationGradient(const Pooling& shape, const FusedInput& x, View winners, View sums, View dy,
-                                             View dx)
+    virtual void pooledNormalisationGradient(const Pooling& shape, const FusedInput& x, View winners, View sums,
+                                             View dy, View dx)
     {
         maxPoolGradient(shape, winners, dy, x.spare);
         normalisationGradient(x.rectify, x.table, sums, x.values, x.spare, dx);

@@ -21,7 +21,10 @@ struct FusedInputOf {
     Array spare;
 
     /// Gives how many of all the channels are in `values`.
-    std::int64_t ownChannels(std::int64_t all) const { return beside ? all * values.size / (values.size + beside.size) : all; }
+    std::int64_t ownChannels(std::int64_t all) const
+    {
+        return beside ? all * values.size / (values.size + beside.size) : all;
+    }
 
     template <typename Convert>
     auto map(Convert convert) const -> FusedInputOf<decltype(convert(values))>
@@ -45,12 +48,16 @@ struct FusedOutputOf {
     /// With `beside`, or a bias after a convolution's gradient, it has room for all that is written.
     Array spare;
 
-    std::int64_t ownChannels(std::int64_t all) const { return beside ? all * values.size / (values.size + beside.size) : all; }
+    std::int64_t ownChannels(std::int64_t all) const
+    {
+        return beside ? all * values.size / (values.size + beside.size) : all;
+    }
 
     template <typename Convert>
     auto map(Convert convert) const -> FusedOutputOf<decltype(convert(values))>
     {
-        return {convert(values), convert(bias), convert(table), convert(addend), activation, convert(beside), convert(spare)};
+        return {convert(values), convert(bias),   convert(table), convert(addend),
+                activation,      convert(beside), convert(spare)};
     }
 };
 

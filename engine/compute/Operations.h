@@ -55,7 +55,8 @@ struct MatrixProduct {
 /// Whether each window is just the cell at its own place.
 inline bool isPointwise(const Window& window)
 {
-    return std::ranges::all_of(window, [](const WindowAxis& axis) { return axis == WindowAxis{axis.input, 1, 1, axis.dilation}; });
+    return std::ranges::all_of(
+        window, [](const WindowAxis& axis) { return axis == WindowAxis{axis.input, 1, 1, axis.dilation}; });
 }
 
 /// A cross-correlation, with weights [outputChannels, inputChannels / groups, kernel...].

@@ -67,9 +67,10 @@ void rmsProp(const Update& update, View gradient, float* square, float* weights)
 
 void CpuBackend::combine(float leftFactor, View left, float rightFactor, View right, View result)
 {
-    Lanes(result.size, 1).forEach([=, a = Values(left), b = Values(right), out = Values(result)](Index i, Index, auto count) {
-        out.store(leftFactor * a.load(i, count) + rightFactor * b.load(i, count), i, count);
-    });
+    Lanes(result.size, 1)
+        .forEach([=, a = Values(left), b = Values(right), out = Values(result)](Index i, Index, auto count) {
+            out.store(leftFactor * a.load(i, count) + rightFactor * b.load(i, count), i, count);
+        });
 }
 
 void CpuBackend::moveTowards(float share, View target, View mean)
@@ -121,8 +122,11 @@ void CpuBackend::addColumnSums(View matrix, View sums)
 
 void CpuBackend::addSquares(float factor, View x, View total)
 {
-    Lanes(x.size, 1).sum([values = at(x)](Index i, Index, auto count) { return Lanes::Terms{load(values + i, count) * load(values + i, count)}; },
-                         [=](Index, double sum, double) { *at(total) += static_cast<float>(factor * sum); });
+    Lanes(x.size, 1).sum(
+        [values = at(x)](Index i, Index, auto count) {
+            return Lanes::Terms{load(values + i, count) * load(values + i, count)};
+        },
+        [=](Index, double sum, double) { *at(total) += static_cast<float>(factor * sum); });
 }
 
 void CpuBackend::update(const Update& update, View gradient, View mean, View square, View weights)

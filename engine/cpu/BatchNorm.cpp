@@ -32,7 +32,10 @@ struct Arriving {
     const Unpooling* unpooling = nullptr;
 
     Lanes lanesFor(View x, Index channels) const { return {x.size, channels, unpooling ? unpooling->lineSize() : 0}; }
-    Values from(Index first) const { return unpooling ? unpooling->line(first / unpooling->lineSize()) : stored.from(first); }
+    Values from(Index first) const
+    {
+        return unpooling ? unpooling->line(first / unpooling->lineSize()) : stored.from(first);
+    }
 };
 
 void sumGradient(NormTable norm, View x, Arriving arriving, View sums)
@@ -57,7 +60,8 @@ void passBack(NormTable norm, View sums, View x, Arriving arriving, Values adden
     const Lanes lanes = arriving.lanesFor(x, norm.channels);
     const float perRow = static_cast<float>(norm.channels) / static_cast<float>(x.size);
     const NormTable wide = byLane(lanes, norm, [&](Index c) {
-        return sums ? std::pair(at(sums)[c] * perRow, at(sums)[norm.channels + c] * perRow * norm.row(InverseDeviation)[c])
+        return sums ? std::pair(at(sums)[c] * perRow,
+                                at(sums)[norm.channels + c] * perRow * norm.row(InverseDeviation)[c])
                     : std::pair(0.0F, 0.0F);
     });
     const float* viaMean = wide.row(NormalisationRows);
@@ -116,8 +120,8 @@ void CpuBackend::fusedNormalise(Rectify rectify, View table, View x, View addend
 {
     const NormTable norm(table, rectify);
     const Lanes lanes(x.size, norm.channels);
-    lanes.forEach([wide = byLane(lanes, norm), in = Values(x), added = Values(addend), out = Values(y)](Index i, Index lane,
-                                                                                                        auto count) {
+    lanes.forEach([wide = byLane(lanes, norm), in = Values(x), added = Values(addend),
+                   out = Values(y)](Index i, Index lane, auto count) {
         NormVector own = wide.of(lane, count);
         if (added)
             own.shift += added.load(i, count);
@@ -147,8 +151,8 @@ void CpuBackend::fusedNormalisationGradient(Rectify rectify, View table, View su
     passBack(NormTable(table, rectify), sums, x, {dy}, addend, dx);
 }
 
-void CpuBackend::pooledNormalisationGradient(const Pooling& shape, const FusedInput& x, View winners, View sums, View dy,
-                                             View dx)
+void CpuBackend::pooledNormalisationGradient(const Pooling& shape, const FusedInput& x, View winners, View sums,
+                                             View dy, View dx)
 {
     const Unpooling unpooling(shape, winners, dy);
     passBack(NormTable(x.table, x.rectify), sums, x.values, {.unpooling = &unpooling}, {}, dx);

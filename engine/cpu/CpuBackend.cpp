@@ -3,6 +3,7 @@
 #include "core/Machine.h"
 #include "core/Module.h"
 #include "cpu/Parallel.h"
+#include "cpu/products/MatrixUnits.h"
 
 #include <Eigen/Core>
 #include <fmt/core.h>
@@ -45,8 +46,11 @@ std::string CpuBackend::kernels() const
     confstr(_CS_GNU_LIBC_VERSION, library.data(), library.size());
 #endif
     return fmt::format("{}, {}, kernels {}, Eigen {}.{}.{}, {}, {}", STRATA_CPU_BUILD,
-                       m_precision == Precision::Mixed ? "bf16" : "fp32", revision, EIGEN_WORLD_VERSION,
-                       EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION, STRATA_COMPILER, library.data());
+                       m_precision != Precision::Mixed ? "fp32"
+                       : hasMatrixUnits()              ? "bf16 on AMX"
+                                                       : "bf16",
+                       revision, EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION, STRATA_COMPILER,
+                       library.data());
 }
 
 std::string CpuBackend::description() const

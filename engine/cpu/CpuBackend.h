@@ -79,7 +79,8 @@ public:
     void fusedProduct(MatrixProduct product, View left, View right, const FusedOutput& result) override;
     void fusedProductGradient(MatrixProduct product, View dy, View x, View dWeight, View dBias) override;
     void fusedConvolve(const Convolution& shape, const FusedInput& x, View weight, const FusedOutput& y) override;
-    void fusedConvolutionGradient(const Convolution& shape, View weight, const FusedInput& dy, const FusedOutput& dx) override;
+    void fusedConvolutionGradient(const Convolution& shape, View weight, const FusedInput& dy,
+                                  const FusedOutput& dx) override;
     void fusedWeightGradient(const Convolution& shape, const FusedInput& x, const FusedInput& dy, View dWeight,
                              View dBias) override;
     void invertedResidual(const Convolution& middle, View x, const FusedStage& expand, const FusedStage& filter,

@@ -104,7 +104,8 @@ private:
         const Index width = m_width;
         const Index end = run * m_run + lengthOf(run);
         for (Index start = run * m_run; start < end; start += width)
-            forEachVector(std::min(width, end - start), [&](Index lane, auto lanes) { work(start + lane, lane, lanes); });
+            forEachVector(std::min(width, end - start),
+                          [&](Index lane, auto lanes) { work(start + lane, lane, lanes); });
     }
 
     /// Short sums in float, for speed, go into long ones in double, for accuracy.

@@ -13,20 +13,28 @@ float* Unpooling::line(Index index) const
     // With room for the padding, no window has an edge to mind.
     const Index padded = wide.padded() * channels;
     float* sums = scratch<Unpooling, float>(padded + vectorWidth).data();
-    std::fill_n(sums, padded, 0.0F);
+    bool isFirst = true;
     m_windows.forEachCovering(index, [&](Index line, Index firstTap) {
+        // The first windows, if they just touch, need neither add to their cells nor find them empty.
+        const bool replaces = isFirst && wide.size == wide.stride;
+        if (std::exchange(isFirst, false))
+            std::fill(sums + (replaces ? windows * wide.size * channels : 0), sums + padded, 0.0F);
         const Values winners = m_winners.from(line * windows * channels);
         const Values dy = m_dy.from(line * windows * channels);
         for (Index window = 0; window < windows; ++window) {
-            forEachVector(channels, [&](Index c, auto lanes) {
+            forEachVector(channels, [=](Index c, auto lanes) {
                 const Vector arriving = dy.load(window * channels + c, lanes);
                 Vector winner = winners.load(window * channels + c, lanes) - static_cast<float>(firstTap);
                 float* cell = sums + window * wide.stride * channels + c;
-                for (int tap = 0; tap < wide.size; ++tap, winner -= 1, cell += channels)
-                    store(load(cell, lanes) + (winner == 0 ? arriving : 0), cell, lanes);
+                for (int tap = 0; tap < wide.size; ++tap, winner -= 1, cell += channels) {
+                    const Vector share = winner == 0 ? arriving : 0;
+                    store(replaces ? share : load(cell, lanes) + share, cell, lanes);
+                }
             });
         }
     });
+    if (isFirst)
+        std::fill_n(sums, padded, 0.0F);
     return sums + wide.padding.before * channels;
 }
 
@@ -96,7 +104,8 @@ void CpuBackend::averagePoolGradient(const Pooling& shape, View dy, View dx)
     const auto passBack = [channels = shape.channels, from = at(dy), to = at(dx)](Index output, Windows::Cells cells) {
         const float share = 1 / static_cast<float>(cells.all.size());
         for (const auto& cell : cells.all)
-            vectorised(0, channels, [=, sums = to + cells.start + cell.offset](Index c) { sums[c] += share * from[output + c]; });
+            vectorised(0, channels,
+                       [=, sums = to + cells.start + cell.offset](Index c) { sums[c] += share * from[output + c]; });
     };
     forEachItem(shape.samples, sampleSize, [&](Index sample) {
         std::fill_n(at(dx) + sample * sampleSize, sampleSize, 0.0F);

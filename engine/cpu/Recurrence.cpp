@@ -96,7 +96,8 @@ struct StepProduct {
         const Index words = wordsFor(weights.depth, weights.factors);
         const Rows rows{scratch<Factor, float>(samples.count * spaced(words)).data(), spaced(words)};
         Reader(left, weights.depth).copy(samples, {0, weights.depth}, alongChannels(weights.factors), rows);
-        const Rows sums{scratch<Product, float>(samples.count * spaced(weights.columns)).data(), spaced(weights.columns)};
+        const Rows sums{scratch<Product, float>(samples.count * spaced(weights.columns)).data(),
+                        spaced(weights.columns)};
         const SmallProduct product{.rows = samples.count,
                                    .columns = weights.columns,
                                    .depth = words,
@@ -125,7 +126,8 @@ void forEachShareOfSamples(const Recurrence& shape, Work work)
 void CpuBackend::lstmStep(int units, View gates, View cellBefore, View cell, View y)
 {
     forEachItem(cell.size / units, 8 * units, [=](Index n) {
-        lstmCell(rowOf(gates, n, units, 4), rowOf(cellBefore, n, units), rowOf(cell, n, units)[0], rowOf(y, n, units)[0]);
+        lstmCell(rowOf(gates, n, units, 4), rowOf(cellBefore, n, units), rowOf(cell, n, units)[0],
+                 rowOf(y, n, units)[0]);
     });
 }
 
@@ -140,7 +142,8 @@ void CpuBackend::lstmStepGradient(int units, View gates, View cellBefore, View c
 void CpuBackend::gruStep(int units, View gates, View fromState, View before, View y)
 {
     forEachItem(y.size / units, 6 * units, [=](Index n) {
-        gruCell(rowOf(gates, n, units, 3), rowOf(fromState, n, units, 3), rowOf(before, n, units), rowOf(y, n, units)[0]);
+        gruCell(rowOf(gates, n, units, 3), rowOf(fromState, n, units, 3), rowOf(before, n, units),
+                rowOf(y, n, units)[0]);
     });
 }
 
@@ -154,17 +157,18 @@ void CpuBackend::gruStepGradient(int units, View gates, View fromState, View bef
 
 void CpuBackend::recur(const Recurrence& shape, View weight, View gates, View kept, View y)
 {
-    const RightFactor weights{{weight, shape.units}, true, shape.units, shape.gates() * shape.units, factorsFor(shape.units)};
+    const RightFactor weights{
+        {weight, shape.units}, true, shape.units, shape.gates() * shape.units, factorsFor(shape.units)};
     const StepProduct addProduct{weights, weights.packed(m_packed)};
-    forEachShareOfSamples(shape, [&](Range samples) {
-        takeSteps(shape, samples.first, samples.count, gates, kept, y, addProduct);
-    });
+    forEachShareOfSamples(
+        shape, [&](Range samples) { takeSteps(shape, samples.first, samples.count, gates, kept, y, addProduct); });
 }
 
 void CpuBackend::recurrenceGradient(const Recurrence& shape, View weight, View gates, View kept, View y, View dy,
                                     View dCell)
 {
-    const RightFactor weights{{weight, shape.units}, false, shape.gates() * shape.units, shape.units, factorsFor(shape.units)};
+    const RightFactor weights{
+        {weight, shape.units}, false, shape.gates() * shape.units, shape.units, factorsFor(shape.units)};
     const StepProduct addProduct{weights, weights.packed(m_packed)};
     forEachShareOfSamples(shape, [&](Range samples) {
         takeStepsBack(shape, samples.first, samples.count, gates, kept, y, dy, dCell, addProduct);

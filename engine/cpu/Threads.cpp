@@ -68,11 +68,14 @@ void Pieces::run(const std::function<void(Index, Index, Index)>& work) const
         counters = std::vector<PiecesTaken>(m_threads);
     PiecesTaken* taken = counters.data();
     std::for_each_n(taken, m_threads, [](PiecesTaken& ofShare) { ofShare.count.store(0, std::memory_order_relaxed); });
+    // An operation often reads what the last one wrote, of which the end is still in the cache.
+    thread_local bool wentBackwards = false;
+    const bool backwards = wentBackwards = !wentBackwards;
     forEachShare(m_threads, [&](Index own) {
         for (Index turn = 0; turn < std::min(m_threads, 1 + mostNeighbours); ++turn) {
             const Index share = (own + turn) % m_threads;
             for (Index next = taken[share].count++; next < m_each; next = taken[share].count++)
-                workOn(share * m_each + next);
+                workOn(share * m_each + (backwards ? m_each - 1 - next : next));
         }
     });
 }

@@ -110,7 +110,8 @@ private:
             for (int y = 0; y < height.count; ++y) {
                 const int row = (depth.firstTap + z) * m_axes[1].size + height.firstTap + y;
                 for (int x = 0; x < width.count; ++x)
-                    list[count++] = {.offset = offsetOf(z, y, x), .tap = static_cast<float>(row * m_axes[2].size + width.firstTap + x)};
+                    list[count++] = {.offset = offsetOf(z, y, x),
+                                     .tap = static_cast<float>(row * m_axes[2].size + width.firstTap + x)};
             }
         }
         return count;

@@ -139,7 +139,8 @@ LentTensors Recalibration::checkpointState() const
         return state;
     for (const WeightSet& set : m_sets) {
         for (const auto& [name, measured] : set.measured)
-            state[std::string(movingPrefix) + set.prefix + name] = std::exchange(state.at(set.prefix + name), LentTensor(measured));
+            state[std::string(movingPrefix) + set.prefix + name] =
+                std::exchange(state.at(set.prefix + name), LentTensor(measured));
     }
     return state;
 }

@@ -82,7 +82,8 @@ Variable recordPool(const Host& host, const CallOf& callOf, const Variables& val
     if (host.normBefore == noNode)
         return ops::activate(pool.tape, recordAlone(callOf, host.node, values), {Activation::Kind::Relu});
     const LayerCall norm = callOf(host.normBefore, values);
-    return ops::pooledBatchNorm(norm.tape, norm.input(), layers::batchNormOf(norm), host.rectifyBefore, pool.layer.window);
+    return ops::pooledBatchNorm(norm.tape, norm.input(), layers::batchNormOf(norm), host.rectifyBefore,
+                                pool.layer.window);
 }
 
 Variable recordInvertedResidual(const std::array<Host, 3>& hosts, const CallOf& callOf, const Variables& values)
@@ -148,7 +149,9 @@ public:
 
     static FusedNodes alone(int node, const NodeList& inputs)
     {
-        return {{}, inputs, node, [node](const CallOf& callOf, const Variables& values) { return recordAlone(callOf, node, values); }};
+        return {{}, inputs, node, [node](const CallOf& callOf, const Variables& values) {
+                    return recordAlone(callOf, node, values);
+                }};
     }
 
 private:
@@ -186,7 +189,8 @@ private:
             return {};
         const std::optional<Activation> function = layers::activationOf(m_plan.nodes[node].settings);
         const bool isBetterPooledFirst = is(node, "relu") && is(onlyReader(node), "max_pool");
-        return !m_trains || (function && function->differentiatesOutput() && !isBetterPooledFirst) ? function : std::nullopt;
+        return !m_trains || (function && function->differentiatesOutput() && !isBetterPooledFirst) ? function
+                                                                                                   : std::nullopt;
     }
 
     Host withEpilogue(Host host)
@@ -229,9 +233,10 @@ private:
         if (typeOf(m_plan.nodes[host.node].settings).family != LayerFamily::Convolution)
             return;
         const int before = host.inputs.front();
-        host.concatenates = is(host.node, "conv") && groupsOf(host.node) == 1 && merges(before, "concat") &&
-                            m_readers[before].size() == 1 && channelsOf(m_inputs[before].front()) % 16 == 0 &&
-                            channelsOf(before) == channelsOf(m_inputs[before].front()) + channelsOf(m_inputs[before].back());
+        host.concatenates =
+            is(host.node, "conv") && groupsOf(host.node) == 1 && merges(before, "concat") &&
+            m_readers[before].size() == 1 && channelsOf(m_inputs[before].front()) % 16 == 0 &&
+            channelsOf(before) == channelsOf(m_inputs[before].front()) + channelsOf(m_inputs[before].back());
         if (!host.concatenates) {
             addNormBefore(host);
             return;
@@ -278,7 +283,8 @@ private:
             return false;
         NodeList inputs = project.allInputs();
         inputs.front() = expand.inputs.front();
-        m_groups.push_back({{"inverted-residual"}, inputs, project.output, std::bind_front(recordInvertedResidual, hosts)});
+        m_groups.push_back(
+            {{"inverted-residual"}, inputs, project.output, std::bind_front(recordInvertedResidual, hosts)});
         products.resize(products.size() - 3);
         return true;
     }

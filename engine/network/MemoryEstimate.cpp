@@ -24,7 +24,8 @@ std::optional<Recording> dryRun(const Plan& plan, int samples, bool fusions)
         tensors.push_back({nowhere, tensor.shape, tensor.kind == TensorKind::Trainable ? nowhere : View()});
     }
     try {
-        return record(plan, tensors, Recipe::training({}, 0, fusions), Share::whole(samples), nullptr, mostInstructions);
+        return record(plan, tensors, Recipe::training({}, 0, fusions), Share::whole(samples), nullptr,
+                      mostInstructions);
     } catch (const std::length_error&) {
         return {};
     }

@@ -29,6 +29,9 @@ struct Recipe {
     Hook hook;
     /// With replicas, batch statistics and gradients are those of the whole batch.
     Collective* replicas = nullptr;
+    /// A training step whose arena has more floats than this remakes values rather than keep them, if that saves a
+    /// third.
+    std::int64_t thriftyAbove = 1 << 26;
 
     bool fuses() const { return fusions && !hook; }
 

@@ -27,8 +27,7 @@ Variable recordForward(Tape& tape, const Plan& plan, std::span<const Variable> t
             tape.mayFuse(fusion);
 
         const PlannedLayer& layer = plan.nodes[group.output];
-        const Variable y =
-            recipe.logits && layer.isOutputActivation ? inputs.front() : group.record(callOf, inputs);
+        const Variable y = recipe.logits && layer.isOutputActivation ? inputs.front() : group.record(callOf, inputs);
         values[group.output] = recipe.hook ? recipe.hook(tape, layer, y) : y;
         tape.setLabel(Program::unlabelled);
     }
@@ -70,11 +69,9 @@ Recording recordOnce(const Plan& plan, std::span<const Variable> tensors, const 
 Recording record(const Plan& plan, std::span<const Variable> tensors, const Recipe& recipe, Share share,
                  const Backend* backend, int mostInstructions)
 {
-    constexpr std::int64_t largeArena = 1 << 26; // 256 MiB
     Recording lavish = recordOnce(plan, tensors, recipe, share, backend, false, mostInstructions);
-    if (!recipe.gradients || !recipe.fuses() || lavish.program.arenaSize() <= largeArena)
+    if (!recipe.gradients || !recipe.fuses() || lavish.program.arenaSize() <= recipe.thriftyAbove)
         return lavish;
-    // Both give the same bits in fp32. The time is worth spending only where it saves much.
     Recording thrifty = recordOnce(plan, tensors, recipe, share, backend, true, mostInstructions);
     return thrifty.program.arenaSize() < lavish.program.arenaSize() / 3 * 2 ? std::move(thrifty) : std::move(lavish);
 }

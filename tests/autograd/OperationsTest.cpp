@@ -77,25 +77,25 @@ Variable interpolated(Tape& tape, const Variable& x)
 
 Variable selfAttention(Tape& tape, const Variable& x)
 {
-    const Variable logits = ops::batchedProduct(tape, ops::sliceChannels(tape, x, 0, 2),
-                                                ops::sliceChannels(tape, x, 2, 2), ops::Transpose::Yes);
+    const Variable logits =
+        ops::batchedProduct(tape, ops::slice(tape, x, 2, 0, 2), ops::slice(tape, x, 2, 2, 2), ops::Transpose::Yes);
     return ops::batchedProduct(tape, ops::softmax(tape, logits), x, ops::Transpose::No);
 }
 
-/// A sum hands one array to both of its terms, so the steps must not add their gradients into that.
-Variable differencesOfSteps(Tape& tape, const Variable& x)
+/// A sum hands one array to both of its terms, so the slices must not add their gradients into that.
+Variable sumWithItsOwnSlices(Tape& tape, const Variable& x)
 {
-    const Variable steps = ops::activate(tape, ops::swapAxes(tape, x, 0), {Activation::Kind::Tanh});
-    const Variable first = ops::select(tape, steps, 0);
-    const Variable second = ops::select(tape, steps, 1);
-    return ops::add(tape, steps,
-                    ops::stack(tape, {ops::subtract(tape, first, second), ops::multiply(tape, second, second)}));
+    const Variable whole = ops::activate(tape, x, {Activation::Kind::Tanh});
+    const Variable first = ops::slice(tape, whole, 2, 0, 1);
+    const Variable second = ops::slice(tape, whole, 2, 1, 1);
+    return ops::add(tape, whole, ops::concatenate(tape, {ops::multiply(tape, first, second), first}));
 }
 
 Variable productWithComputedWeights(Tape& tape, const Variable& x)
 {
-    return ops::linear(tape, x, ops::select(tape, x, 1),
-                       ops::reshape(tape, ops::sliceChannels(tape, ops::select(tape, x, 0), 0, 1), {2}));
+    const Variable step = ops::slice(tape, x, 1, 1, 1);
+    return ops::linear(tape, x, ops::reshape(tape, step, {2, 3}),
+                       ops::reshape(tape, ops::slice(tape, step, 2, 0, 1), {2}));
 }
 
 } // namespace
@@ -122,7 +122,7 @@ private slots:
     {
         VERIFY_NEAR(gradientError(interpolated, {2, 3, 2}), 0, 1e-3);
         VERIFY_NEAR(gradientError(selfAttention, {2, 3, 4}), 0, 1e-3);
-        VERIFY_NEAR(gradientError(differencesOfSteps, {3, 2, 2}), 0, 1e-3);
+        VERIFY_NEAR(gradientError(sumWithItsOwnSlices, {3, 2, 2}), 0, 1e-3);
         VERIFY_NEAR(gradientError(productWithComputedWeights, {2, 2, 3}), 0, 1e-3);
     }
 };

@@ -10,5 +10,9 @@ set_tests_properties(CpuTest PROPERTIES LABELS cpu-tests TIMEOUT 600)
 
 strata_tests(team-tests SOURCES TeamTest.cpp LINKS strata-threads)
 
+strata_tests(tile-tests SOURCES MatrixUnitsTest.cpp ${PROJECT_SOURCE_DIR}/engine/cpu/products/Transpose.cpp
+    LINKS strata-plain)
+target_compile_options(tile-tests PRIVATE -Wno-unknown-pragmas)
+
 strata_benchmark(PeakBench LINKS strata::compute)
 target_compile_options(PeakBench PRIVATE -ffp-contract=fast -Wno-psabi)

@@ -42,7 +42,7 @@ public:
         m_backend->convolutionGradient(given.shape, weight, dy, dx);
         m_backend->convolutionWeightGradient(given.shape, x, dy, dWeight);
         m_backend->addColumnSums(dy, dBias);
-        m_backend->fusedWeightGradient(given.shape, Rectify::No, {}, x, {}, dy, dWeight, dBias);
+        m_backend->fusedWeightGradient(given.shape, {x}, {dy}, dWeight, dBias);
         for (const View twice : {dWeight, dBias})
             m_backend->combine(0.5, twice, 0, twice, twice);
         return {.y = read(y), .dx = read(dx), .dWeight = read(dWeight), .dBias = read(dBias)};

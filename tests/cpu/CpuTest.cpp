@@ -16,12 +16,14 @@ namespace {
 
 constexpr double rounding = 2e-5;
 
-/// At least one for each kernel, with rows and channels that leave part of a block or a panel over.
+/// At least one for each kernel, with rows and channels that leave part of a box, a block or a panel over.
 std::vector<Convolution> shapes()
 {
-    std::vector<Convolution> all = {convolution(3, {19, 21}, 16, 64, 1), convolution(2, {21, 23}, 72, 24, 1),
-                                    convolution(3, {1811}, 8, 8, 1),     convolution(1, {7, 8, 14}, 200, 168, 1),
-                                    convolution(3, {23, 24}, 16, 32, 3), convolution(2, {9, 8}, 12, 10, 3, 2)};
+    std::vector<Convolution> all = {convolution(3, {19, 21}, 32, 64, 1),   convolution(2, {21, 23}, 72, 24, 1),
+                                    convolution(3, {1811}, 8, 8, 1),       convolution(1, {7, 8, 14}, 200, 168, 1),
+                                    convolution(3, {23, 24}, 20, 32, 3),   convolution(2, {9, 8}, 12, 10, 3, 2),
+                                    convolution(3, {15, 14}, 32, 16, 5),   convolution(2, {8, 12, 11}, 24, 13, 3),
+                                    convolution(3, {41, 38}, 3, 70, 7, 2), convolution(2, {9, 8}, 48, 40, 1, 2)};
     for (Convolution depthwise :
          {convolution(3, {13, 12}, 40, 40, 3), convolution(2, {9, 10}, 8, 8, 5, 2), convolution(2, {3}, 16, 16, 1)}) {
         depthwise.groups = depthwise.inputChannels;
@@ -55,6 +57,9 @@ QStringList choiceOfNewProcess(const QString& kernels, const QString& instructio
 
 } // namespace
 
+/// Calls the backend's own version of an operation, or else the default.
+#define CALL(own, operation) ((own) ? cpu->operation : cpu->Backend::operation) // NOLINT(bugprone-macro-parentheses)
+
 class CpuTest : public QObject {
     Q_OBJECT
 
@@ -66,11 +71,28 @@ private:
             QTest::newRow(set.c_str()) << QByteArray::fromStdString(set);
     }
 
-    static Cpu cpuOfRow(int threads)
+    static Cpu cpuOfRow(int threads, Precision precision = Precision::Fp32)
     {
         QFETCH(QByteArray, build);
         qputenv("STRATA_CPU", build);
-        return Cpu({.threads = threads});
+        return Cpu({.threads = threads, .precision = precision, .emulatesBf16 = true});
+    }
+
+    /// Has `record` write to fresh arrays with the backend's own operation, and then with the default one.
+    template <typename Record>
+    static double errorAgainstDefault(Cpu& cpu, const std::vector<Values>& before, Record record)
+    {
+        std::array<std::vector<View>, 2> arrays;
+        for (const Values& values : before) {
+            for (std::vector<View>& own : arrays)
+                own.push_back(cpu.with(values));
+        }
+        record(true, arrays[0]);
+        record(false, arrays[1]);
+        double worst = 0;
+        for (std::size_t index = 0; index < before.size(); ++index)
+            worst = std::max(worst, error(cpu.read(arrays[0][index]), cpu.read(arrays[1][index])));
+        return worst;
     }
 
 private slots:
@@ -111,49 +133,117 @@ private slots:
         }
     }
 
-    void aRunOfFormat1KeepsOneDnnsSums()
+    /// Its filters are made, and their gradients summed, a slab at a time.
+    void aWideLayerOnASmallMap()
     {
-        const std::string present = Cpu({})->kernels();
-        const std::string earlier = present.substr(0, present.rfind(", partition 2"));
-        QVERIFY(earlier != present);
-        QCOMPARE(Cpu({.kernels = present})->kernels(), present);
-
-        const Operands given(convolution(8, {40, 40}, 8, 8, 3, 2));
-        const Passes now = Cpu({.threads = 2}).convolve(given);
-        Cpu resumed({.threads = 2, .kernels = earlier});
-        QCOMPARE(resumed->kernels(), earlier);
-        const Passes then = resumed.convolve(given);
-        QVERIFY(then.dWeight != now.dWeight);
-        VERIFY_NEAR(error(then, now), 0, rounding);
+        const Operands given(convolution(3, {8, 8}, 272, 256, 3));
+        VERIFY_NEAR(error(Cpu({.threads = 2}).convolve(given), convolve(given)), 0, rounding);
     }
 
-    void fusedOperationsAreTheirPlainSequences_data() { everyBuild(); }
-    void fusedOperationsAreTheirPlainSequences()
+    void fusedConvolutionsAreTheirPlainSequences_data() { everyBuild(); }
+    void fusedConvolutionsAreTheirPlainSequences()
     {
         Cpu cpu = cpuOfRow(2);
         for (const Convolution& shape : shapes()) {
             const Operands given(shape);
-            const View table = cpu.with(randomValues(NormalisationRows * shape.inputChannels, 5));
-            const View sums = cpu.with(randomValues(2 * shape.inputChannels, 6));
-            const View x = cpu.with(given.x), weight = cpu.with(given.weight), bias = cpu.with(given.bias);
-            const View dy = cpu.with(given.dy), dx = cpu.with(randomValues(x.size, 7)), spare = cpu.unwritten(x.size);
-            for (const Rectify rectify : {Rectify::No, Rectify::Yes}) {
-                const auto outputs = [&] {
-                    return std::array{cpu.unwritten(dy.size), cpu.unwritten(x.size), cpu.with(given.weight),
-                                      cpu.with(given.bias)};
-                };
-                const auto fused = outputs();
-                cpu->fusedConvolve(shape, rectify, table, x, spare, weight, bias, dy, fused[0]);
-                cpu->fusedNormalisationGradient(rectify, table, sums, x, dx, x, fused[1]);
-                cpu->fusedWeightGradient(shape, rectify, table, x, spare, dy, fused[2], fused[3]);
-                const auto apart = outputs();
-                cpu->Backend::fusedConvolve(shape, rectify, table, x, spare, weight, bias, dy, apart[0]);
-                cpu->Backend::fusedNormalisationGradient(rectify, table, sums, x, dx, x, apart[1]);
-                cpu->Backend::fusedWeightGradient(shape, rectify, table, x, spare, dy, apart[2], apart[3]);
-                for (std::size_t output = 0; output < fused.size(); ++output)
-                    VERIFY_NEAR(error(cpu.read(fused[output]), cpu.read(apart[output])), 0, rounding);
-            }
+            const View x = cpu.with(given.x), weight = cpu.with(given.weight), dy = cpu.with(given.dy);
+            const auto row = [&](int count) { return cpu.with(randomValues(count, 5)); };
+            const auto normalised = [&](View values, int channels) {
+                return FusedInput{
+                    values, row(NormalisationRows * channels), Rectify::Yes, {}, cpu.unwritten(values.size)};
+            };
+            const auto completed = [&](View to, View addend, int channels, Activation::Kind kind) {
+                return FusedOutput{
+                    to, row(channels),         row(NormalisationRows * channels), addend, Activation{kind},
+                    {}, cpu.unwritten(to.size)};
+            };
+            const auto passes = [&](bool own, const std::vector<View>& to) {
+                const FusedInput in = normalised(x, shape.inputChannels), back = normalised(dy, shape.outputChannels);
+                const FusedOutput y = completed(to[0], dy, shape.outputChannels, Activation::Kind::Gelu);
+                const FusedOutput dx = completed(to[1], x, shape.inputChannels, Activation::Kind::Relu);
+                CALL(own, fusedConvolve(shape, in, weight, y));
+                CALL(own, fusedConvolutionGradient(shape, weight, back, dx));
+                CALL(own, fusedWeightGradient(shape, in, {dy}, to[2], to[3]));
+                CALL(own, fusedWeightGradient(shape, {x}, back, to[2], {}));
+            };
+            VERIFY_NEAR(errorAgainstDefault(cpu, {given.dy, given.x, given.weight, given.bias}, passes), 0, rounding);
+            if (shape.groups > 1 || shape.inputChannels <= 16)
+                continue;
+
+            const std::int64_t first = x.size / shape.inputChannels * 16;
+            const auto inHalves = [&](bool own, const std::vector<View>& to) {
+                const View spare = cpu.unwritten(x.size);
+                const FusedInput in{x.slice(0, first), {}, {}, x.slice(first, x.size - first), spare};
+                const FusedOutput dx{
+                    .values = to[1].slice(0, first), .beside = to[1].slice(first, x.size - first), .spare = spare};
+                CALL(own, fusedConvolve(shape, in, weight, {to[0]}));
+                CALL(own, fusedConvolutionGradient(shape, weight, {dy}, dx));
+                CALL(own, fusedWeightGradient(shape, in, {dy}, to[2], {}));
+            };
+            VERIFY_NEAR(errorAgainstDefault(cpu, {given.dy, given.x, given.weight}, inHalves), 0, rounding);
         }
+    }
+
+    void heldWeightsArePackedOnce()
+    {
+        for (const Convolution& shape : shapes()) {
+            const Operands given(shape);
+            Cpu cpu({.threads = 2});
+            const View x = cpu.with(given.x), weight = cpu.with(given.weight), y = cpu.with(given.dy);
+            const auto convolved = [&] {
+                cpu->convolve(shape, x, weight, {}, y);
+                return cpu.read(y);
+            };
+            const Values plain = convolved();
+            cpu->holdConstant(weight);
+            QCOMPARE(convolved(), plain);
+            cpu->fill(0, weight);
+            QCOMPARE(convolved(), plain);
+            cpu->holdConstant({});
+            QCOMPARE(convolved(), Values(plain.size()));
+        }
+    }
+
+    void mixedPrecisionRoundsTheFactorsAndNothingElse_data() { everyBuild(); }
+    void mixedPrecisionRoundsTheFactorsAndNothingElse()
+    {
+        Cpu cpu = cpuOfRow(2, Precision::Mixed);
+        if (cpu->precision() != Precision::Mixed)
+            QSKIP("This build uses bf16's instructions, which the processor lacks.");
+        Convolution grouped = convolution(2, {9, 8}, 12, 8, 3, 2);
+        grouped.groups = 2;
+        for (const Convolution& shape :
+             {convolution(2, {8, 7}, 33, 40, 1), convolution(3, {14, 13}, 33, 31, 3, 2), convolution(2, {7}, 32, 32, 3),
+              convolution(3, {20, 21}, 3, 70, 7, 2), grouped}) {
+            const Operands given(shape);
+            Operands rounded = given;
+            for (Values* factor : {&rounded.x, &rounded.weight, &rounded.dy})
+                *factor = roundedToBf16(*factor);
+            const Passes exact = convolve(given);
+            Passes expected = convolve(rounded);
+            expected.dBias = exact.dBias;
+            QVERIFY(error(expected, exact) > 10 * rounding);
+            VERIFY_NEAR(error(cpu.convolve(given), expected), 0, rounding);
+        }
+        for (const Factors& given : everyForm(133, 70, 835)) {
+            Factors rounded = given;
+            rounded.left = roundedToBf16(given.left);
+            rounded.right = roundedToBf16(given.right);
+            VERIFY_NEAR(error(cpu.multiply(given), multiply(rounded)), 0, rounding);
+        }
+    }
+
+    void mixedPrecisionRoundsOnlyWinogradsGradients_data() { everyBuild(); }
+    void mixedPrecisionRoundsOnlyWinogradsGradients()
+    {
+        Cpu cpu = cpuOfRow(2, Precision::Mixed);
+        if (cpu->precision() != Precision::Mixed || cpu->kernels().find("AMX") != std::string::npos)
+            QSKIP("This build has no bf16 here, or leaves the shape to the matrix units.");
+        const Operands given(convolution(3, {24, 20}, 64, 96, 3));
+        const Passes exact = convolve(given), found = cpu.convolve(given);
+        VERIFY_NEAR(error(found.y, exact.y), 0, rounding);
+        VERIFY_NEAR(error(found.dx, exact.dx), 0.025, 0.02);
+        VERIFY_NEAR(error(found.dWeight, exact.dWeight), 0.025, 0.02);
     }
 
     void manyThreadsGiveTheSameBitsEveryTime()
@@ -180,10 +270,6 @@ private slots:
         QVERIFY(narrow[0].startsWith("baseline, fp32, ") && narrow[1] != widest[1]);
         QCOMPARE(choiceOfNewProcess(narrow[0]), narrow);
         QCOMPARE(choiceOfNewProcess(widest[0]), widest);
-
-        const QString older = QString(narrow[0]).replace(" with AVX,", " with SSE4.1,");
-        QVERIFY(older != narrow[0]);
-        QCOMPARE(choiceOfNewProcess(older)[0], older);
         QCOMPARE(choiceOfNewProcess("those of a GPU with SSE4.1, say"), widest);
     }
 
@@ -193,9 +279,9 @@ private slots:
         const Cpu cpu({.precision = Precision::Mixed});
         QFile processors("/proc/cpuinfo");
         QVERIFY(processors.open(QFile::ReadOnly));
-        if (!processors.readAll().contains("avx512_bf16"))
-            QCOMPARE(cpu->precision(), Precision::Fp32);
-        VERIFY_CONTAINS(cpu->kernels(), cpu->precision() == Precision::Mixed ? ", bf16," : ", fp32,");
+        const bool hasBf16 = processors.readAll().contains("avx512_bf16");
+        QCOMPARE(cpu->precision(), hasBf16 ? Precision::Mixed : Precision::Fp32);
+        VERIFY_CONTAINS(cpu->kernels(), hasBf16 ? ", bf16" : ", fp32,");
     }
 
     void theTightestGroupAboveTheProcessCounts()

@@ -2,7 +2,6 @@
 
 #include "compute/CpuDevice.h"
 #include "core/Machine.h"
-#include "cpu/Vectors.h"
 
 #include <fmt/core.h>
 
@@ -15,11 +14,16 @@ namespace {
 constexpr int sums = 12;
 constexpr int turns = 20'000'000;
 
+template <int Width>
+struct Vectors {
+    using Vector [[gnu::vector_size(Width * sizeof(float))]] = float;
+};
+
 /// Returns the operations done. The sums do not wait for each other, so every multiplier is busy.
 template <int Width>
 [[gnu::always_inline]] inline double multiplyAndAdd()
 {
-    using Vector = typename strata::cpu::Vectors<Width>::Vector;
+    using Vector = typename Vectors<Width>::Vector;
     volatile float unknown = 0.5F;
     const Vector factor = Vector{} + unknown;
     Vector values[sums];

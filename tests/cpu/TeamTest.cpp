@@ -2,11 +2,10 @@
 #include "cpu/Threads.h"
 #include "support/Support.h"
 
-#include <dnnl.hpp>
-
 #include <algorithm>
-#include <filesystem>
+#include <atomic>
 #include <stdexcept>
+#include <thread>
 
 using namespace strata::cpu;
 
@@ -28,38 +27,12 @@ int restOf(Headcount& headcount)
     return reviews;
 }
 
-auto threadsOfProcess()
-{
-    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
-}
-
 } // namespace
 
 class TeamTest : public QObject {
     Q_OBJECT
 
 private slots:
-    /// First, while no thread has come or gone.
-    void oneDnnWorksOnTheTeamAndStartsNoThreadsOfItsOwn()
-    {
-        constexpr int side = 512;
-        const std::vector<float> ones(side * side, 1);
-        std::vector<float> result(ones.size());
-        const auto multiply = [&] {
-            dnnl::sgemm('N', 'N', side, side, side, 1, ones.data(), side, ones.data(), side, 0, result.data(), side);
-        };
-        const auto before = threadsOfProcess();
-        startThreads(3);
-        forEachShare(1, [&](Index) { multiply(); });
-        QCOMPARE(threadsOfProcess(), before);
-        result.assign(result.size(), 0);
-        multiply();
-        QCOMPARE(threadsOfProcess(), before + 2);
-        QCOMPARE(std::ranges::count(result, side), side * side);
-        Team::own().run(3, [](int) {});
-        QCOMPARE(threadsOfProcess(), before + 2);
-    }
-
     void anIdleMachineKeepsEveryThread()
     {
         Headcount headcount(2);
@@ -111,44 +84,65 @@ private slots:
         QCOMPARE(headcount.active(), 2);
     }
 
-    void everyShareIsDoneOnceInItsOwnSeat()
+    void everyShareIsDoneOnceAndOnOneThread()
     {
         constexpr int jobs = 2000;
         Team team;
+        team.resize(7);
         std::vector<int> visits(7);
         for (int job = 0; job < jobs; ++job)
-            team.run(7, [&](int share) { visits[share] += Team::seat().share == share && Team::seat().shares == 7; });
+            team.run(7, [&](int share) { visits[share] += team.size(); });
         QCOMPARE(visits, std::vector<int>(7, jobs));
-        QVERIFY(!Team::seat().team);
-    }
-
-    void sharesCanWaitForEachOther()
-    {
-        constexpr int rounds = 20;
-        Team team;
-        std::vector<int> reached(5);
-        std::vector<int> seen(5);
-        team.run(5, [&](int share) {
-            for (int round = 0; round < rounds; ++round) {
-                reached[share] = round;
-                team.barrier();
-                seen[share] += static_cast<int>(std::ranges::count(reached, round));
-                team.barrier();
-            }
-        });
-        QCOMPARE(seen, std::vector<int>(5, 5 * rounds));
+        QCOMPARE(team.size(), 7);
     }
 
     void aHelpersExceptionReachesTheLeader()
     {
         Team team;
+        std::atomic<bool> helperHasBegun = false;
         const auto failInHelper = [&](int share) {
-            team.barrier();
-            if (share == 1)
+            if (share == 1) {
+                helperHasBegun = true;
                 throw std::length_error("too long");
+            }
+            while (!helperHasBegun)
+                std::this_thread::yield();
         };
         QVERIFY_THROWS_EXCEPTION(std::length_error, team.run(2, failInHelper));
         QVERIFY_THROWS_NO_EXCEPTION(team.run(2, [](int) {}));
+    }
+
+    void smallOperationsTakeFewThreads()
+    {
+        startThreads(2);
+        QCOMPARE(Pieces(1000, 1).threads(), 1);
+        QCOMPARE(Pieces(20'000, 1).threads(), 2);
+        startThreads(64);
+        QCOMPARE(Pieces(20'000, 1).threads(), 1);
+        QCOMPARE(Pieces(100'000, 1).threads(), 24);
+        QCOMPARE(Pieces(10, 1'000'000).threads(), 10);
+        QCOMPARE(Pieces(10'000'000, 1).threads(), 64);
+    }
+
+    void othersTakeOverFromAThreadThatIsHeldUp()
+    {
+        constexpr Index items = 1000;
+        startThreads(4);
+        std::vector<int> visits(items);
+        std::atomic<Index> done = 0;
+        bool restWasDone = false;
+        Pieces(items, 1'000'000).forEach([&](Index, Index begin, Index end) {
+            if (begin == 0) {
+                const QDeadlineTimer patience(20'000);
+                while (done < items - end && !patience.hasExpired())
+                    std::this_thread::yield();
+                restWasDone = done == items - end && end < items / 10;
+            }
+            std::for_each(visits.begin() + begin, visits.begin() + end, [](int& count) { ++count; });
+            done += end - begin;
+        });
+        QVERIFY(restWasDone);
+        QCOMPARE(std::ranges::count(visits, 1), items);
     }
 };
 

@@ -61,7 +61,7 @@ private slots:
 
     void theCpuAgreesWithTheReference()
     {
-        for (const Comparison& one : compareWithReference(*openBackend(), Coverage::SelfTest))
+        for (const Comparison& one : compareWithReference(*openBackend(), Coverage::Full))
             QVERIFY2(one.fault.empty(), (one.title() + ": " + one.fault).c_str());
     }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the GPU backend with a C++ compiler alone, prints its conformance table and races PyTorch.
-# It needs no network, CMake, Qt, OpenCV, ICU or oneDNN.
+# It needs no network, CMake, Qt, OpenCV or ICU.
 # Usage: tests/gpu/check.sh [DEVICE [ARGUMENT...]]   The device is cuda:0 unless given; the rest goes to gpu_race.py.
 #        tests/gpu/check.sh --carry                  Copies fmt and nlohmann JSON into build-gpu/include, to take along.
 # Set CUDA_HOME, CXX, CXXFLAGS, LDFLAGS or PYTHON where the usual ones will not do.

@@ -241,7 +241,7 @@ def main() -> int:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--keep", type=Path, help="a new folder that keeps every case's files")
     options = parser.parse_args()
-    torch.backends.mkldnn.enabled = False  # Independent of oneDNN, on which Strata itself computes.
+    torch.backends.mkldnn.enabled = False  # Its weight gradients are wrong on some small padded inputs.
     cases = {Path(path).stem: from_file(path) for path in options.experiments}
     cases = cases or {f"seed-{s}": KINDS[options.kind](s) for s in range(options.seed, options.seed + options.count)}
     failed = 0

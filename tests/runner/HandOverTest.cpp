@@ -10,12 +10,11 @@ namespace {
 
 constexpr int patience = 60'000;
 
-/// One thread, as the thread sanitizer cannot see into oneDNN.
 RunRequest pointsRequest(const test::Scratch& scratch, const std::string& epochs, const std::string& name = "run")
 {
     return {.experiment = loadExperiment(test::writePointsExperiment(scratch), {"training.epochs=" + epochs}),
             .folder = scratch / name,
-            .threads = 1};
+            .threads = 2};
 }
 
 std::int64_t stepsHeard(const Runner& runner)

@@ -205,13 +205,23 @@ void addActivations(Cases& all)
     all.push_back({"dropOut", "", [](Backend& on, Arrays& a) {
                        on.dropOut(0.3F, {0x9e3779b97f4a7c15, 12345}, a.uniform(5000), a.output(5000));
                    }});
-    for (const bool isFirst : {true, false})
-        all.push_back({"lstmStep and its gradient", isFirst ? "first" : "later", [=](Backend& on, Arrays& a) {
-                           const View before = isFirst ? View() : a.uniform(370), cell = a.output(370);
-                           on.lstmStep(37, a.uniform(4 * 370, -4, 4), before, cell, a.output(370));
-                           on.lstmStepGradient(37, a.uniform(4 * 370, 0, 1), before, cell, a.uniform(370),
-                                               a.uniform(370));
-                       }});
+}
+
+void addRecurrences(Cases& all)
+{
+    for (const bool isLstm : {true, false}) {
+        const Recurrence shape{isLstm ? Recurrence::Cell::Lstm : Recurrence::Cell::Gru, 3, 5, 37, isLstm};
+        const auto run = [=](Backend& on, Arrays& a) {
+            const std::int64_t size = shape.steps * shape.samples * shape.units;
+            const View weight = a.uniform(shape.gates() * shape.units * shape.units, -0.2, 0.2);
+            const View gates = a.uniform(shape.gates() * size, -4, 4), y = a.output(size);
+            const View kept = isLstm ? a.output(size) : a.uniform(gates.size);
+            on.recur(shape, weight, gates, kept, y);
+            on.recurrenceGradient(shape, weight, gates, kept, y, a.uniform(size),
+                                  isLstm ? a.of(std::vector<float>(size / shape.steps)) : View());
+        };
+        all.push_back({isLstm ? "lstmStep and its gradient" : "gruStep and its gradient", "", run, Rounding::Products});
+    }
 }
 
 void addNormalisations(Cases& all)
@@ -246,6 +256,13 @@ void addNormalisations(Cases& all)
                                                 a.uniform(channels));
                            on.groupNorm(grouping, scale, a.uniform(channels), x, x, moments);
                        }});
+    all.push_back({"layerNorm and its gradient", "", [](Backend& on, Arrays& a) {
+                       const View scale = a.uniform(37), x = a.uniform(300 * 37, 0, 3), dy = a.uniform(x.size);
+                       const View moments = a.unchecked(2 * 300);
+                       on.layerNorm(1e-5F, scale, a.uniform(37), x, a.output(x.size), moments);
+                       on.layerNormGradient(scale, moments, x, dy, {}, a.output(x.size), {}, {});
+                       on.layerNormGradient(scale, moments, x, dy, x, a.output(x.size), a.uniform(37), a.uniform(37));
+                   }});
 }
 
 void addAttention(Cases& all, Coverage coverage)
@@ -360,6 +377,7 @@ std::vector<Case> cases(Coverage coverage)
     addConvolutions(all, coverage);
     addPools(all);
     addActivations(all);
+    addRecurrences(all);
     addNormalisations(all);
     addAttention(all, coverage);
     addLosses(all, coverage);

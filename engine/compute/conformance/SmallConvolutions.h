@@ -9,7 +9,7 @@
 /// here.
 namespace strata::conformance {
 
-/// Those whose weight gradients oneDNN 2.6.3 is known to get wrong with AVX-512, in fp32 or in bf16.
+/// Those whose padded start and end run into each other. Libraries have been known to get their weight gradients wrong.
 std::vector<Convolution> knownHardConvolutions();
 
 /// The same every time: one to three axes, with strides, dilation, groups and uneven padding.

@@ -92,6 +92,11 @@ void readBox(const Reader& reader, const Extent& image, const Box& box, Range ch
     });
 }
 
+void expectBox(const Reader& reader, const Extent& image, const Box& box, Range channels)
+{
+    forEachLine(image, box, stepsOf(box.size(), 1), [&](Index, Range cells) { reader.expect(cells, channels); });
+}
+
 void readBoxAsDepth(const Reader& reader, const Extent& image, Box box, Range channels, Factors factors, Index partner,
                     Staged to)
 {

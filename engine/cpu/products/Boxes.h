@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu/products/Lookahead.h"
 #include "cpu/products/Writer.h"
 
 #include <array>
@@ -70,6 +71,8 @@ struct Staged {
 
 /// Cells beyond the image become 0.
 void readBox(const Reader& reader, const Extent& image, const Box& box, Range channels, Packing packing, Staged to);
+/// Adds the box to the calling thread's Lookahead.
+void expectBox(const Reader& reader, const Extent& image, const Box& box, Range channels);
 /// Copies a box as the depth of a product. In bf16, each sample is paired with the one `partner` further on.
 void readBoxAsDepth(const Reader& reader, const Extent& image, Box box, Range channels, Factors factors, Index partner,
                     Staged to);

@@ -28,7 +28,8 @@ void addBox(const Sweep& sweep, const int* windows, Index positions, Staged x, R
             const Index count = std::min<Index>(tapsTogether, std::ssize(taps) - first);
             const float* cells[tapsTogether];
             for (int tap = 0; tap < tapsTogether; ++tap)
-                cells[tap] = x.values + channel + offsetOf(taps[first + std::min<Index>(tap, count - 1)].place, x.steps);
+                cells[tap] =
+                    x.values + channel + offsetOf(taps[first + std::min<Index>(tap, count - 1)].place, x.steps);
             Vector products[tapsTogether] = {};
             for (Index position = 0; position < positions; ++position) {
                 const Vector arriving = load(dy[position] + channel);
@@ -146,7 +147,8 @@ void addWeightGradient(const WeightGradientPass& pass)
         vectorised(0, size, [=](Index i) { partials[i] += partials[piece * size + i]; });
     addTransposed({partials, step}, is.taps, channels.count, {pass.dWeight, is.taps});
     if (pass.dBias)
-        vectorised(0, channels.count, [&](Index channel) { pass.dBias[channel] += partials[is.taps * step + channel]; });
+        vectorised(0, channels.count,
+                   [&](Index channel) { pass.dBias[channel] += partials[is.taps * step + channel]; });
 }
 
 } // namespace strata::cpu::depthwise

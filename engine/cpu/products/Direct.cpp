@@ -65,9 +65,12 @@ public:
     }
 
 private:
-    Box addBox(const Box& box, const Slab& slab, bool isFirst) const override
+    Box inputsOf(const Box& box) const override { return m_sweep.sourceOf(box); }
+    Box outputsOf(const Box& box) const override { return box; }
+
+    void addBox(const Box& box, const Slab& slab, bool isFirst) const override
     {
-        const Box cells = m_sweep.sourceOf(box);
+        const Box cells = inputsOf(box);
         const Index inputStep = cellStepFor(slab.inputs.count);
         const Staged x{scratch<Inputs, float>(product(cells.size()) * inputStep).data(),
                        stepsOf(cells.size(), inputStep)};
@@ -86,7 +89,6 @@ private:
                                .factors = pass.factors,
                                .accumulate = !isFirst};
         sum(x.values, dy.values, slab.sums.values);
-        return box;
     }
 
     const Sweep& m_sweep;
@@ -102,8 +104,8 @@ void convolve(const ConvolutionPass& pass)
     const Index targets = pass.targetChannels();
     const Index groupSize = is.taps * words * inWholeVectors(targets);
     // Backwards, the order of the taps depends on more of the shape than a key holds.
-    const PackedWeights::Key key{pass.isForward() ? pass.weight : nullptr, PackedWeights::Kernel::Direct,
-                                 {is.taps, words, targets, is.groups}};
+    const PackedWeights::Key key{
+        pass.isForward() ? pass.weight : nullptr, PackedWeights::Kernel::Direct, {is.taps, words, targets, is.groups}};
     const float* filters = pass.store.get(key, is.groups * groupSize, [&](float* to) { packFilters(pass, sweep, to); });
 
     const Index work = is.groups * (groupSize / multiplicationsPerValue + targets);

@@ -49,13 +49,24 @@ void FilterSums::sumPart(const Boxes& boxes, Range part, Slab slab, float* dWeig
     slab.termStep = slab.inputs.count * step + m_gap;
     slab.sums = {scratch<SlabSums, float>(m_terms * slab.termStep).data(), step};
     const Index firstInput = slab.inputs.first % is.inputChannels;
-    for (Index index = 0; index < part.count; ++index) {
-        Box read = addBox(boxes[part.first + index], slab, index == 0);
-        if (!pass.dBias || firstInput > 0)
-            continue;
-        addSumsOfBox(pass.dy, is.output, read, slab.outputs, dBias + slab.outputs.first);
-        read[0].first += pass.pairedSamples(); // In fp32 that is past the last sample.
-        addSumsOfBox(pass.dy, is.output, read, slab.outputs, dBias + slab.outputs.first);
+    const auto withPartner = [&](Box cells, auto use) {
+        use(cells);
+        cells[0].first += pass.pairedSamples(); // In fp32 that is past the last sample.
+        use(cells);
+    };
+    for (Index index = part.first; index < part.first + part.count; ++index) {
+        Lookahead::restart();
+        if (index + 1 < boxes.count()) {
+            withPartner(inputsOf(boxes[index + 1]),
+                        [&](const Box& cells) { expectBox(pass.x, is.input, cells, slab.inputs); });
+            withPartner(outputsOf(boxes[index + 1]),
+                        [&](const Box& cells) { expectBox(pass.dy, is.output, cells, slab.outputs); });
+        }
+        addBox(boxes[index], slab, index == part.first);
+        if (pass.dBias && firstInput == 0)
+            withPartner(outputsOf(boxes[index]), [&](const Box& cells) {
+                addSumsOfBox(pass.dy, is.output, cells, slab.outputs, dBias + slab.outputs.first);
+            });
     }
     addToFilters(slab, Rows{dWeight, is.inputChannels * is.taps}.from(slab.outputs.first, firstInput * is.taps));
 }
@@ -75,8 +86,8 @@ void FilterSums::addUp(const Boxes& boxes) const
     const Index workOfBox = product(boxes.largest()) * (m_terms * inputs * outputs / multiplicationsPerValue + outputs);
     const Index threads = Pieces(slabs * boxes.count(), workOfBox).threads();
     // More parts even out the threads, but each ends in a pass over its sums.
-    const Index parts = std::min(ceilDivide(threads, slabs) * std::clamp<Index>(boxes.count() / threads / 32, 1, 4),
-                                 boxes.count());
+    const Index parts =
+        std::min(ceilDivide(threads, slabs) * std::clamp<Index>(boxes.count() / threads / 32, 1, 4), boxes.count());
 
     const Index filterSize = is.inputChannels * is.taps;
     const Index allOutputs = is.groups * is.outputChannels;
@@ -99,7 +110,8 @@ void FilterSums::addUp(const Boxes& boxes) const
     const auto addParts = [&](Index start, Index count, float* total) {
         inPieces(count, parts, [&](Index begin, Index end) {
             for (Index part = 0; part < parts - 1; ++part)
-                vectorised(begin, end, [total, own = partials + part * partSize + start](Index i) { total[i] += own[i]; });
+                vectorised(begin, end,
+                           [total, own = partials + part * partSize + start](Index i) { total[i] += own[i]; });
         });
     };
     addParts(0, allOutputs * filterSize, pass.dWeight);

@@ -23,10 +23,15 @@ public:
 
 protected:
     /// Each filter has that many terms, which are summed. With a gap after each, they do not evict each other.
-    FilterSums(const WeightGradientPass& itsPass, Index terms, Index gap = 0) : pass(itsPass), m_terms(terms), m_gap(gap) {}
+    FilterSums(const WeightGradientPass& itsPass, Index terms, Index gap = 0)
+        : pass(itsPass), m_terms(terms), m_gap(gap)
+    {
+    }
 
-    /// Returns the box of outputs that it has read.
-    virtual Box addBox(const Box& box, const Slab& slab, bool isFirst) const = 0;
+    /// These give the cells that addBox() reads.
+    virtual Box inputsOf(const Box& box) const = 0;
+    virtual Box outputsOf(const Box& box) const = 0;
+    virtual void addBox(const Box& box, const Slab& slab, bool isFirst) const = 0;
     /// Makes one vector of filters from their sums, which lie `step` apart. By default each term is a tap.
     virtual void toTaps(const float* sums, Index step, float* taps) const;
 

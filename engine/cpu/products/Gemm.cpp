@@ -1,5 +1,7 @@
 #include "cpu/products/Gemm.h"
 
+#include "cpu/products/Lookahead.h"
+
 namespace strata::cpu {
 namespace {
 
@@ -137,6 +139,22 @@ private:
         return panel;
     }
 
+    void lookAhead(Range rows, Range columns, Index stretch) const
+    {
+        Lookahead::restart();
+        const bool isLast = stretch + 1 == m_depth.blocks();
+        if (const std::optional<Reader> addend = m_gemm.result.addend(); addend && isLast)
+            addend->expect(rows, columns);
+        const Range nextRows = isLast ? Range{0, m_rows.length}.part(rows.first + rows.count, m_rows.block) : rows;
+        const Range nextSteps = m_depth[isLast ? 0 : stretch + 1];
+        if (m_gemm.sizes.transposeLeft)
+            m_gemm.left.expect(nextSteps, nextRows);
+        else
+            m_gemm.left.expect(nextRows, nextSteps);
+        if (!m_packed && !m_right.transposed)
+            m_gemm.right.expect(nextSteps, columns);
+    }
+
     void sum(Range rows, Range columns, Index part, Rows sums, float* leftSums) const
     {
         const bool transposed = m_gemm.sizes.transposeLeft;
@@ -144,6 +162,7 @@ private:
         for (Index stretch = first; stretch < m_depth.blocks() * (part + 1) / m_parts; ++stretch) {
             const Range steps = m_depth[stretch];
             const Rows left = readLeft(rows, steps);
+            lookAhead(rows, columns, stretch);
             if (m_gemm.leftSums && columns.first == 0)
                 m_gemm.left.addSums(steps, rows, leftSums);
             for (Index column = 0; column < columns.count; column += panelWidth) {
@@ -164,7 +183,8 @@ private:
     {
         const auto addParts = [&](Index begin, Index end) {
             for (Index part = 1; part < m_parts; ++part)
-                vectorised(begin, end, [partials, start = part * partSize()](Index i) { partials[i] += partials[start + i]; });
+                vectorised(begin, end,
+                           [partials, start = part * partSize()](Index i) { partials[i] += partials[start + i]; });
         };
         inPieces(m_rows.length, m_parts * partStep(), [&](Index begin, Index end) {
             addParts(begin * partStep(), end * partStep());
@@ -219,13 +239,15 @@ void RightFactor::pack(float* to) const
         const Index column = item % panels * panelWidth;
         const Range steps = Range{0, depth}.part(item / panels * stretch, stretch);
         packPanel(steps, column,
-                  to + column * wordsFor(depth, factors) + wordsFor(steps.first, factors) * widthOfPanel(column, columns));
+                  to + column * wordsFor(depth, factors) +
+                      wordsFor(steps.first, factors) * widthOfPanel(column, columns));
     });
 }
 
 const float* RightFactor::packed(PackedWeights& store, int slot) const
 {
-    const PackedWeights::Key key{reader.inPlace(0, 0, Factors::Fp32).values, PackedWeights::Kernel::Product,
+    const PackedWeights::Key key{reader.inPlace(0, 0, Factors::Fp32).values,
+                                 PackedWeights::Kernel::Product,
                                  {depth, columns, transposed, factors == Factors::Fp32}};
     return store.get(key, packedSize(), [this](float* to) { pack(to); }, slot);
 }

@@ -109,25 +109,37 @@ void CpuBackend::convolutionWeightGradient(const Convolution& shape, View x, Vie
 void CpuBackend::fusedConvolve(const Convolution& shape, const FusedInput& x, View weight, const FusedOutput& y)
 {
     const Geometry is(shape);
-    runPass(shape, {is, Direction::Forward, {x, shape.inputChannels}, at(weight), {y, shape.outputChannels},
-                    factorsFor(is.taps * is.inputChannels), m_packed});
+    runPass(shape, {is,
+                    Direction::Forward,
+                    {x, shape.inputChannels},
+                    at(weight),
+                    {y, shape.outputChannels},
+                    factorsFor(is.taps * is.inputChannels),
+                    m_packed});
 }
 
-void CpuBackend::fusedConvolutionGradient(const Convolution& shape, View weight, const FusedInput& dy, const FusedOutput& dx)
+void CpuBackend::fusedConvolutionGradient(const Convolution& shape, View weight, const FusedInput& dy,
+                                          const FusedOutput& dx)
 {
     const Geometry is(shape);
-    runPass(shape, {is, Direction::Backward, {dy, shape.outputChannels}, at(weight), {dx, shape.inputChannels},
-                    factorsFor(is.taps * is.outputChannels), m_packed});
+    runPass(shape, {is,
+                    Direction::Backward,
+                    {dy, shape.outputChannels},
+                    at(weight),
+                    {dx, shape.inputChannels},
+                    factorsFor(is.taps * is.outputChannels),
+                    m_packed});
 }
 
 void CpuBackend::fusedWeightGradient(const Convolution& shape, const FusedInput& x, const FusedInput& dy, View dWeight,
                                      View dBias)
 {
-    WeightGradientPass pass{Geometry(shape), {x, shape.inputChannels}, {dy, shape.outputChannels},
-                            at(dWeight),     at(dBias),                Factors::Fp32};
+    WeightGradientPass pass{
+        Geometry(shape), {x, shape.inputChannels}, {dy, shape.outputChannels}, at(dWeight), at(dBias), Factors::Fp32};
     const Index cells = product(pass.is.output);
     // Windows are paired with those of another sample. Few weights do not make up for the pairing.
-    const Factors best = shape.samples > 1 && pass.is.taps * pass.is.inputChannels >= 16 ? factorsFor(cells) : Factors::Fp32;
+    const Factors best =
+        shape.samples > 1 && pass.is.taps * pass.is.inputChannels >= 16 ? factorsFor(cells) : Factors::Fp32;
     if (isPlainProduct(shape)) {
         const MatrixProduct sizes{shape.outputChannels, shape.inputChannels, cells, true};
         const Writer sums({.values = dWeight, .addend = dWeight}, shape.inputChannels);

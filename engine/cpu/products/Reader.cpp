@@ -1,5 +1,7 @@
 #include "cpu/products/Reader.h"
 
+#include "cpu/products/Lookahead.h"
+
 namespace strata::cpu {
 namespace {
 
@@ -95,6 +97,21 @@ Rows Reader::inPlace(Index firstCell, Index firstChannel, Factors factors) const
     if (m_norm || m_beside || m_values.isBf16() != inPairs || (inPairs && m_channels % 2 != 0))
         return {};
     return {m_values.from(firstCell * m_channels + firstChannel).address(), wordsFor(m_channels, factors)};
+}
+
+void Reader::expect(Range cells, Range channels) const
+{
+    const auto expectPart = [&](Values values, Index width, Index first, Index count) {
+        // Short gaps are fetched too.
+        const Index rowsInRun = cells.step * width <= 2 * count ? cells.count : 1;
+        for (Index row = 0; count > 0 && row < cells.count; row += rowsInRun) {
+            const Values from = values.from((cells.first + row * cells.step) * width + first);
+            Lookahead::own().add(from.address(), from.from((rowsInRun - 1) * cells.step * width + count).address());
+        }
+    };
+    const Index own = std::clamp<Index>(m_channels - channels.first, 0, channels.count);
+    expectPart(m_values, m_channels, channels.first, own);
+    expectPart(m_beside, m_channelsBeside, channels.first + own - m_channels, channels.count - own);
 }
 
 void Reader::addSums(Range cells, Range channels, float* sums) const

@@ -36,7 +36,8 @@ constexpr Packing alongChannels(Factors factors)
     return factors == Factors::Fp32 ? Packing::Fp32 : Packing::Neighbours;
 }
 
-/// Brings parts of a FusedInput, [cells, channels], into the cache. Whatever is fused into the reading happens on the way.
+/// Brings parts of a FusedInput, [cells, channels], into the cache. Whatever is fused into the reading happens on the
+/// way.
 class Reader {
 public:
     Reader(Values values, Index channels) : m_values(values), m_channels(channels) {}
@@ -47,6 +48,8 @@ public:
     void copyAsDepth(Range cells, Range channels, Factors factors, Rows to) const;
     /// Gives the rows where they lie if those are words of that type already, and else null.
     Rows inPlace(Index firstCell, Index firstChannel, Factors factors) const;
+    /// Adds them to the calling thread's Lookahead.
+    void expect(Range cells, Range channels) const;
     /// Adds each channel's sum. The reading must be a plain one.
     void addSums(Range cells, Range channels, float* sums) const;
 

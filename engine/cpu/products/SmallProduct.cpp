@@ -1,38 +1,44 @@
 #include "cpu/products/SmallProduct.h"
 
 #include "cpu/Bf16.h"
+#include "cpu/products/Lookahead.h"
+#include "cpu/products/MatrixUnits.h"
 
 #include <array>
 
 namespace strata::cpu {
 namespace {
 
-/// Some columns of a product.
-struct Panel {
-    const float* left;
-    const float* right;
-    Index rightRowStep;
-    float* result;
-};
-
-/// Rows × Across vectors of the result, summed in registers. Rows past the end repeat the last one.
-template <Factors Type, bool Listed, int Rows, int Across>
-[[gnu::always_inline]] inline void multiplyPatch(const SmallProduct& product, const Panel& panel, Index firstRow)
+/// Rows × Across vectors of the result, summed in registers. `product` has just one panel's columns. If the patch is
+/// not `Full`, rows past the end repeat the last one.
+template <Factors Type, bool Listed, int Rows, int Across, bool Full>
+[[gnu::always_inline]] inline void multiplyPatch(const SmallProduct& product, Index firstRow, const float* left,
+                                                 const float* right, float* result)
 {
-    const auto rowAt = [=, last = product.rows - 1](int row) { return std::min(firstRow + row, last); };
-    const float* left[Rows];
+    const auto rowAt = [last = product.rows - 1 - firstRow](int row) {
+        return Full ? row : std::min<Index>(row, last);
+    };
+    const auto placeOf = [=, step = product.resultRowStep](int cell) {
+        return result + firstRow * step + rowAt(cell / Across) * step + cell % Across * vectorWidth;
+    };
+    const float* rows[Rows];
 #pragma GCC unroll 12
     for (int row = 0; row < Rows; ++row)
-        left[row] = panel.left + (Listed ? product.leftRowOffsets[rowAt(row)] : rowAt(row) * product.leftRowStep);
+        rows[row] = left + (Listed ? product.leftRowOffsets[firstRow + rowAt(row)]
+                                   : firstRow * product.leftRowStep + rowAt(row) * product.leftRowStep);
+    if (product.accumulate) { // What it is added to may be far away, and has until the end to arrive.
+#pragma GCC unroll 24
+        for (int cell = 0; cell < Rows * Across; cell += vectorWidth < 16 ? Across : 1)
+            __builtin_prefetch(placeOf(cell), 1);
+    }
 
     Vector sums[Rows * Across] = {};
-    const float* right = panel.right;
-    const Index end = Listed ? product.depth : product.depth * product.leftDepthStep;
-    for (Index step = 0; step < end; step += Listed ? 1 : product.leftDepthStep, right += panel.rightRowStep) {
+    const Index stride = Listed ? 1 : product.leftDepthStep;
+    for (Index step = 0; step != product.depth * stride; step += stride, right += product.rightRowStep) {
         const Index offset = Listed ? product.leftDepthOffsets[step] : step;
 #pragma GCC unroll 24
         for (int cell = 0; cell < Rows * Across; ++cell) {
-            const Vector ofRow = broadcast(left[cell / Across][offset]);
+            const Vector ofRow = broadcast(rows[cell / Across][offset]);
             const Vector ofColumns = load(right + cell % Across * vectorWidth);
             if constexpr (Type == Factors::Fp32)
                 sums[cell] += ofRow * ofColumns;
@@ -41,9 +47,6 @@ template <Factors Type, bool Listed, int Rows, int Across>
         }
     }
 
-    const auto placeOf = [=, result = panel.result, step = product.resultRowStep](int cell) {
-        return result + rowAt(cell / Across) * step + cell % Across * vectorWidth;
-    };
     if (product.accumulate) {
 #pragma GCC unroll 24
         for (int cell = 0; cell < Rows * Across; ++cell)
@@ -55,16 +58,21 @@ template <Factors Type, bool Listed, int Rows, int Across>
 }
 
 template <Factors Type, bool Listed, int Across>
-void multiplyPanel(const SmallProduct& product, const Panel& panel)
+void multiplyPanel(const SmallProduct& product, Lookahead& lookahead, const float* left, const float* right,
+                   float* result)
 {
     // The sums take three quarters of the vector registers, and each row one of the others.
     constexpr int tall = std::min(vectorWidth == 16 ? 24 / Across : 12 / Across, Listed ? 10 : 12);
     constexpr int low = tall > 6 ? 4 : 2;
+    // This is about what memory gives while a patch is multiplied.
+    const Index lines = std::min<Index>(product.depth * tall * Across / 16 + 1, 48);
     Index row = 0;
-    for (; product.rows - row > (tall - 1) / low * low || product.rows - row == tall - 1; row += tall)
-        multiplyPatch<Type, Listed, tall, Across>(product, panel, row);
+    for (; row + tall <= product.rows; row += tall) {
+        lookahead.fetch(lines);
+        multiplyPatch<Type, Listed, tall, Across, true>(product, row, left, right, result);
+    }
     for (; row < product.rows; row += low)
-        multiplyPatch<Type, Listed, low, Across>(product, panel, row);
+        multiplyPatch<Type, Listed, low, Across, false>(product, row, left, right, result);
 }
 
 template <Factors Type, bool Listed>
@@ -72,20 +80,31 @@ void multiplyPanels(const SmallProduct& product, const float* left, const float*
 {
     constexpr int widest = panelWidth / vectorWidth;
     constexpr std::array kernels{&multiplyPanel<Type, Listed, 1>, &multiplyPanel<Type, Listed, 2>,
-                                 &multiplyPanel<Type, Listed, std::min(3, widest)>, &multiplyPanel<Type, Listed, widest>};
+                                 &multiplyPanel<Type, Listed, std::min(3, widest)>,
+                                 &multiplyPanel<Type, Listed, widest>};
     const bool packed = product.rightRowStep == SmallProduct::inPanels;
+    Lookahead& lookahead = Lookahead::own();
+    SmallProduct panel = product;
     for (Index column = 0; column < product.columns; column += panelWidth) {
         const Index width = widthOfPanel(column, product.columns);
-        kernels[width / vectorWidth - 1](product, {.left = left,
-                                                   .right = right + (packed ? column * product.depth : column),
-                                                   .rightRowStep = packed ? width : product.rightRowStep,
-                                                   .result = result + column});
+        if (packed)
+            panel.rightRowStep = width;
+        kernels[width / vectorWidth - 1](panel, lookahead, left, right + (packed ? column * product.depth : column),
+                                         result + column);
     }
 }
 
 } // namespace
 
 void SmallProduct::operator()(const float* left, const float* right, float* result) const
+{
+    if (factors == Factors::Bf16Pairs && std::min(rows, depth) >= 16 && hasMatrixUnits())
+        multiplyOnMatrixUnits(*this, left, right, result);
+    else
+        onVectors(left, right, result);
+}
+
+void SmallProduct::onVectors(const float* left, const float* right, float* result) const
 {
     withFlag(leftRowOffsets != nullptr, [&](auto listed) {
         if (factors == Factors::Fp32)

@@ -47,6 +47,8 @@ struct SmallProduct {
     bool accumulate = false;
 
     void operator()(const float* left, const float* right, float* result) const;
+    /// The same, even on a processor with matrix units.
+    void onVectors(const float* left, const float* right, float* result) const;
 };
 
 } // namespace strata::cpu

@@ -56,8 +56,11 @@ void forEachStagedBox(const ConvolutionPass& pass, const Sweep& sweep, const Box
         const Box cells = sweep.sourceOf(positions);
         const Staged source{scratch<Staged, float>(product(cells.size()) * cellStep + vectorWidth).data(),
                             stepsOf(cells.size(), cellStep)};
-        readBox(pass.from, pass.source(), cells, {0, pass.is.groups * pass.sourceChannels()},
-                alongChannels(pass.factors), source);
+        const Range channels{0, pass.is.groups * pass.sourceChannels()};
+        readBox(pass.from, pass.source(), cells, channels, alongChannels(pass.factors), source);
+        Lookahead::restart();
+        if (index + 1 < boxes.count())
+            expectBox(pass.from, pass.source(), sweep.sourceOf(boxes[index + 1]), channels);
         work(positions, source);
     });
 }

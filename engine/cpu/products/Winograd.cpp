@@ -1,4 +1,5 @@
 #include "cpu/products/FilterSums.h"
+#include "cpu/products/MatrixUnits.h"
 #include "cpu/products/Sweep.h"
 #include "cpu/products/WinogradTransforms.h"
 
@@ -18,12 +19,13 @@ struct SecondBlock;
 
 /// This is [point, tile, channel].
 struct Block {
+    static Index tileSizeFor(Index words) { return cellStepFor(inWholeVectors(words)); }
+
     template <typename Use>
     static Block make(Index points, Index tiles, Index words)
     {
-        const Index tileSize = cellStepFor(inWholeVectors(words));
-        const Index pointStep = spaced(tiles * tileSize);
-        return {scratch<Use, float>(points * pointStep).data(), pointStep, tileSize};
+        const Index pointStep = spaced(tiles * tileSizeFor(words));
+        return {scratch<Use, float>(points * pointStep).data(), pointStep, tileSizeFor(words)};
     }
 
     float* operator[](Index point) const { return values + point * pointStep; }
@@ -59,6 +61,10 @@ public:
     static constexpr auto inputMatrix = vanishingPolynomials<side>();
     static constexpr auto filterMatrix = powersOfPoints<side, Kernel>(true);
     static constexpr auto outputMatrix = powersOfPoints<side, tileStep>(false);
+
+    /// Few tiles stay in the cache, but all filters are read once for each box, and so are its margins.
+    static constexpr Index inBox = Axes == 3 ? 40 : 48;
+    static constexpr Extent fewestInBox = Axes == 3 ? Extent{1, 2, 2, 2} : Extent{1, 1, 1, 2};
 
     static Extent tilesOver(Extent cells)
     {
@@ -108,9 +114,9 @@ public:
         const std::array<Index, Axes> steps = denseSteps<side>(block.pointStep);
         forEachTile(tiles, cells, block, [&](float* corner, const float* tile) {
             for (Index channel = 0; channel < channels; channel += vectorWidth)
-                transform<FromPoints<outputMatrix>, Axes>(
-                    tile + channel, steps.data(),
-                    [&](int cell, Vector value) { store(value, corner + offsets[cell] + channel); });
+                transform<FromPoints<outputMatrix>, Axes>(tile + channel, steps.data(), [&](int cell, Vector value) {
+                    store(value, corner + offsets[cell] + channel);
+                });
         });
     }
 
@@ -167,6 +173,8 @@ private:
 
     Index pointStep(Range targets) const { return spaced(m_words * inWholeVectors(targets.count)); }
 
+    Box sourceOf(const Box& tiles) const { return Tiles::template cellsOf<Tiles::side>(tiles, m_before); }
+
     /// Each point gets its panels.
     void packFilters(Range targets, float* to) const
     {
@@ -187,8 +195,7 @@ private:
             for (Index source = 0; source < sources.count; ++source, filter += Tiles::taps * vectorWidth) {
                 const auto [packing, word] = packingAndWord(sources.first + source, m_pass.factors);
                 transform<ToPoints<Tiles::filterMatrix>, Axes>(
-                    filter, steps.data(),
-                    [step, packing = packing, row = rows[word]](int point, Vector value) {
+                    filter, steps.data(), [step, packing = packing, row = rows[word]](int point, Vector value) {
                         put(value, packing, row + point * step);
                     });
             }
@@ -199,23 +206,25 @@ private:
     {
         const Index sources = m_pass.sourceChannels();
         const Index step = pointStep(targets);
-        const PackedWeights::Key key{m_pass.weight, PackedWeights::Kernel::Winograd,
+        const PackedWeights::Key key{m_pass.weight,
+                                     PackedWeights::Kernel::Winograd,
                                      {targets.first, targets.count, m_words, m_pass.isForward()}};
         const float* filters =
             m_pass.store.get(key, Tiles::points * step, [&](float* to) { packFilters(targets, to); });
 
-        // Few tiles stay in the cache, but all filters are read once for each box, so larger ones want more tiles.
         const Extent tiles = Tiles::tilesOver(m_pass.target());
         const Index work = Tiles::points * step / 16;
-        const Index wanted = Tiles::points * step > 200'000 ? 48 : Axes == 3 ? 12 : 24;
+        const Index widest = std::max(m_words, targets.count);
         const Index each = ceilDivide(product(tiles), Pieces(product(tiles), work).threads());
-        const Boxes boxes(tiles, std::min(wanted, each), {1, Axes == 3 ? 2 : 1, 2, 2});
+        const Boxes boxes(tiles, std::min(Tiles::inBox, each), Tiles::fewestInBox);
         forEachItem(boxes.count(), product(boxes.largest()) * work, [&](Index index) {
             const Box box = boxes[index];
             const Index count = product(box.size());
-            const Block inputs = Block::make<FirstBlock>(Tiles::points, count, m_words);
-            const Block outputs = Block::make<SecondBlock>(Tiles::points, count, targets.count);
-            const Box from = Tiles::template cellsOf<Tiles::side>(box, m_before);
+            // Each point's sums take the place of the factors of the point before, which are still in the first cache.
+            const Block both = Block::make<FirstBlock>(Tiles::points + 1, count, widest);
+            const Block inputs{both[1], both.pointStep, Block::tileSizeFor(m_words)};
+            const Block outputs{both[0], both.pointStep, Block::tileSizeFor(targets.count)};
+            const Box from = sourceOf(box);
             const Staged source = Tiles::stagingFor(from, sources);
             readBox(m_pass.from, m_pass.source(), from, {0, sources}, Packing::Fp32, source);
             Tiles::template toPoints<ToPoints<Tiles::inputMatrix>>(
@@ -227,9 +236,14 @@ private:
                                         .leftRowStep = inputs.tileSize,
                                         .resultRowStep = outputs.tileSize,
                                         .factors = m_pass.factors};
+            const Box to = Tiles::template cellsOf<tileStep>(box);
+            Lookahead::restart();
+            if (const std::optional<Reader> addend = m_pass.to.addend())
+                expectBox(*addend, m_pass.target(), to, targets);
+            if (index + 1 < boxes.count())
+                expectBox(m_pass.from, m_pass.source(), sourceOf(boxes[index + 1]), {0, sources});
             for (Index point = 0; point < Tiles::points; ++point)
                 multiply(inputs[point], filters + point * step, outputs[point]);
-            const Box to = Tiles::template cellsOf<tileStep>(box);
             const Staged sums = Tiles::stagingFor(to, targets.count);
             Tiles::fromPoints(box, outputs, targets.count, sums);
             writeBox(m_pass.to, m_pass.target(), to, targets, sums);
@@ -246,7 +260,8 @@ class SumsAtPoints final : public FilterSums {
 public:
     explicit SumsAtPoints(const WeightGradientPass& itsPass) : FilterSums(itsPass, Tiles::points, 16)
     {
-        std::ranges::transform(pass.is.axes, m_before.begin(), [](const WindowAxis& axis) { return axis.padding.before; });
+        std::ranges::transform(pass.is.axes, m_before.begin(),
+                               [](const WindowAxis& axis) { return axis.padding.before; });
     }
 
     void run() const
@@ -255,14 +270,15 @@ public:
         tiles[0] = pass.pairedSamples();
         // All sums are read and written once for each box.
         const Index sums = Tiles::points * pass.is.inputChannels * pass.is.outputChannels;
-        addUp(Boxes(tiles, sums > 200'000 ? 64 : Axes == 3 ? 16 : 32, {1, Axes == 3 ? 2 : 1, 2, 2}));
+        addUp(Boxes(tiles, sums > 200'000 ? 64 : Tiles::inBox, Tiles::fewestInBox));
     }
 
 private:
     using Tiles = Tiling<Axes, Kernel>;
 
     template <typename Line>
-    void gather(const Reader& reader, const Extent& image, const Box& tiles, Box cells, Range channels, Block block) const
+    void gather(const Reader& reader, const Extent& image, const Box& tiles, Box cells, Range channels,
+                Block block) const
     {
         const Staged staged = Tiles::stagingFor(cells, channels.count);
         const auto add = [&](Packing packing) {
@@ -276,15 +292,16 @@ private:
             add(Packing::SecondOfPair);
     }
 
-    Box addBox(const Box& box, const Slab& slab, bool isFirst) const override
+    Box inputsOf(const Box& box) const override { return Tiles::template cellsOf<Tiles::side>(box, m_before); }
+    Box outputsOf(const Box& box) const override { return Tiles::template cellsOf<tileStep>(box); }
+
+    void addBox(const Box& box, const Slab& slab, bool isFirst) const override
     {
         const Index count = product(box.size());
         const Block inputs = Block::make<FirstBlock>(Tiles::points, count, slab.inputs.count);
         const Block gradients = Block::make<SecondBlock>(Tiles::points, count, slab.outputs.count);
-        const Box outputs = Tiles::template cellsOf<tileStep>(box);
-        gather<ToPoints<Tiles::inputMatrix>>(pass.x, pass.is.input, box,
-                                             Tiles::template cellsOf<Tiles::side>(box, m_before), slab.inputs, inputs);
-        gather<ToPoints<Tiles::outputMatrix>>(pass.dy, pass.is.output, box, outputs, slab.outputs, gradients);
+        gather<ToPoints<Tiles::inputMatrix>>(pass.x, pass.is.input, box, inputsOf(box), slab.inputs, inputs);
+        gather<ToPoints<Tiles::outputMatrix>>(pass.dy, pass.is.output, box, outputsOf(box), slab.outputs, gradients);
         const SmallProduct multiply{.rows = slab.inputs.count,
                                     .columns = slab.outputs.count,
                                     .depth = count,
@@ -296,7 +313,6 @@ private:
                                     .accumulate = !isFirst};
         for (Index point = 0; point < Tiles::points; ++point)
             multiply(inputs[point], gradients[point], slab.sums.values + point * slab.termStep);
-        return outputs;
     }
 
     void toTaps(const float* sums, Index step, float* taps) const override
@@ -326,7 +342,9 @@ bool suits(const Convolution& shape, Factors ofDirectSum)
 {
     const int kernel = shape.window.front().size;
     const Index axes = std::ssize(shape.window);
-    const auto fits = [=](const WindowAxis& axis) { return axis.size == kernel && axis.stride == 1 && axis.dilation == 1; };
+    const auto fits = [=](const WindowAxis& axis) {
+        return axis.size == kernel && axis.stride == 1 && axis.dilation == 1;
+    };
     if (shape.groups > 1 || !std::ranges::all_of(shape.window, fits) ||
         !((axes == 2 && (kernel == 3 || kernel == 5)) || (axes == 3 && kernel == 3)))
         return false;
@@ -335,7 +353,7 @@ bool suits(const Convolution& shape, Factors ofDirectSum)
     const auto inputs = static_cast<double>(inWholeVectors(shape.inputChannels));
     const auto outputs = static_cast<double>(inWholeVectors(shape.outputChannels));
     const double pairs = shape.inputChannels * outputs;
-    double direct = shape.samples * pairs * (ofDirectSum == Factors::Fp32 ? 1 : 0.6);
+    double direct = shape.samples * pairs * (ofDirectSum == Factors::Fp32 ? 1 : hasMatrixUnits() ? 0.2 : 0.6);
     double tiles = shape.samples;
     double points = 1;
     for (const WindowAxis& axis : shape.window) {

@@ -13,7 +13,8 @@ Writer::Writer(const FusedOutput& writing, Index channels, int slot)
       m_addend(writing.addend),
       m_activation(writing.activation)
 {
-    if (m_activation && (m_activation->kind == Activation::Kind::Relu || m_activation->kind == Activation::Kind::Relu6)) {
+    if (m_activation &&
+        (m_activation->kind == Activation::Kind::Relu || m_activation->kind == Activation::Kind::Relu6)) {
         m_floor = 0;
         m_ceiling = m_activation->kind == Activation::Kind::Relu6 ? 6 : INFINITY;
         m_activation.reset();

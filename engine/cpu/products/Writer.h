@@ -12,6 +12,11 @@ public:
 
     /// Spoils `sums`.
     void write(Rows sums, Range cells, Range channels) const;
+    /// Gives what write() will add, if anything.
+    std::optional<Reader> addend() const
+    {
+        return m_addend ? std::optional(Reader(m_addend, m_channels)) : std::nullopt;
+    }
     /// Does all but add, for a result that stays in the cache. `to` may be `sums`.
     void finish(Rows sums, Index cells, Range channels, Rows to) const;
 

@@ -220,7 +220,7 @@ std::optional<int> pathColumn(const Table& table, const Request& request)
     constexpr std::array<std::string_view, 8> headings{"path",  "file",      "filename", "filepath",
                                                        "image", "imagepath", "img",      "imgpath"};
     const std::optional<int> named = table.findAny(headings);
-    const std::optional<int> masks = request.wantsMasks() ? maskColumn(table, request) : std::nullopt;
+    const int masks = request.wantsMasks() ? maskColumn(table, request).value_or(-1) : -1;
     const auto holdsPaths = [&](int column) { return column != masks && table.share(column, hasSampleEnding) > 0.3; };
     const std::optional<int> likely = named ? named : columnAsInTraining(table, "path_column", request);
     if (likely && holdsPaths(*likely))

@@ -39,7 +39,8 @@ public:
             const auto tensor = [&](const std::string& role) { return call.tensor(role + suffix); };
             directions.push_back({tensor("weight_ih"), tensor("weight_hh"), tensor("bias_ih"), tensor("bias_hh")});
         }
-        return ops::recur(call.tape, call.input(), Recurrence::Cell::Gru, directions, call.settings().flag("sequences"));
+        return ops::recur(call.tape, call.input(), Recurrence::Cell::Gru, directions,
+                          call.settings().flag("sequences"));
     }
 
     /// ONNX has the update gate before the reset gate.

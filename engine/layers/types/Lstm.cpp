@@ -42,7 +42,8 @@ public:
             const auto tensor = [&](const std::string& role) { return call.tensor(role + suffix); };
             directions.push_back({tensor("weight_ih"), tensor("weight_hh"), tensor("bias")});
         }
-        return ops::recur(call.tape, call.input(), Recurrence::Cell::Lstm, directions, call.settings().flag("sequences"));
+        return ops::recur(call.tape, call.input(), Recurrence::Cell::Lstm, directions,
+                          call.settings().flag("sequences"));
     }
 
     /// ONNX has the gates as i, o, f, g.

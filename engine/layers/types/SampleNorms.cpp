@@ -47,7 +47,8 @@ public:
 
     Variable forward(const LayerCall& call) const override
     {
-        const Grouping grouping{call.input().grid(), static_cast<int>(call.settings().integer("groups")), epsilonOf(call)};
+        const Grouping grouping{call.input().grid(), static_cast<int>(call.settings().integer("groups")),
+                                epsilonOf(call)};
         return ops::groupNorm(call.tape, call.input(), grouping, call.tensor("weight"), call.tensor("bias"));
     }
 

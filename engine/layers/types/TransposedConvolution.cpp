@@ -54,7 +54,10 @@ WindowAxis transposedWindow(const LayerRule& layer, int axis)
 
 class TransposedConvolutionLayer : public LayerType {
 public:
-    TransposedConvolutionLayer() : LayerType(LayerFamily::Convolution, transposedConvolutionSchema(), {.takesEpilogue = true}) {}
+    TransposedConvolutionLayer()
+        : LayerType(LayerFamily::Convolution, transposedConvolutionSchema(), {.takesEpilogue = true})
+    {
+    }
 
     void plan(LayerRule& layer) const override
     {

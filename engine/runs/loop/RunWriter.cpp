@@ -128,7 +128,8 @@ void RunWriter::write(const RunRecord& record)
     writeFileAtomically(m_folder / RunFolder::recordFile, formatRunRecord(record));
 }
 
-void RunWriter::save(const RunPosition& position, const Scores& scores, const LentTensors& state, const RunRecord& record)
+void RunWriter::save(const RunPosition& position, const Scores& scores, const LentTensors& state,
+                     const RunRecord& record)
 {
     flush();
     for (LogFile* log : {&m_metrics, &m_messages, &m_snapshots})

@@ -79,7 +79,7 @@ int predict(const Arguments& arguments)
     const TrainedModel model = openTrainedModel(arguments);
     Inference inference(model, arguments.text("--device"), arguments.count("--threads").value_or(0));
     AnswerTable table(arguments.texts("INPUT").size() > 1 ||
-                      model.experiment.training.task(model.plan.output).takes(LabelKind::Masks));
+                      model.experiment.training.task(model.plan).takes(LabelKind::Masks));
     std::int64_t unread = 0;
     constexpr int mostNamed = 100;
     inference.predict(

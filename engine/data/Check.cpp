@@ -240,14 +240,15 @@ CheckReport checkExperiment(const Experiment& experiment, const Progress& progre
     Remarks remarks;
     try {
         if (const Plan plan = analyse(experiment.model); checkModel(experiment, plan, remarks)) {
-            const auto corpus = openCorpus(
-                experiment, {plan.input, plan.output, &experiment.training.task(plan.output)}, {}, remarks, progress);
+            const auto corpus = openCorpus(experiment, {plan.input, plan.output, &experiment.training.task(plan)}, {},
+                                           remarks, progress);
             if (corpus->labelKind != LabelKind::Texts)
                 result.classes = corpus->resolved.classes;
             checkSamples(*corpus, remarks, progress);
         }
     } catch (const InputError& error) {
-        remarks.add(Severity::Error, error.what());
+        if (std::ranges::count(remarks.findings(), error.what(), &Finding::message) == 0)
+            remarks.add(Severity::Error, error.what());
     }
     result.findings = remarks.findings();
     return result;

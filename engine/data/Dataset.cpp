@@ -16,7 +16,7 @@ namespace {
 Task taskOf(const Experiment& experiment, const Plan& plan)
 {
     plan.requireSound();
-    return {plan.input, plan.output, &experiment.training.task(plan.output)};
+    return {plan.input, plan.output, &experiment.training.task(plan)};
 }
 
 std::string classesIn(const data::Grid& mask, const Data& resolved)

@@ -9,7 +9,7 @@ constexpr double enoughSamples = 20'000;
 } // namespace
 
 ChanceLoss::ChanceLoss(const Training& training, const Shape& output)
-    : m_task(&training.task(output)),
+    : m_task(&training.task().forOutput(output)),
       m_smoothing(training.settings.number("label_smoothing")),
       m_classWeights(training.settings.numbers("class_weights")),
       m_totals{.sums = std::vector<double>(m_task->traits.hasHeadPerStep || m_task->takes(LabelKind::Masks)

@@ -71,7 +71,7 @@ void Inference::predict(const std::vector<std::filesystem::path>& inputs,
                         const std::filesystem::path& masks)
 {
     const Experiment& experiment = m_model.experiment;
-    if (experiment.training.task(m_model.plan.output).takes(LabelKind::Masks))
+    if (experiment.training.task(m_model.plan).takes(LabelKind::Masks))
         return predictMasks(inputs, answer, {.onUnreadable = unreadable, .onWarning = warn}, masks);
     if (!masks.empty())
         throw InputError("The model does not label pixels, so there are no masks to write to {}.", masks.string());
@@ -114,12 +114,11 @@ void Inference::predictMasks(const std::vector<std::filesystem::path>& inputs,
         std::vector<PixelClass> classes;
         const MaskTally tally = segmenter.segment(sample, folder ? &classes : nullptr);
         const Prediction prediction = tally.prediction();
-        Answer result{
-            .input = origin.name,
-            .label =
-                experiment.training.task(m_model.plan.output).word(prediction, vocabularyOf(experiment.data)).label,
-            .confidence = prediction.confidence,
-            .ids = areasOf(tally, sample, experiment)};
+        Answer result{.input = origin.name,
+                      .label =
+                          experiment.training.task(m_model.plan).word(prediction, vocabularyOf(experiment.data)).label,
+                      .confidence = prediction.confidence,
+                      .ids = areasOf(tally, sample, experiment)};
         if (folder) {
             folder->write(file, origin, sample, classes);
             result.ids.insert(result.ids.begin(), {"mask", file.string()});

@@ -28,7 +28,7 @@ MaskFolder::MaskFolder(fs::path folder, const Experiment& experiment, const std:
 
 fs::path MaskFolder::claim(const InputOrigin& origin, const data::MaskCase& sample)
 {
-    const bool isVolume = m_experiment.model.input.size() == 4 || !sample.geometry().orientation.empty();
+    const bool isVolume = m_experiment.model.input.size() == 4 || std::ranges::max(sample.geometry().spacing) > 0;
     const char* volumeEnding = origin.file.extension() == ".nii" ? ".nii" : ".nii.gz";
     const fs::path file = m_folder / (origin.stem + (isVolume ? volumeEnding : ".png"));
     // A file beside the input may be one that a manifest lists later.
@@ -79,7 +79,7 @@ std::vector<RowId> areasOf(const MaskTally& tally, const data::MaskCase& sample,
         columns.push_back({name + (isVolume ? "_voxels" : "_pixels"), std::to_string(count)});
         if (cell > 0)
             columns.push_back(
-                {name + (isVolume ? "_mm3" : "_mm2"), fmt::format("{:.7g}", cell * static_cast<double>(count))});
+                {name + (isVolume ? "_mm3" : "_mm2"), fmt::format("{:.9g}", cell * static_cast<double>(count))});
     }
     return columns;
 }

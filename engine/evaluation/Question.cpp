@@ -7,7 +7,7 @@ namespace strata {
 Question questionOf(const TrainedModel& model)
 {
     const Vocabulary vocabulary = vocabularyOf(model.experiment.data);
-    const TaskType& task = model.experiment.training.task(model.plan.output).analysedAs(model.plan.output, vocabulary);
+    const TaskType& task = model.experiment.training.task(model.plan).analysedAs(model.plan.output, vocabulary);
     return {.task = &task, .names = task.names(model.plan.output, vocabulary)};
 }
 

@@ -57,20 +57,24 @@ Setting lossSetting()
     return choice("loss", "Loss", losses, help + '.');
 }
 
+bool keepsEveryPixel(const Plan& plan)
+{
+    return plan.output.size() > 2 && plan.input.size() == plan.output.size() &&
+           std::equal(plan.output.begin(), plan.output.end() - 1, plan.input.begin());
+}
+
 void addLossProblems(const Training& training, const Plan& plan, std::vector<TrainingProblem>& problems)
 {
     const Shape& output = plan.output;
-    const TaskType& task = training.task(output);
+    const TaskType& task = training.task(plan);
     if (!training.settings.numbers("class_weights").empty() && !task.reads("class_weights"))
         problems.push_back({"class_weights", "Class weights need the cross_entropy loss."});
     if (training.settings.number("label_smoothing") > 0 && !task.reads("label_smoothing"))
         problems.push_back({"label_smoothing", "Label smoothing needs one of the two cross-entropy losses."});
-    if (task.takes(LabelKind::Masks) && output.size() > 2 &&
-        !std::equal(output.begin(), output.end() - 1, plan.input.begin(), plan.input.end() - 1))
+    if (task.takes(LabelKind::Masks) && output.size() > 2 && !keepsEveryPixel(plan))
         problems.push_back(
-            {"loss", fmt::format("{} needs one score for each class, but the model turns {} into {}. To label every "
-                                 "pixel, end it at the input's size, as upsample can. To classify, end it with flatten "
-                                 "or global_avg_pool, and a dense layer.",
+            {"loss", fmt::format("{} needs scores for every pixel, but the model turns {} into {}. End it "
+                                 "at the input's size, as upsample can.",
                                  task.traits.loss, formatShape(plan.input), formatShape(output))});
     else if (!output.empty())
         std::ranges::copy(task.check(output, training.settings), std::back_inserter(problems));
@@ -195,6 +199,12 @@ const std::vector<Schema>& scheduleCatalogue()
 const TaskType& Training::task() const
 {
     return taskWithLoss(settings.text("loss"));
+}
+
+const TaskType& Training::task(const Plan& plan) const
+{
+    // A model with nothing to learn yet is rather the start of a classifier.
+    return keepsEveryPixel(plan) && !plan.tensors.empty() ? task().forOutput(plan.output) : task();
 }
 
 int Training::optimizerSlots() const

@@ -26,8 +26,8 @@ struct Training {
 
     /// The task that the loss stands for by itself, which tells its settings and its activation.
     const TaskType& task() const;
-    /// The task of a model with this output, which tells its labels too.
-    const TaskType& task(const Shape& output) const { return task().forOutput(output); }
+    /// The task of this model, which tells its labels too.
+    const TaskType& task(const Plan& plan) const;
     /// Whether the loss applies a sigmoid or softmax, in place of the one that the model may end in.
     bool takesLogits() const { return !task().traits.activation.empty() && !hasFormat1Conventions; }
     int batchSize() const { return static_cast<int>(settings.integer("batch_size")); }

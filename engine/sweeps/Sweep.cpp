@@ -104,7 +104,7 @@ public:
             settings.has("init") && m_weights.insert(settings.text("init")).second)
             startingWeightShapes(experiment.resolve(settings.text("init")));
 
-        const TaskType* task = &experiment.training.task(plan.output);
+        const TaskType* task = &experiment.training.task(plan);
         if (needsValidation && !m_opened.empty() && m_opened.front().task != task)
             throw InputError("Poor trials cannot be told from good ones while training.loss varies.");
         const Opened opened{experiment.data, experiment.model.input, plan.output, task};

@@ -123,7 +123,10 @@ std::string Metric::format(double value) const
 Metric metricNamed(std::string_view name)
 {
     const std::string measure(name.substr(name.rfind('/') + 1));
-    if (const auto own = std::ranges::find(ownMetrics(), measure, &Metric::name); own != ownMetrics().end())
+    // Other programs log one minus an overlap as "Loss/dice".
+    const bool isItsLoss = (measure == "dice" || measure == "iou") && std::ranges::count(wordsInName(name), "loss") > 0;
+    if (const auto own = std::ranges::find(ownMetrics(), measure, &Metric::name);
+        own != ownMetrics().end() && !isItsLoss)
         return *own;
 
     // A tag may also have its measure before the slash, as in "IoU/road".

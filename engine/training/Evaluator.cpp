@@ -49,7 +49,7 @@ Evaluator::Evaluator(Parameters& weights, const Model& model, const Training& tr
 {
     const Plan plan = analyse(model);
     requireSound(training, plan);
-    m_parts->task = &training.task(plan.output);
+    m_parts->task = &training.task(plan);
 }
 
 Evaluator::~Evaluator() = default;

@@ -21,15 +21,19 @@ std::vector<MaskPlace> masksInUse(const Corpus& corpus)
     return masks;
 }
 
-/// Names the rarest values as an error, and keeps the others, so that a check can go on to the files' other faults.
+/// Names the values that are likeliest to be wrong as an error, and keeps the others, so that a check can go on to the
+/// files' other faults. Those are the rarest, unless every output has its own number.
 void dropSurplus(std::vector<MaskValue>& values, const MaskCensus& census, int outputs, Remarks& remarks)
 {
     std::ranges::stable_sort(values, std::greater(), [&](MaskValue value) {
         return std::pair(census.values.at(value).masks, census.values.at(value).pixels);
     });
+    const auto isOutput = [&](MaskValue value) { return value >= 0 && value < outputs; };
+    if (std::ranges::count_if(values, isOutput) == outputs)
+        std::ranges::stable_partition(values, isOutput);
     const std::string heading = fmt::format(
         "The masks hold {} values, so the data has more classes than the model's {}. Give it one for each, mend stray "
-        "values, or name one as data.ignore. The rarest are",
+        "values, or name one as data.ignore. Too many are",
         formatCount(std::ssize(values)), counted(outputs, "output"));
     for (; std::ssize(values) > outputs; values.pop_back()) {
         const MaskCensus::Sighting& seen = census.values.at(values.back());
@@ -89,6 +93,11 @@ std::size_t learnValues(Corpus& corpus, Remarks& remarks, const Progress& progre
     const int outputs = corpus.task.output.back();
     const MaskCensus census = takeCensus(masksInUse(corpus), data, outputs, progress);
     const std::vector<MaskValue> found = valuesFound(census, data, outputs, remarks);
+    if (!census.blurred.empty()) {
+        remarks.add(Severity::Warning, fmt::format("Not every mask has sharp classes, as in {}. Save masks as PNG, and "
+                                                   "resize them by the nearest pixel.",
+                                                   census.blurred));
+    }
     if (found.size() == 1) {
         remarks.add(Severity::Warning, fmt::format("The masks hold only the value {}, so there is nothing to outline.",
                                                    formatMaskValue(found.front())));

@@ -13,7 +13,7 @@ MaskCase::Stored MaskCase::takeStored(const Pipeline& pipeline, Sample& sample)
     const std::vector<float> mask = std::exchange(sample.mask, std::vector<float>());
     const Extent extent = pipeline.extentOf(sample);
     // One slice of a scan may be read as a picture, whichever of its axes is the thin one.
-    const bool isScan = !sample.geometry.orientation.empty();
+    const bool isScan = sample.kind == Sample::Kind::Scan;
     return {isScan ? Extent::of(sample.shape).sizes : fullSizesOf(sample, extent), sample.geometry,
             std::vector<PixelClass>(mask.begin(), mask.end())};
 }

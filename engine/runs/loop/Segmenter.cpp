@@ -21,7 +21,8 @@ MaskTally Segmenter::segment(const data::MaskCase& sample, std::vector<PixelClas
     const Training& training = m_evaluator.training();
     const int outputs = m_output.back();
     const std::vector<PixelClass>& truth = sample.truth();
-    MaskTally tally(training.task(m_output), training.settings, outputs, static_cast<int>(m_data.maskValues.size()));
+    MaskTally tally(training.task().forOutput(m_output), training.settings, outputs,
+                    static_cast<int>(m_data.maskValues.size()));
     if (classes)
         classes->resize(data::Extent{sample.sizes()}.cells());
     sample.sweep([&](const Batch& batch) { return m_evaluator.logits(batch, m_poll); }, outputs, m_batchSize,

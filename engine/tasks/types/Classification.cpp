@@ -86,8 +86,9 @@ public:
         if (elementCount(output) != output.back())
             problems.push_back(
                 {"loss", fmt::format("cross_entropy needs one score for each class, but the model gives {}. "
-                                     "End it with flatten or global_avg_pool, and a dense layer.",
-                                     formatShape(output))});
+                                     "End it with flatten or global_avg_pool, and a dense layer.{}",
+                                     formatShape(output),
+                                     output.size() > 2 ? " To label every pixel, end it at the input's size." : "")});
         else if (output.back() == 1)
             problems.push_back({"loss", "With one output, cross_entropy is always 0. Give the model an output for each "
                                         "class, or use binary_cross_entropy."});

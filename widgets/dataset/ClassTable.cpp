@@ -52,7 +52,8 @@ public:
     {
         beginResetModel();
         m_known = opened.dataset.has_value();
-        m_classes = m_known ? opened.dataset->resolved().classes : std::vector<std::string>();
+        const bool countsClasses = m_known && !opened.dataset->task().type->takes(LabelKind::Masks);
+        m_classes = countsClasses ? opened.dataset->resolved().classes : std::vector<std::string>();
         for (std::size_t at = 0; m_known && at < allSplits.size(); ++at) {
             std::vector<std::int64_t> counts = opened.classCounts[at];
             counts.resize(m_classes.size());

@@ -64,12 +64,21 @@ Settings membersOf(const Data& data)
 }
 
 /// Without those that are for another kind of sample, unless they are set.
-std::vector<std::string> generalKeys(const Experiment& experiment)
+std::vector<std::string> generalKeys(const Experiment& experiment, const Plan& plan)
 {
+    const TaskType& task = experiment.training.task(plan);
+    const bool isVolume = experiment.model.input.size() == 4;
+    const std::map<std::string, bool> applies{{"orientation", isVolume},
+                                              {"spacing", isVolume},
+                                              {"direction", task.takes(LabelKind::Texts)},
+                                              {"ignore", task.takes(LabelKind::Masks)},
+                                              {"palette", task.takes(LabelKind::Masks)},
+                                              {"channel_files", false},
+                                              {"patches", experiment.data.takesPatches()},
+                                              {"foreground", experiment.data.takesPatches()}};
     std::vector<std::string> keys;
     for (const Setting& setting : dataSchema().settings) {
-        const bool isIdle = (setting.key == "orientation" && experiment.model.input.size() != 4) ||
-                            (setting.key == "direction" && !experiment.training.task().takes(LabelKind::Texts));
+        const bool isIdle = applies.contains(setting.key) && !applies.at(setting.key);
         if (!isIdle || experiment.data.settings.has(setting.key))
             keys.push_back(setting.key);
     }
@@ -205,7 +214,7 @@ void DataSettings::refresh()
                                   now.targetScale != Data().targetScale);
     m_targetScale->setSettings(now.targetScale);
     m_targetScale->setVisible(!now.targetScale.schema().settings.empty());
-    m_general->setSettings(now.settings, generalKeys(experiment));
+    m_general->setSettings(now.settings, generalKeys(experiment, m_document->plan()));
     m_general->setProblems(problemsUnder(problems, ""));
 
     std::vector<std::string> labelKeys{experiment.training.task().takes(LabelKind::Texts) ? "alphabet" : "classes"};

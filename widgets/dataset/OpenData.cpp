@@ -27,10 +27,21 @@ int outputsFor(const OpenData& data)
 Dataset openAsSurveyed(Experiment experiment, const Survey& survey, const Progress& progress)
 {
     Task task = survey.task;
-    if (survey.labels != LabelKind::Numbers && !task.type->traits.predictsFlags)
+    if (survey.labels != LabelKind::Numbers && survey.labels != LabelKind::Masks && !task.type->traits.predictsFlags)
         task.output.back() = 2 * task.output.back() + 1000;
     experiment.data.settings.set("fit", survey.fit);
     return {experiment, task, progress};
+}
+
+/// A model that labels every pixel keeps its own size, and only needs an output for each class.
+Experiment fittedToMasks(Experiment experiment, const OpenData& data)
+{
+    Layers& layers = experiment.model.layers;
+    const std::int64_t classes = data.survey->task.output.back();
+    if (!data.error.isEmpty() && !layers.empty() && layers.back().type() == "conv" &&
+        layers.back().settings.integer("filters") < classes)
+        layers.back().settings.set("filters", classes);
+    return experiment;
 }
 
 } // namespace
@@ -45,10 +56,19 @@ OpenData openData(const Experiment& experiment, const std::optional<Survey>& sur
             data.error = QString::fromUtf8(error.what());
         }
     };
-    if (!survey || survey->format == "table") // Its width depends on the group and the folds too.
-        attempt([&] { data.survey = surveyTrainingData(experiment.data, experiment.folder, progress); });
+    const Plan plan = analyse(experiment.model);
+    const bool labelsPixels = experiment.training.task(plan).takes(LabelKind::Masks);
+    const auto look = [&](bool expectsMasks) {
+        attempt([&] { data.survey = surveyTrainingData(experiment.data, experiment.folder, progress, expectsMasks); });
+    };
+    if (survey && labelsPixels != (survey->labels == LabelKind::Masks))
+        data.survey.reset();
+    if (!data.survey || data.survey->format == "table") { // Its width depends on the group and the folds too.
+        look(labelsPixels);
+        if (!data.survey && labelsPixels) // It may be a classifier that has no head yet.
+            look(false);
+    }
     attempt([&] {
-        const Plan plan = analyse(experiment.model);
         plan.requireSound();
         data.dataset.emplace(experiment, plan, progress);
     });
@@ -62,7 +82,7 @@ OpenData openData(const Experiment& experiment, const std::optional<Survey>& sur
 DataRequest::DataRequest(const Experiment& experiment, const Plan& plan)
     : data(experiment.data),
       folder(experiment.folder),
-      task{.input = plan.input, .output = plan.output, .type = &experiment.training.task()},
+      task{.input = plan.input, .output = plan.output, .type = &experiment.training.task(plan)},
       seed(experiment.training.seed())
 {
     data.augment.clear();
@@ -100,6 +120,8 @@ Experiment withTrainingData(Experiment experiment, const std::vector<std::filesy
 
 Experiment fittedTo(Experiment experiment, const OpenData& data)
 {
+    if (data.survey->labels == LabelKind::Masks)
+        return fittedToMasks(std::move(experiment), data);
     const Task& task = data.survey->task;
     // Starting weights suit the input that they were trained on, so then the samples are fitted to the model instead.
     const bool keepsInput = experiment.training.settings.has("init") && task.input.size() > 2 &&

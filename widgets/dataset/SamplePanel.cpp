@@ -84,7 +84,8 @@ void SamplePanel::setDataset(const std::optional<Dataset>& dataset)
             m_split->addItem(titles[at].arg(QString::fromStdString(formatCount(subset.size()))), at);
     }
     QStringList classes{tr("All classes")};
-    for (const std::string& name : dataset ? dataset->resolved().classes : std::vector<std::string>())
+    const bool hasClasses = dataset && !dataset->task().type->takes(LabelKind::Masks);
+    for (const std::string& name : hasClasses ? dataset->resolved().classes : std::vector<std::string>())
         classes << QString::fromStdString(name);
     m_class->addItems(classes);
     m_split->setCurrentIndex(std::max(0, m_split->findData(split)));

@@ -77,7 +77,8 @@ void RunCharts::setRun(std::shared_ptr<const RunData> run)
     m_sources = {"train", "validation", "validation_average"};
     m_choice->clear();
     if (m_run) {
-        const QString measure = QString::fromStdString(m_run->experiment.training.task().traits.mainMetric);
+        const TaskType& task = m_run->experiment.training.task(analyse(m_run->experiment.model));
+        const QString measure = QString::fromStdString(task.traits.mainMetric);
         m_choice->addItem(RunText::measure(measure.toStdString()), measure);
     }
     rebuild();

@@ -80,7 +80,9 @@ std::vector<std::pair<QString, QString>> ResultText::figures(const Metrics& metr
     std::vector<std::pair<QString, QString>> figures;
     for (const auto& [name, value] : ranked) {
         const bool isOfLines = name == "accuracy" && metrics.contains("cer");
-        figures.emplace_back(isOfLines ? tr("Lines right") : RunText::measure(name), RunText::value(name, value));
+        const bool isOfPixels = name == "accuracy" && metrics.contains("dice");
+        const QString title = isOfPixels ? tr("Pixels right") : RunText::measure(name);
+        figures.emplace_back(isOfLines ? tr("Lines right") : title, RunText::value(name, value));
     }
     return figures;
 }
@@ -118,6 +120,47 @@ ScoreTable ResultText::outputTable(const ErrorAnalysis& analysis)
                               fixed(score.explained)});
     }
     return table;
+}
+
+ScoreTable ResultText::outlineTable(const ErrorAnalysis& analysis)
+{
+    ScoreTable table{
+        .title = tr("By class"),
+        .header = {tr("Class"), tr("Pixels"), tr("Dice"), tr("IoU"), tr("Dice by case"), tr("IoU by case")}};
+    for (const OutlineScore& score : analysis.outlines) {
+        table.rows.push_back({{label(analysis.question.names[score.label])},
+                              count(score.pooled.actual),
+                              fixed(score.pooled.dice()),
+                              fixed(score.pooled.iou()),
+                              fixed(score.caseDice()),
+                              fixed(score.caseIou())});
+    }
+    return table;
+}
+
+TitledChart ResultText::diceByCase(const ErrorAnalysis& analysis, std::vector<int> rows)
+{
+    QString title = tr("Dice by case");
+    if (rows.empty()) {
+        rows.resize(analysis.outlines.size());
+        std::iota(rows.begin(), rows.end(), 0);
+    }
+    std::erase_if(rows, [&](int row) { return analysis.outlines[row].cases.empty(); });
+    if (rows.size() > mostCurves) {
+        std::ranges::stable_sort(rows, {}, [&](int row) { return analysis.outlines[row].caseDice(); });
+        rows.resize(mostCurves);
+        title = tr("Dice by case, the %1 lowest classes").arg(mostCurves);
+    }
+    Chart chart{.xAxis = {tr("Dice")}, .yAxis = {tr("Cases with at most that"), ChartAxis::Format::Percent}};
+    for (const int row : rows) {
+        const OutlineScore& score = analysis.outlines[row];
+        std::vector<double> values(score.cases.size());
+        std::ranges::transform(score.cases, values.begin(), [](const Overlap& one) { return one.dice().value_or(0); });
+        std::ranges::sort(values);
+        const LineStyle style{label(analysis.question.names[score.label]), static_cast<int>(chart.lines.size())};
+        chart.lines.push_back(spreadOf(values, style));
+    }
+    return {title, std::move(chart)};
 }
 
 TitledChart ResultText::errorsByLine(const ErrorAnalysis& analysis)

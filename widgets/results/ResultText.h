@@ -41,10 +41,12 @@ public:
     /// `words` are the table's title, and the headings of its names and its counts.
     static ScoreTable classTable(const ErrorAnalysis& analysis, const QStringList& words, bool hasAuc);
     static ScoreTable outputTable(const ErrorAnalysis& analysis);
+    static ScoreTable outlineTable(const ErrorAnalysis& analysis);
     /// `rows` are those of the table. With none, the charts pick their own.
     static TitledChart rocChart(const ErrorAnalysis& analysis, std::vector<int> rows);
     static TitledChart errorsBySample(const ErrorAnalysis& analysis, std::vector<int> rows);
     static TitledChart errorsByLine(const ErrorAnalysis& analysis);
+    static TitledChart diceByCase(const ErrorAnalysis& analysis, std::vector<int> rows);
 };
 
 } // namespace strata

@@ -78,6 +78,28 @@ public:
     }
 };
 
+/// A prediction is the classes that were found, and an output is a class's share of the pixels.
+class SegmentationView final : public TaskView {
+public:
+    PredictionStyle style() const override { return {.separator = ", ", .marksMistakes = true}; }
+    ScoreTable table(const ErrorAnalysis& analysis) const override { return ResultText::outlineTable(analysis); }
+
+    TitledChart curves(const ErrorAnalysis& analysis, const std::vector<int>& rows) const override
+    {
+        return ResultText::diceByCase(analysis, rows);
+    }
+
+    QString subjectValue(const ScoredSample& scored, int subject) const override
+    {
+        return tr("%1 of pixels").arg(formatPercent(scored.outputs[subject], 1));
+    }
+
+    QString confidence(double probability) const override
+    {
+        return tr("%1 in the mean pixel").arg(TaskView::confidence(probability));
+    }
+};
+
 } // namespace
 
 ScoreTable TaskView::table(const ErrorAnalysis& analysis) const
@@ -113,6 +135,9 @@ const TaskView& viewOf(const Question& question)
     static const MultiLabelView multiLabel{};
     static const RegressionView regression{};
     static const TranscriptionView transcription{};
+    static const SegmentationView segmentation{};
+    if (question.task->takes(LabelKind::Masks))
+        return segmentation;
     if (question.task->takes(LabelKind::Texts))
         return transcription;
     if (question.task->traits.predictsQuantities)

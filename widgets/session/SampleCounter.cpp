@@ -13,7 +13,7 @@ std::int64_t countSamples(const Experiment& experiment, const Task& task, const 
         if (stop.stop_requested())
             throw StopRequested();
     };
-    return Dataset(experiment, task, progress).split(Split::Train).size();
+    return Dataset(experiment, task, progress).epochSize();
 }
 
 } // namespace
@@ -35,7 +35,7 @@ void SampleCounter::count(const Experiment& experiment, const Plan& plan)
     plain.data.scale = Settings(*findSchema(scaleCatalogue(), "none"));
 
     Question question{
-        plain.data, plain.folder, {plan.input, plan.output, &plain.training.task()}, plain.training.seed()};
+        plain.data, plain.folder, {plan.input, plan.output, &plain.training.task(plan)}, plain.training.seed()};
     if (question == m_question)
         return;
     m_question = question;

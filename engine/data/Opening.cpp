@@ -125,6 +125,14 @@ void remarkOnClasses(const Corpus& corpus, Remarks& remarks)
     }
 }
 
+void requireFitToSuit(const Data& data, const Task& task)
+{
+    if (data.takesPatches() && !task.type->takes(LabelKind::Masks))
+        throw InputError("data.fit: patches need masks, as a piece of a sample need not show its label.");
+    if (task.type->takes(LabelKind::Masks) && isForLines(fitNamed(data.settings.text("fit"))))
+        throw InputError("data.fit: pad and mirror are for text lines. For masks, choose letterbox or patches.");
+}
+
 } // namespace
 
 std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& task, const Lineage& lineage,
@@ -137,10 +145,7 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
         throw InputError("The experiment has no data. Give data.train: a folder, a manifest or a file of arrays.");
     if (task.input.empty() || task.input.size() > 4 || task.output.empty())
         throw InputError("The model's input and output must be known before its data can be read.");
-    if (data.takesPatches() && !task.type->takes(LabelKind::Masks))
-        throw InputError("data.fit: patches need masks, as a piece of a sample need not show its label.");
-    if (task.type->takes(LabelKind::Masks) && isForLines(fitNamed(data.settings.text("fit"))))
-        throw InputError("data.fit: pad and mirror are for text lines. For masks, choose letterbox or patches.");
+    requireFitToSuit(data, task);
 
     auto corpus = std::make_shared<Corpus>(data, task);
     const Request request{.data = data,

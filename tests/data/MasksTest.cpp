@@ -167,6 +167,15 @@ private slots:
         QCOMPARE(everything(dataset).masks, (Classes{1, 0}));
     }
 
+    void aTableNamesClassesByNumberOrByColour()
+    {
+        const Scratch scratch;
+        scratch.write("set/classes.csv", "value;name;r;g;b\n0,0;road;9;0;0\n1,0;sky;0;0;0\n");
+        QCOMPARE(withMasks(scratch, {imageBytes(2, 2, {0, 1, 1, 1})}, 2).resolved().classes, (Names{"road", "sky"}));
+        QCOMPARE(withMasks(scratch, {imageBytes(2, 2, {9, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0})}, 2).resolved().classes,
+                 (Names{"sky", "road"}));
+    }
+
     void theCheckNamesEachFault()
     {
         const Scratch scratch;

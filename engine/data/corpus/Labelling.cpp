@@ -71,6 +71,20 @@ std::map<std::string, std::string> spellingsOfTruths(const Corpus& corpus)
     return spellings;
 }
 
+void requireMasksToSuit(const Part& part, const Task& task)
+{
+    if (task.type->takes(LabelKind::Masks) && !part.masks) {
+        throw InputError("{}: the model labels every pixel, but this has no masks. To classify whole samples, end "
+                         "the model with flatten or global_avg_pool, and a dense layer.",
+                         part.name);
+    }
+    if (part.masks && !task.type->takes(LabelKind::Masks)) {
+        throw InputError("{}: it has masks, which need a model that labels every pixel, under cross_entropy or "
+                         "dice_cross_entropy.",
+                         part.name);
+    }
+}
+
 LabelKind kindOfLabels(Corpus& corpus)
 {
     const Task& task = corpus.task;
@@ -79,16 +93,7 @@ LabelKind kindOfLabels(Corpus& corpus)
     const bool hasTargets =
         std::ranges::any_of(corpus.parts, [](const Part& part) { return part.labels->targetCount > 0; });
     for (const Part& part : corpus.parts) {
-        if (task.type->takes(LabelKind::Masks) && !part.masks) {
-            throw InputError("{}: the model labels every pixel, but this has no masks. To classify whole samples, end "
-                             "the model with flatten or global_avg_pool, and a dense layer.",
-                             part.name);
-        }
-        if (part.masks && !task.type->takes(LabelKind::Masks)) {
-            throw InputError("{}: it has masks, which need a model that labels every pixel, under cross_entropy or "
-                             "dice_cross_entropy.",
-                             part.name);
-        }
+        requireMasksToSuit(part, task);
         if (hasTargets && (!isElementWise || part.labels->targetCount != outputs)) {
             throw InputError("{}: each sample has {}, but {}.", part.name,
                              counted(std::max<std::int64_t>(part.labels->targetCount, 1), "target"),

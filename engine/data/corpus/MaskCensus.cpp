@@ -106,8 +106,10 @@ MaskCensus takeCensus(const std::vector<MaskPlace>& masks, const Data& data, int
     std::vector<CountedMask> counted;
     MaskCensus census;
     std::int64_t pixels = 0;
-    while (counted.size() < order.size() &&
-           !((pixels >= enoughPixels || counted.size() >= enoughMasks) && leavesNoDoubt(census, outputs))) {
+    const auto isEnough = [&] {
+        return (pixels >= enoughPixels || counted.size() >= enoughMasks) && leavesNoDoubt(census, outputs);
+    };
+    while (counted.size() < order.size() && !isEnough()) {
         const std::size_t first = counted.size();
         counted.resize(std::min(order.size(), std::max<std::size_t>(2 * first, 4)));
         parallelFor(counted.size() - first, std::min(usableCores(), 4), "Reading masks", progress,

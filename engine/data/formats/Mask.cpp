@@ -16,7 +16,7 @@ MaskValue wholeMaskValue(float stored, const std::string& name)
     // A NIfTI file's slope may leave a label a little off.
     constexpr float rounding = 0.01F;
     const float whole = std::rint(stored);
-    if (!(std::abs(stored - whole) <= rounding && std::abs(whole) < firstColour)) {
+    if (std::isnan(stored) || std::abs(stored - whole) > rounding || std::abs(whole) >= firstColour) {
         throw InputError("{}: it holds {:.4g}, but a mask holds whole numbers. Resize masks by the nearest pixel.",
                          name, stored);
     }

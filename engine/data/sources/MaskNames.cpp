@@ -24,11 +24,19 @@ MaskNames namesInJson(const fs::path& file)
     for (const auto& [key, item] : json.at("labels").items()) {
         const std::string text = item.is_string() ? item.get<std::string>() : item.dump();
         if (const std::optional<MaskValue> inKey = parseMaskValue(key); inKey && item.is_string())
-            names.byNumber.emplace(*inKey, text);
+            names.byNumber.emplace(*inKey, trimmed(text));
         else if (const std::optional<MaskValue> inItem = parseMaskValue(text))
-            names.byNumber.emplace(*inItem, key);
+            names.byNumber.emplace(*inItem, trimmed(key));
     }
     return names;
+}
+
+/// A spreadsheet may have written 3 as 3.0.
+std::optional<MaskValue> valueInCell(const Table& table, std::size_t row, int column)
+{
+    const std::string_view cell = trimmed(table.cell(row, column));
+    const std::optional<double> number = table.number(cell, table.decimalMark(std::array{column}));
+    return parseMaskValue(number ? fmt::format("{}", *number) : std::string(cell));
 }
 
 MaskNames namesInTable(const fs::path& file)
@@ -41,7 +49,7 @@ MaskNames namesInTable(const fs::path& file)
     MaskNames names;
     for (std::size_t row = 0; name && row < table.rows(); ++row) {
         const auto numberIn = [&](std::optional<int> place) {
-            return place ? parseMaskValue(trimmed(table.cell(row, *place))) : std::nullopt;
+            return place ? valueInCell(table, row, *place) : std::nullopt;
         };
         const std::string_view text = trimmed(table.cell(row, *name));
         if (const std::optional<MaskValue> number = numberIn(value))

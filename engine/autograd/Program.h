@@ -138,17 +138,17 @@ private:
     static float resolve(Momentum momentum, const Replay& replay) { return replay.momentum.value_or(momentum.value); }
 
     template <template <typename> typename Several>
-    void use(const Several<Slot>& slots, bool takesBf16)
+    void use(const Several<Slot>& several, bool takesBf16)
     {
-        slots.map([=, this](Slot slot) {
+        several.map([=, this](Slot slot) {
             use(slot, takesBf16);
             return slot;
         });
     }
     template <template <typename> typename Several>
-    Several<View> resolve(const Several<Slot>& slots, const Replay& replay) const
+    Several<View> resolve(const Several<Slot>& several, const Replay& replay) const
     {
-        return slots.map([&](Slot slot) { return resolve(slot, replay); });
+        return several.map([&](Slot slot) { return resolve(slot, replay); });
     }
 
     template <typename Plain>

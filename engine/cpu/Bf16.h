@@ -2,7 +2,10 @@
 
 #include "cpu/Vectors.h"
 
-/// A bf16 number is the upper half of a float. Builds without its instructions do the same arithmetic in software.
+/// A bf16 number is the upper half of a float. Builds for less than AVX-512 do its arithmetic in software.
+///
+/// Not every processor with AVX-512 has the two instructions for it. They are volatile assembly, so that the compiler
+/// never runs one ahead of the branch that guards it.
 namespace strata::cpu {
 
 using Bf16 = std::uint16_t;
@@ -12,8 +15,10 @@ using UnalignedHalves [[gnu::vector_size(sizeof(Halves)), gnu::aligned(alignof(B
 /// To the nearest, and on a tie to the even one.
 inline Halves rounded(Vector vector)
 {
-#ifdef __AVX512BF16__
-    return std::bit_cast<Halves>(_mm512_cvtneps_pbh(vector));
+#ifdef __AVX512F__
+    Halves halves;
+    asm volatile("vcvtneps2bf16 %1, %0" : "=v"(halves) : "v"(vector));
+    return halves;
 #else
     const auto bits = std::bit_cast<Words>(vector);
     const Words nearest = (bits & 0x7fffffff) > 0x7f800000 ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1);
@@ -80,8 +85,9 @@ inline Vector withSecond(Vector pairs, Vector second)
 /// Adds both products of each lane's pairs, in fp32.
 inline Vector addProductsOfPairs(Vector sum, Vector left, Vector right)
 {
-#ifdef __AVX512BF16__
-    return _mm512_dpbf16_ps(sum, std::bit_cast<__m512bh>(left), std::bit_cast<__m512bh>(right));
+#ifdef __AVX512F__
+    asm volatile("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(left), "v"(right));
+    return sum;
 #else
     const auto first = [](Vector pairs) { return std::bit_cast<Vector>(std::bit_cast<Words>(pairs) << 16); };
     const auto second = [](Vector pairs) { return std::bit_cast<Vector>(std::bit_cast<Words>(pairs) & 0xffff0000); };

@@ -34,8 +34,7 @@ endfunction()
 cpu_module(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     cpu_module(avx2 -mavx2 -mfma)
-    # Only mixed precision uses the instructions for bf16, and only on a processor that has them.
     # GCC 12 warns of values that its own AVX-512 headers leave undefined on purpose.
-    cpu_module(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512bf16 -mfma
+    cpu_module(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma
         $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
 endif()

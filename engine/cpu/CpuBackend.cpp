@@ -20,7 +20,7 @@ void copy(const float* from, Index count, float* to)
 
 Precision precisionFor(const BackendOptions& options)
 {
-#ifdef __AVX512BF16__
+#ifdef __AVX512F__
     const bool hasBf16 = __builtin_cpu_supports("avx512bf16");
 #else
     const bool hasBf16 = options.emulatesBf16;

@@ -42,7 +42,8 @@ public:
     template <typename WorkFor>
     void forEachRun(WorkFor workFor) const
     {
-        forEachItem(runs(), m_run, [&](Index run) { along(run, workFor(run * m_run, lengthOf(run))); });
+        forEachItem(runs(), m_run,
+                    [&](Index run) { along(run * m_run, lengthOf(run), workFor(run * m_run, lengthOf(run))); });
     }
 
     template <typename Work>
@@ -99,11 +100,11 @@ private:
     Index lengthOf(Index run) const { return std::min(m_run, m_size - run * m_run); }
 
     template <typename Work>
-    [[gnu::always_inline]] void along(Index run, Work work) const
+    [[gnu::always_inline]] void along(Index first, Index count, Work work) const
     {
         const Index width = m_width;
-        const Index end = run * m_run + lengthOf(run);
-        for (Index start = run * m_run; start < end; start += width)
+        const Index end = first + count;
+        for (Index start = first; start < end; start += width)
             forEachVector(std::min(width, end - start),
                           [&](Index lane, auto lanes) { work(start + lane, lane, lanes); });
     }
@@ -112,21 +113,31 @@ private:
     template <typename WorkFor>
     void sumPiece(Index begin, Index end, WorkFor workFor, double* totals) const
     {
-        const Index shortSum = ceilDivide(64 * m_width, m_run);
+        const Index shortSum = 64 * m_width;
         float* first = scratch<Terms, float>(2 * m_width).data();
         float* second = first + m_width;
+        std::fill_n(first, 2 * m_width, 0.0F);
         std::fill_n(totals, 2 * m_width, 0.0);
-        for (; begin < end; begin += shortSum) {
-            std::fill_n(first, 2 * m_width, 0.0F);
-            for (Index run = begin; run < std::min(end, begin + shortSum); ++run) {
-                along(run, [=, termsOf = workFor(run * m_run, lengthOf(run))](Index index, Index lane, auto lanes) {
-                    const Terms terms = termsOf(index, lane, lanes);
-                    store(load(first + lane, lanes) + terms.first, first + lane, lanes);
-                    store(load(second + lane, lanes) + terms.second, second + lane, lanes);
-                });
+        Index summed = 0;
+        const auto flush = [&] {
+            vectorised(0, 2 * m_width, [=](Index lane) { totals[lane] += std::exchange(first[lane], 0); });
+            summed = 0;
+        };
+        for (Index run = begin; run < end; ++run) {
+            const auto add = [=, termsOf = workFor(run * m_run, lengthOf(run))](Index index, Index lane, auto lanes) {
+                const Terms terms = termsOf(index, lane, lanes);
+                store(load(first + lane, lanes) + terms.first, first + lane, lanes);
+                store(load(second + lane, lanes) + terms.second, second + lane, lanes);
+            };
+            for (Index done = 0; done < lengthOf(run); done += shortSum) {
+                const Index count = std::min(shortSum, lengthOf(run) - done);
+                along(run * m_run + done, count, add);
+                summed += count;
+                if (summed >= shortSum)
+                    flush();
             }
-            vectorised(0, 2 * m_width, [=](Index lane) { totals[lane] += first[lane]; });
         }
+        flush();
     }
 
     Index m_size;

@@ -110,6 +110,14 @@ struct StepProduct {
     }
 };
 
+/// With large weights and few samples, it is better that the threads share each step's product.
+bool isSharedByProduct(const Recurrence& shape)
+{
+    const Index weights = Index{shape.gates()} * shape.units * shape.units;
+    const Index threads = Pieces(weights, 1).threads();
+    return weights > 1 << 20 && threads > 1 && shape.samples < 4 * threads;
+}
+
 /// Calls `work(samples)` once on each thread that it is worth, with enough samples to keep the multipliers busy.
 template <typename Work>
 void forEachShareOfSamples(const Recurrence& shape, Work work)
@@ -157,6 +165,10 @@ void CpuBackend::gruStepGradient(int units, View gates, View fromState, View bef
 
 void CpuBackend::recur(const Recurrence& shape, View weight, View gates, View kept, View y)
 {
+    if (isSharedByProduct(shape)) {
+        Backend::recur(shape, weight, gates, kept, y);
+        return;
+    }
     const RightFactor weights{
         {weight, shape.units}, true, shape.units, shape.gates() * shape.units, factorsFor(shape.units)};
     const StepProduct addProduct{weights, weights.packed(m_packed)};
@@ -167,6 +179,10 @@ void CpuBackend::recur(const Recurrence& shape, View weight, View gates, View ke
 void CpuBackend::recurrenceGradient(const Recurrence& shape, View weight, View gates, View kept, View y, View dy,
                                     View dCell)
 {
+    if (isSharedByProduct(shape)) {
+        Backend::recurrenceGradient(shape, weight, gates, kept, y, dy, dCell);
+        return;
+    }
     const RightFactor weights{
         {weight, shape.units}, false, shape.gates() * shape.units, shape.units, factorsFor(shape.units)};
     const StepProduct addProduct{weights, weights.packed(m_packed)};

@@ -31,6 +31,8 @@ struct Host {
     Rectify rectifyBefore = Rectify::No;
     /// Its two inputs are the halves of a concatenation.
     bool concatenates = false;
+    /// It is a max pool, which goes ahead of the ReLU before it.
+    bool poolsFirst = false;
 
     int normAfter = noNode;
     int addend = noNode;
@@ -79,7 +81,7 @@ Variable recordPool(const Host& host, const CallOf& callOf, const Variables& val
 {
     const LayerCall pool = callOf(host.node, values);
     // The largest of rectified values is the rectified largest, and a pool leaves fewer to rectify and to keep.
-    if (host.normBefore == noNode)
+    if (host.poolsFirst)
         return ops::activate(pool.tape, recordAlone(callOf, host.node, values), {Activation::Kind::Relu});
     const LayerCall norm = callOf(host.normBefore, values);
     return ops::pooledBatchNorm(norm.tape, norm.input(), layers::batchNormOf(norm), host.rectifyBefore,
@@ -130,7 +132,7 @@ public:
         std::ranges::for_each(products, [this](Host& host) { addPrologue(host); });
         while (!products.empty()) {
             if (!takeInvertedResidual(products)) {
-                take(products.back(), recordProduct);
+                addGroup(products.back(), recordProduct);
                 products.pop_back();
             }
         }
@@ -138,7 +140,7 @@ public:
             if (isFree(node, "max_pool"))
                 fusePool(node);
             else if (isFree(node, "batch_norm"))
-                take(withEpilogue(hostOf(node)), recordNorm);
+                addGroup(withEpilogue(hostOf(node)), recordNorm);
         }
         for (int node = 0; node <= m_plan.outputNode(); ++node) {
             if (!m_taken[node])
@@ -188,9 +190,10 @@ private:
         if (is(host.node, "batch_norm") && !is(node, "relu"))
             return {};
         const std::optional<Activation> function = layers::activationOf(m_plan.nodes[node].settings);
+        if (!m_trains || !function)
+            return function;
         const bool isBetterPooledFirst = is(node, "relu") && is(onlyReader(node), "max_pool");
-        return !m_trains || (function && function->differentiatesOutput() && !isBetterPooledFirst) ? function
-                                                                                                   : std::nullopt;
+        return function->differentiatesOutput() && !isBetterPooledFirst ? function : std::nullopt;
     }
 
     Host withEpilogue(Host host)
@@ -252,11 +255,11 @@ private:
         if (const int before = host.inputs.front(); host.normBefore == noNode) {
             if (!feedsOne(before, "relu"))
                 return;
-            m_taken[before] = true;
+            m_taken[before] = host.poolsFirst = true;
             host.inputs = m_inputs[before];
         }
         m_taken[node] = true;
-        take(host, recordPool);
+        addGroup(host, recordPool);
     }
 
     std::int64_t groupsOf(int conv) const { return m_plan.nodes[conv].settings.integer("groups"); }
@@ -289,13 +292,13 @@ private:
         return true;
     }
 
-    void take(const Host& host, Variable (*record)(const Host&, const CallOf&, const Variables&))
+    void addGroup(const Host& host, Variable (*record)(const Host&, const CallOf&, const Variables&))
     {
         FusedNodes group{.inputs = host.allInputs(), .output = host.output, .record = std::bind_front(record, host)};
         const std::array<std::pair<bool, std::string_view>, 6> fusions{{
             {host.normBefore != noNode, "norm-before"},
             {host.concatenates, "concat-before"},
-            {record == recordPool && host.normBefore == noNode, "pool-first"},
+            {host.poolsFirst, "pool-first"},
             {host.normAfter != noNode, "norm-after"},
             {host.addend != noNode, "add-after"},
             {host.activation.has_value(), "activation-after"},
@@ -326,8 +329,8 @@ private:
         while (!wanted.empty()) {
             FusedNodes*& group = makers[wanted.back()];
             NodeList inputs = group->inputs;
-            if (!group->fusions.empty())
-                std::ranges::reverse(inputs);
+            if (std::ranges::count(group->fusions, "add-after") > 0)
+                std::ranges::rotate(inputs, inputs.end() - 1);
             if (const auto missing = std::ranges::find_if(inputs, isDue); missing != inputs.end()) {
                 wanted.push_back(*missing);
             } else {

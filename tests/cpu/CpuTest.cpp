@@ -133,6 +133,17 @@ private slots:
         }
     }
 
+    void dilationsAndStridesFarBeyondTheImage()
+    {
+        for (const WindowAxis& axis : {WindowAxis{9, 3, 1, 10'000, {10'000, 10'000}}, WindowAxis{9, 3, 2, 11, {12, 25}},
+                                       WindowAxis{9, 3, 10'000}}) {
+            for (const int groups : {1, 8}) {
+                const Operands given({2, {axis, axis, axis}, 8, 8, groups});
+                VERIFY_NEAR(error(Cpu({.threads = 2}).convolve(given), convolve(given)), 0, rounding);
+            }
+        }
+    }
+
     /// Its filters are made, and their gradients summed, a slab at a time.
     void aWideLayerOnASmallMap()
     {

@@ -67,7 +67,7 @@ private slots:
 
     void writesTheFormatByteForByte()
     {
-        writeSafetensors(m_scratch / "one", {{"b", {{1}, {1}}}});
+        writeSafetensors(m_scratch / "one", Tensors{{"b", {{1}, {1}}}});
         QCOMPARE(readFile(m_scratch / "one"),
                  fileOf(R"({"b":{"data_offsets":[0,4],"dtype":"F32","shape":[1]}}  )", "\0\0\x80\x3f"s));
     }

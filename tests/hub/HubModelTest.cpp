@@ -111,8 +111,8 @@ private slots:
         VERIFY_CONTAINS(inputErrorOf([&] { readFolder(folder); }), "never reads a pickle");
 
         const auto middle = std::next(model.tensors.begin(), 9);
-        writeSafetensors(m_scratch / "model/1.safetensors", {model.tensors.begin(), middle});
-        writeSafetensors(m_scratch / "model/2.safetensors", {middle, model.tensors.end()});
+        writeSafetensors(m_scratch / "model/1.safetensors", Tensors(model.tensors.begin(), middle));
+        writeSafetensors(m_scratch / "model/2.safetensors", Tensors(middle, model.tensors.end()));
         const char* index = "model/model.safetensors.index.json";
         m_scratch.write(index, R"({"weight_map": {"a": "1.safetensors", "b": "2.safetensors", "c": "1.safetensors"}})");
         QVERIFY(readFolder(folder).weights == unsharded);

@@ -125,7 +125,7 @@ private slots:
         RunWriter writer(scratch / "run", anExperiment(), {});
         const auto position = [](int step) { return RunPosition{step, step / 3.0, step - 1, step / 7.0, 10 * step}; };
         for (int step = 1; step <= 6; ++step)
-            writer.save(position(step), validated(step, 0.5), {{"w", {{1}, {1}}}}, {.best = validated(2, 0.9)});
+            writer.save(position(step), validated(step, 0.5), Tensors{{"w", {{1}, {1}}}}, {.best = validated(2, 0.9)});
 
         const RunFolder run(scratch / "run");
         QCOMPARE(run.checkpoint("best").position.step, 2);

@@ -119,7 +119,7 @@ private slots:
     {
         Houses houses;
         writeSafetensors(houses.scratch / "start.safetensors",
-                         {{"dense.weight", {{1, 2}, {0, 0}}}, {"dense.bias", {{1}, {7}}}});
+                         Tensors{{"dense.weight", {{1, 2}, {0, 0}}}, {"dense.bias", {{1}, {7}}}});
         QCOMPARE(houses.estimateFrom(houses.scratch / "start.safetensors"), 7.0);
         const RunFolder fresh = houses.run(
             "fresh", {"training.steps=0", "training.init=start.safetensors", "model.layers.0.restore=false"});

@@ -16,28 +16,29 @@ Range insideOf(const Range& range, Index length)
 /// Calls `visit(offset, cells)` for what lies within the image of each line of the box, or of each plane or the whole
 /// box where its lines follow each other on both sides.
 template <typename Visit>
-void forEachLine(const Extent& image, const Box& box, const Extent& steps, Visit visit)
+void forEachLine(const Extent& image, const Box& box, const Extent& stagedSteps, Visit visit)
 {
-    Extent first{}, size{}, corner{}, strides = stepsOf(image, 1);
+    Extent first{}, size{}, corner{}, imageSteps = stepsOf(image, 1);
     Index start = 0;
     for (int axis = 0; axis <= lastAxis; ++axis) {
         const Range inside = insideOf(box[axis], image[axis]);
         first[axis] = inside.first;
         size[axis] = inside.count;
         corner[axis] = box[axis].first + inside.first * box[axis].step;
-        start += corner[axis] * strides[axis];
-        strides[axis] *= box[axis].step;
+        start += corner[axis] * imageSteps[axis];
+        imageSteps[axis] *= box[axis].step;
     }
     Index length = std::exchange(size[lastAxis], 1);
     for (int axis = lastAxis - 1; axis >= 0; --axis) {
-        if (strides[axis] != length * strides[lastAxis] || steps[axis] != length * steps[lastAxis])
+        if (imageSteps[axis] != length * imageSteps[lastAxis] || stagedSteps[axis] != length * stagedSteps[lastAxis])
             break;
         length *= std::exchange(size[axis], 1);
     }
     if (length == 0)
         return;
-    forEachPlace(size, [&, offset = offsetOf(first, steps)](const Extent& place) {
-        visit(offset + offsetOf(place, steps), Range{start + offsetOf(place, strides), length, strides[lastAxis]});
+    forEachPlace(size, [&, offset = offsetOf(first, stagedSteps)](const Extent& place) {
+        visit(offset + offsetOf(place, stagedSteps),
+              Range{start + offsetOf(place, imageSteps), length, imageSteps[lastAxis]});
     });
 }
 

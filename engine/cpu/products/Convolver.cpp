@@ -9,6 +9,8 @@ Geometry::Geometry(const Convolution& shape)
 {
     axes.front().input = shape.samples;
     std::ranges::copy_backward(shape.window, axes.end());
+    for (WindowAxis& axis : axes) // A longer stride gives the same one output, and would only add empty phases.
+        axis.stride = std::min(axis.stride, axis.padded());
     std::ranges::transform(axes, input.begin(), &WindowAxis::input);
     std::ranges::transform(axes, output.begin(), &WindowAxis::output);
     std::ranges::transform(axes, kernel.begin(), &WindowAxis::size);

@@ -37,9 +37,8 @@ void packFilters(const ConvolutionPass& pass, const Sweep& sweep, float* to)
     const bool inPairs = pass.factors == Factors::Bf16Pairs;
     forEachItem(pass.is.groups * vectors * stretches, 4 * together * taps * vectorWidth, [&](Index item) {
         const Index group = item / stretches / vectors;
-        const Index target = (pass.isForward() ? item / stretches : item) % vectors * vectorWidth;
-        const Range sources = Range{0, pass.sourceChannels()}.part(
-            (pass.isForward() ? item : item / vectors) % stretches * together, together);
+        const Index target = item % vectors * vectorWidth;
+        const Range sources = Range{0, pass.sourceChannels()}.part(item / vectors % stretches * together, together);
         const float* turned = pass.turnedFilters(group, sources, target);
         const Index column = target / panelWidth * panelWidth;
         Rows rows{to + (group * vectors * vectorWidth + column) * taps * words + target - column,

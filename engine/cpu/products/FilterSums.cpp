@@ -13,9 +13,14 @@ struct PartialFilters;
 /// The most sums that a thread keeps. Smaller slabs would stay nearer, but each slab reads the boxes anew.
 constexpr Index mostSums = 1'200'000;
 
-Index halved(Index channels)
+/// Gives the input and the output channels of a slab.
+std::pair<Index, Index> slabSize(Index terms, Index inputs, Index outputs)
 {
-    return ceilDivide<Index>(channels, 32) * 16;
+    while (terms * inputs * outputs > mostSums && std::max(inputs, outputs) > 16) {
+        Index& longer = inputs > outputs ? inputs : outputs;
+        longer = ceilDivide<Index>(longer, 32) * 16;
+    }
+    return {inputs, outputs};
 }
 
 } // namespace
@@ -74,15 +79,10 @@ void FilterSums::sumPart(const Boxes& boxes, Range part, Slab slab, float* dWeig
 void FilterSums::addUp(const Boxes& boxes) const
 {
     const Geometry& is = pass.is;
-    Index inputs = is.inputChannels;
-    Index outputs = is.outputChannels;
-    while (m_terms * inputs * outputs > mostSums && std::max(inputs, outputs) > 16) {
-        Index& longer = inputs > outputs ? inputs : outputs;
-        longer = halved(longer);
-    }
-    const Index across = ceilDivide(is.outputChannels, outputs);
-    const Index down = ceilDivide(is.inputChannels, inputs);
-    const Index slabs = is.groups * down * across;
+    const auto [inputs, outputs] = slabSize(m_terms, is.inputChannels, is.outputChannels);
+    const Index outputSlabs = ceilDivide(is.outputChannels, outputs);
+    const Index inputSlabs = ceilDivide(is.inputChannels, inputs);
+    const Index slabs = is.groups * inputSlabs * outputSlabs;
     const Index workOfBox = product(boxes.largest()) * (m_terms * inputs * outputs / multiplicationsPerValue + outputs);
     const Index threads = Pieces(slabs * boxes.count(), workOfBox).threads();
     // More parts even out the threads, but each ends in a pass over its sums.
@@ -95,17 +95,19 @@ void FilterSums::addUp(const Boxes& boxes) const
     float* partials = scratch<PartialFilters, float>((parts - 1) * partSize).data();
     forEachValue((parts - 1) * partSize, [=](Index i) { partials[i] = 0; });
 
-    forEachItem(parts * slabs, workOfBox * (boxes.count() / parts), [&](Index item) {
-        const Index part = item / slabs;
-        const Index group = item % slabs / across / down;
-        const Slab slab{
-            .inputs = Range{group * is.inputChannels, is.inputChannels}.part(item / across % down * inputs, inputs),
-            .outputs = Range{group * is.outputChannels, is.outputChannels}.part(item % across * outputs, outputs)};
-        const Index first = boxes.count() * part / parts;
-        float* dWeight = part == 0 ? pass.dWeight : partials + (part - 1) * partSize;
-        sumPart(boxes, {first, boxes.count() * (part + 1) / parts - first}, slab, dWeight,
-                part == 0 ? pass.dBias : dWeight + allOutputs * filterSize);
-    });
+    forEachItem(parts * slabs, workOfBox * (boxes.count() / parts),
+                [&, inputs = inputs, outputs = outputs](Index item) {
+                    const Index part = item / slabs;
+                    const Index group = item % slabs / outputSlabs / inputSlabs;
+                    const Slab slab{.inputs = Range{group * is.inputChannels, is.inputChannels}.part(
+                                        item / outputSlabs % inputSlabs * inputs, inputs),
+                                    .outputs = Range{group * is.outputChannels, is.outputChannels}.part(
+                                        item % outputSlabs * outputs, outputs)};
+                    const Index first = boxes.count() * part / parts;
+                    float* dWeight = part == 0 ? pass.dWeight : partials + (part - 1) * partSize;
+                    sumPart(boxes, {first, boxes.count() * (part + 1) / parts - first}, slab, dWeight,
+                            part == 0 ? pass.dBias : dWeight + allOutputs * filterSize);
+                });
 
     const auto addParts = [&](Index start, Index count, float* total) {
         inPieces(count, parts, [&](Index begin, Index end) {

@@ -13,8 +13,8 @@ struct BlockSums;
 struct PartialSums;
 
 /// One side of a product, cut into blocks that are nearly equal.
-struct Side {
-    Side(Index whole, Index longest, Index unit)
+struct BlockedAxis {
+    BlockedAxis(Index whole, Index longest, Index unit)
         : length(whole), block(ceilDivide(ceilDivide(whole, ceilDivide(whole, longest)), unit) * unit)
     {
     }
@@ -38,40 +38,22 @@ public:
           m_columns(gemm.sizes.columns, widestBlock, panelWidth),
           m_depth(gemm.sizes.depth, longestStretch(), 32)
     {
-        const Index wanted = m_threads == 1 ? 1 : 4 * m_threads;
-        const auto blocks = [&] { return m_rows.blocks() * m_columns.blocks(); };
-        if (isSmallResult())
-            m_parts = std::clamp<Index>(m_depth.blocks() / 4, 1, ceilDivide(wanted, blocks()));
-        while (blocks() * m_parts < wanted && m_columns.block > panelWidth)
-            m_columns = Side(m_columns.length, m_columns.block / 2, panelWidth);
-        while (blocks() * m_parts < m_threads && m_rows.block > rowUnit)
-            m_rows = Side(m_rows.length, m_rows.block / 2, rowUnit);
-
+        cutForThreads();
         const bool isReread = m_rows.blocks() > 1 && m_right.packedSize() <= largestPacked;
-        if (store && (isReread || store->holds(gemm.right.inPlace(0, 0, Factors::Fp32).values)))
+        if (store && (isReread || store->keeps(m_right.key(), m_right.packedSize())))
             m_packed = m_right.packed(*store);
     }
 
     void run() const
     {
-        const Index blocks = m_rows.blocks() * m_columns.blocks();
         float* partials = m_parts > 1 ? scratch<PartialSums, float>(m_parts * partSize()).data() : nullptr;
-        forEachItem(blocks * m_parts, work() / blocks / m_parts + 1, [&](Index item) {
-            const Range rows = m_rows[item % blocks / m_columns.blocks()];
+        forEachItem(blocks() * m_parts, work() / blocks() / m_parts + 1, [&](Index item) {
+            const Range rows = m_rows[item % blocks() / m_columns.blocks()];
             const Range columns = m_columns[item % m_columns.blocks()];
-            const Index part = item / blocks;
-            if (partials) {
-                float* own = partials + part * partSize();
-                float* leftSums = own + m_rows.length * partStep() + rows.first;
-                if (columns.first == 0)
-                    std::fill_n(leftSums, rows.count, 0.0F);
-                sum(rows, columns, part, Rows{own, partStep()}.from(rows.first, columns.first), leftSums);
-                return;
-            }
-            const Index step = columns.count < 256 ? inWholeVectors(columns.count) : spaced(columns.count);
-            const Rows sums{scratch<BlockSums, float>(rows.count * step).data(), step};
-            sum(rows, columns, 0, sums, m_gemm.leftSums ? m_gemm.leftSums + rows.first : nullptr);
-            m_gemm.result.write(sums, rows, columns);
+            if (partials)
+                sumIntoPart(rows, columns, item / blocks(), partials);
+            else
+                sumAndWrite(rows, columns);
         });
         if (partials)
             addUp(partials);
@@ -82,6 +64,19 @@ private:
     static constexpr Index rowUnit = 48;
     static constexpr Index widestBlock = 768;
     static constexpr Index largestPacked = 1 << 22;
+
+    Index blocks() const { return m_rows.blocks() * m_columns.blocks(); }
+
+    void cutForThreads()
+    {
+        const Index wanted = m_threads == 1 ? 1 : 4 * m_threads;
+        if (isSmallResult())
+            m_parts = std::clamp<Index>(m_depth.blocks() / 4, 1, ceilDivide(wanted, blocks()));
+        while (blocks() * m_parts < wanted && m_columns.block > panelWidth)
+            m_columns = BlockedAxis(m_columns.length, m_columns.block / 2, panelWidth);
+        while (blocks() * m_parts < m_threads && m_rows.block > rowUnit)
+            m_rows = BlockedAxis(m_rows.length, m_rows.block / 2, rowUnit);
+    }
 
     Index work() const
     {
@@ -179,6 +174,24 @@ private:
         }
     }
 
+    void sumAndWrite(Range rows, Range columns) const
+    {
+        const Index step = columns.count < 256 ? inWholeVectors(columns.count) : spaced(columns.count);
+        const Rows sums{scratch<BlockSums, float>(rows.count * step).data(), step};
+        sum(rows, columns, 0, sums, m_gemm.leftSums ? m_gemm.leftSums + rows.first : nullptr);
+        m_gemm.result.write(sums, rows, columns);
+    }
+
+    /// A part has a whole result, and then the left side's sums.
+    void sumIntoPart(Range rows, Range columns, Index part, float* partials) const
+    {
+        const Rows own{partials + part * partSize(), partStep()};
+        float* leftSums = own[m_rows.length] + rows.first;
+        if (columns.first == 0)
+            std::fill_n(leftSums, rows.count, 0.0F);
+        sum(rows, columns, part, own.from(rows.first, columns.first), leftSums);
+    }
+
     void addUp(float* partials) const
     {
         const auto addParts = [&](Index begin, Index end) {
@@ -200,9 +213,9 @@ private:
     const Gemm& m_gemm;
     RightFactor m_right;
     Index m_threads;
-    Side m_rows;
-    Side m_columns;
-    Side m_depth;
+    BlockedAxis m_rows;
+    BlockedAxis m_columns;
+    BlockedAxis m_depth;
     Index m_parts = 1;
     const float* m_packed = nullptr;
 };
@@ -244,12 +257,16 @@ void RightFactor::pack(float* to) const
     });
 }
 
+PackedWeights::Key RightFactor::key() const
+{
+    return {reader.inPlace(0, 0, Factors::Fp32).values,
+            PackedWeights::Kernel::Product,
+            {depth, columns, transposed, factors == Factors::Fp32}};
+}
+
 const float* RightFactor::packed(PackedWeights& store, int slot) const
 {
-    const PackedWeights::Key key{reader.inPlace(0, 0, Factors::Fp32).values,
-                                 PackedWeights::Kernel::Product,
-                                 {depth, columns, transposed, factors == Factors::Fp32}};
-    return store.get(key, packedSize(), [this](float* to) { pack(to); }, slot);
+    return store.get(key(), packedSize(), [this](float* to) { pack(to); }, slot);
 }
 
 void Gemm::run(PackedWeights* store) const

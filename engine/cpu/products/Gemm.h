@@ -17,6 +17,7 @@ struct RightFactor {
     Factors factors = Factors::Fp32;
 
     Index packedSize() const { return wordsFor(depth, factors) * inWholeVectors(columns); }
+    PackedWeights::Key key() const;
     /// Lays out one panel's columns over part of the depth, which begins at an even step.
     void packPanel(Range steps, Index firstColumn, float* to) const;
     /// Lays all of it out for SmallProduct::inPanels, on all threads.

@@ -42,7 +42,8 @@ void CpuBackend::invertedResidual(const Convolution& middle, View x, const Fused
     const Index cellsOfPosition = ceilDivide(product(is.input), product(is.output));
     const Index work = wide * (cellsOfPosition * inputs + outputs + 4 * is.taps) / multiplicationsPerValue;
     // Neighbouring boxes both expand the cells that they share, so a box has several lines.
-    const Index wanted = std::max((1 << 15) / wide / cellsOfPosition, std::max<Index>(48, 4 * is.output[lastAxis]));
+    const Index wanted =
+        std::max((1 << 15) / wide / cellsOfPosition, std::clamp<Index>(4 * is.output[lastAxis], 48, 480));
     const Boxes boxes = sweep.boxes(wanted, work);
     forEachItem(boxes.count(), product(boxes.largest()) * work, [&](Index index) {
         const Box positions = boxes[index];

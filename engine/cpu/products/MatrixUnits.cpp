@@ -2,7 +2,7 @@
 
 #include "cpu/Bf16.h"
 
-#ifdef __AVX512BF16__
+#ifdef __AVX512F__
 #include <cpuid.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 
 namespace strata::cpu {
 
-#ifdef __AVX512BF16__
+#ifdef __AVX512F__
 namespace {
 
 /// Tiles 0 to 3 hold the sums, 4 and 5 the left side, and 6 and 7 the right. GCC 12's intrinsics do not tell the

@@ -9,17 +9,19 @@ void PackedWeights::hold(View weights)
     m_keptSize = 0;
 }
 
-bool PackedWeights::holds(const float* weights) const
+bool PackedWeights::keeps(const Key& key, Index size) const
 {
-    return !std::less()(weights, m_held.data()) && std::less()(weights, m_held.data() + m_held.size());
+    constexpr Index mostKept = 1 << 27; // 512 MiB
+    const bool isHeld =
+        !std::less()(key.weights, m_held.data()) && std::less()(key.weights, m_held.data() + m_held.size());
+    return isHeld && (m_keptSize + size <= mostKept || m_kept.contains(key));
 }
 
 const float* PackedWeights::find(const Key& key, Index size, const std::function<void(float*)>& pack, int slot)
 {
-    constexpr Index mostKept = 1 << 27; // 512 MiB
     if (const auto found = m_kept.find(key); found != m_kept.end())
         return found->second->values();
-    if (holds(key.weights) && m_keptSize + size <= mostKept) {
+    if (keeps(key, size)) {
         auto packed = std::make_unique<HostBuffer>(size);
         pack(packed->values());
         m_keptSize += size;

@@ -24,7 +24,8 @@ public:
 
     /// See Backend::holdConstant().
     void hold(View weights);
-    bool holds(const float* weights) const;
+    /// Whether get() has these already, or would keep them.
+    bool keeps(const Key& key, Index size) const;
 
     /// `pack` fills that many floats. Unless they are kept, they last until the next call with the same `slot`, of
     /// which there are three.

@@ -1,16 +1,22 @@
 #include "cpu/products/Sweep.h"
 
+#include <limits>
+#include <stdexcept>
+
 namespace strata::cpu {
 namespace {
 
-/// Along one axis: the phase that a tap reaches, and how far from a position's own cell it reads.
+/// Along one axis: the phase that a tap reaches, and how far from a position's own cell it reads. A tap that only ever
+/// meets padding is drawn in to the nearest place where that still holds, so no dilation makes a box much larger than
+/// the image.
 std::pair<Index, Index> phaseAndOffset(const WindowAxis& axis, Index tap, Direction direction)
 {
     const Index shift = tap * axis.dilation - axis.padding.before;
     if (direction == Direction::Forward)
-        return {0, shift};
+        return {0, std::clamp<Index>(shift, -Index{axis.output() - 1} * axis.stride - 1, axis.input)};
     const Index phase = (shift % axis.stride + axis.stride) % axis.stride;
-    return {phase, (phase - shift) / axis.stride};
+    return {phase,
+            std::clamp<Index>((phase - shift) / axis.stride, -ceilDivide(axis.input, axis.stride), axis.output())};
 }
 
 } // namespace
@@ -77,6 +83,8 @@ Box Sweep::targetOf(const Box& positions, Index phase) const
 
 const int* Sweep::listWindows(const Box& positions, const Extent& steps) const
 {
+    if (sourceOf(positions)[0].count * steps[0] > std::numeric_limits<int>::max())
+        throw std::length_error("the windows of a convolution span more than 2 billion values");
     Extent strides = steps;
     for (int axis = 0; axis <= lastAxis; ++axis)
         strides[axis] *= m_reach[axis] == 1 ? 1 : m_stride[axis];

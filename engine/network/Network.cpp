@@ -51,16 +51,27 @@ void Network::join(Collective& replicas)
 void Network::makeRoomFor(Share share)
 {
     const std::int64_t size = recorded(share).program.arenaSize();
-    if (m_replay.arena.size >= size)
-        return;
-    m_replay.arena = {};
-    m_arena.reset();
-    Backend& backend = *m_replay.backend;
-    if (const std::int64_t bytes = size * std::int64_t{sizeof(float)}; bytes > backend.freeBytes())
-        throw InputError("A batch of {} needs {} of memory, and {} is free. Lower training.batch_size.",
-                         counted(share.samples, "sample"), formatBytes(bytes), formatBytes(backend.freeBytes()));
-    m_arena = backend.allocate(size);
-    m_replay.arena = m_arena->view();
+    Workspace& workspace = m_parameters->workspace();
+    if (!workspace.buffer || workspace.buffer->view().size < size) {
+        workspace.buffer.reset();
+        Backend& backend = *m_replay.backend;
+        if (const std::int64_t bytes = size * std::int64_t{sizeof(float)}; bytes > backend.freeBytes())
+            throw InputError("A batch of {} needs {} of memory, and {} is free. Lower training.batch_size.",
+                             counted(share.samples, "sample"), formatBytes(bytes), formatBytes(backend.freeBytes()));
+        workspace.buffer = backend.allocate(size);
+    }
+    workspace.user = this;
+    m_replay.arena = workspace.buffer->view();
+}
+
+void Network::run(int begin, int end, const Interruption& between)
+{
+    m_current->program.run(begin, end, m_replay, [this, &between] {
+        if (between)
+            between();
+        if (m_parameters->workspace().user != this)
+            throw std::logic_error("another network has taken the workspace in the middle of a step");
+    });
 }
 
 View Network::forward(std::span<const float> inputs, std::int64_t step, const Interruption& between)
@@ -79,7 +90,7 @@ View Network::forward(std::span<const float> inputs, Share share, std::int64_t s
     m_replay.step = step;
     if (share.samples > 0)
         m_replay.backend->upload(inputs, program.resolve(m_current->input, m_replay));
-    program.run(0, m_current->forwardEnd, m_replay, between);
+    run(0, m_current->forwardEnd, between);
     return program.resolve(m_current->output, m_replay);
 }
 
@@ -90,13 +101,13 @@ View Network::scoreGradient() const
 
 void Network::backward(const Interruption& between)
 {
-    m_current->program.run(m_current->forwardEnd, m_current->backwardEnd, m_replay, between);
+    run(m_current->forwardEnd, m_current->backwardEnd, between);
 }
 
 void Network::commit(std::optional<float> momentum)
 {
     m_replay.momentum = momentum;
-    m_current->program.run(m_current->backwardEnd, m_current->program.size(), m_replay, {});
+    run(m_current->backwardEnd, m_current->program.size(), {});
 }
 
 std::vector<LayerTime> Network::layerTimes() const

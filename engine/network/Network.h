@@ -6,7 +6,8 @@
 
 namespace strata {
 
-/// A Plan made executable on the backend that holds its parameters. Its activations lie in one planned arena.
+/// A Plan made executable on the backend that holds its parameters. Its activations lie in one planned arena,
+/// in their Workspace.
 class Network {
 public:
     /// Called between operations. It may block or throw.
@@ -24,7 +25,7 @@ public:
     /// From now on it is one of several replicas, each of which makes the same calls for its own share.
     void join(Collective& replicas);
 
-    /// Returns the scores, which last until the next call of anything here. `step` decides what dropout drops.
+    /// Returns the scores, which last until the next pass on these parameters. `step` decides what dropout drops.
     View forward(std::span<const float> inputs, std::int64_t step = 0, const Interruption& between = {});
     View forward(std::span<const float> inputs, Share share, std::int64_t step, const Interruption& between);
     /// Where the loss puts the gradient of its mean over the share, after forward() and before backward().
@@ -34,6 +35,9 @@ public:
     /// changed nothing in the parameters.
     void commit(std::optional<float> momentum = {});
 
+    /// The memory of the activations, which is free from commit() until the next forward().
+    View idleArena() const { return m_replay.arena; }
+
     /// A timed pass waits for the device after each operation.
     void setTimed(bool timed) { m_timed = timed; }
     /// If the last passes were timed, this lists the layers that did any work in them, in order.
@@ -42,13 +46,13 @@ public:
 private:
     const Recording& recorded(Share share);
     void makeRoomFor(Share share);
+    void run(int begin, int end, const Interruption& between);
 
     const Parameters* m_parameters;
     Plan m_plan;
     Recipe m_recipe;
     std::map<Share, Recording> m_byShare;
     const Recording* m_current = nullptr;
-    std::unique_ptr<Buffer> m_arena;
     Program::Replay m_replay;
     bool m_timed = false;
     std::vector<double> m_seconds;

@@ -26,6 +26,13 @@ struct WeightMatch {
 /// Matches by name. A layer with one tensor of another shape stays fresh as a whole.
 WeightMatch matchWeights(const Plan& plan, const std::map<std::string, Shape>& stored);
 
+/// Room for activations, which the networks of one set of weights take in turn. So a validation needs none of its own.
+struct Workspace {
+    std::unique_ptr<Buffer> buffer;
+    /// This is the network whose values it holds.
+    const void* user = nullptr;
+};
+
 /// All of a model's tensors on a device, in one buffer with the trainable ones first. They start at zero.
 class Parameters {
 public:
@@ -44,6 +51,7 @@ public:
     void copyFrom(const Parameters& other);
 
     Backend& backend() const { return *m_backend; }
+    Workspace& workspace() const { return *m_workspace; }
     const std::vector<PlannedTensor>& tensors() const { return m_tensors; }
     View all() const { return m_buffer->view(); }
     View trainable() const { return all().slice(0, m_trainableSize); }
@@ -56,6 +64,7 @@ private:
     std::vector<std::int64_t> m_offsets;
     std::int64_t m_trainableSize = 0;
     std::unique_ptr<Buffer> m_buffer;
+    std::unique_ptr<Workspace> m_workspace = std::make_unique<Workspace>();
 };
 
 /// For whole arenas, whose sizes are aligned().

@@ -101,7 +101,6 @@ struct Trainer::Parts {
 
     void update(StepResult& result)
     {
-        network.commit();
         result.penalty = optimizer.update(result.learningRate, stepsDone + 1);
         if (average)
             moveAverage();
@@ -112,14 +111,16 @@ struct Trainer::Parts {
     void updateWithProfile(StepResult& result, double lossSeconds)
     {
         Backend& backend = weights.backend();
-        const std::unique_ptr<Buffer> change = backend.allocate(weights.trainable().size);
-        copyValues(backend, weights.trainable(), change->view());
+        const std::int64_t size = weights.trainable().size;
+        const std::unique_ptr<Buffer> own = network.idleArena().size < size ? backend.allocate(size) : nullptr;
+        const View change = own ? own->view() : network.idleArena().slice(0, size);
+        copyValues(backend, weights.trainable(), change);
         const double updateSeconds = secondsOf(backend, [&] { update(result); });
-        backend.combine(1, weights.trainable(), -1, change->view(), change->view());
+        backend.combine(1, weights.trainable(), -1, change, change);
         profile = {.layers = network.layerTimes(),
                    .lossSeconds = lossSeconds,
                    .updateSeconds = updateSeconds,
-                   .updateNorms = normsOf(weights, change->view())};
+                   .updateNorms = normsOf(weights, change)};
         profilesNextStep = false;
     }
 
@@ -187,6 +188,7 @@ StepResult Trainer::step(const Batch& batch, Share share, double learningRate,
         return result;
 
     parts.network.backward(betweenLayers);
+    parts.network.commit();
     if (parts.profilesNextStep)
         parts.updateWithProfile(result, lossSeconds);
     else

@@ -224,7 +224,7 @@ private slots:
         Convolution grouped = convolution(2, {9, 8}, 12, 8, 3, 2);
         grouped.groups = 2;
         for (const Convolution& shape :
-             {convolution(2, {8, 7}, 33, 40, 1), convolution(3, {14, 13}, 33, 31, 3, 2), convolution(2, {7}, 32, 32, 3),
+             {convolution(2, {8, 7}, 33, 40, 1), convolution(3, {14, 13}, 33, 31, 3, 2), convolution(2, {9}, 32, 32, 3),
               convolution(3, {20, 21}, 3, 70, 7, 2), grouped}) {
             const Operands given(shape);
             Operands rounded = given;

@@ -77,15 +77,15 @@ private slots:
         const std::int64_t forWeights = 4 * (plan.totals.parameters() + 3 * plan.totals.trainable);
         QCOMPARE(trainingMemory({}, plan), forWeights + static_cast<std::int64_t>(planned));
         const std::vector<std::int64_t> kept = keptActivations(plan);
-        VERIFY_NEAR(32.0 * sizeof(float) * std::reduce(kept.begin(), kept.end(), plan.largestOutput) / planned, 0.95,
-                    0.3);
+        VERIFY_NEAR(32.0 * sizeof(float) * std::reduce(kept.begin(), kept.end()) / planned, 0.7, 0.3);
         QVERIFY(Network(parameters, plan).memoryFor(32) <= 32 * 4 * 4 * plan.largestOutput);
     }
 
-    void anEndlessSequenceIsEstimatedWithoutRecordingIt()
+    void anEndlessSequenceIsEstimatedAtOnce()
     {
         const Plan plan = analyse(experimentOf("[100000000, 2]", R"({"type": "lstm", "units": 1})").model);
-        QCOMPARE(keptActivations(plan), std::vector<std::int64_t>{200'000'000});
+        // Each step keeps its two inputs, four gates, cell and output.
+        QCOMPARE(keptActivations(plan), std::vector<std::int64_t>{800'000'000});
     }
 
     void weightsStartAsTheirInitializerSays()

@@ -61,7 +61,7 @@ void clearMargins(const Extent& image, const Box& box, Staged staged, int axis =
 
 } // namespace
 
-Boxes::Boxes(const Extent& image, Index wanted, const Extent& fewest) : m_image(image)
+Boxes::Boxes(const Extent& image, Index wanted, const Extent& fewest, Index threads) : m_image(image)
 {
     for (int axis = 0; axis <= lastAxis; ++axis)
         m_largest[axis] = std::min(fewest[axis], image[axis]);
@@ -70,15 +70,17 @@ Boxes::Boxes(const Extent& image, Index wanted, const Extent& fewest) : m_image(
         // A box may be a little too large, rather than leave a sliver for another.
         m_along[axis] = std::max<Index>((image[axis] + room * 3 / 4) / room, 1);
         m_largest[axis] = ceilDivide(image[axis], m_along[axis]);
-        m_along[axis] = ceilDivide(image[axis], m_largest[axis]);
     }
+    while (count() < 8 * threads && count() % threads != 0 && m_along[0] < image[0])
+        m_largest[0] = ceilDivide(image[0], ++m_along[0]);
 }
 
 Box Boxes::operator[](Index index) const
 {
     Box box;
     for (int axis = lastAxis; axis >= 0; --axis) {
-        box[axis] = Range{0, m_image[axis]}.part(index % m_along[axis] * m_largest[axis], m_largest[axis]);
+        const Index first = m_image[axis] * (index % m_along[axis]) / m_along[axis];
+        box[axis] = {first, m_image[axis] * (index % m_along[axis] + 1) / m_along[axis] - first};
         index /= m_along[axis];
     }
     return box;

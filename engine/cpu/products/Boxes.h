@@ -50,8 +50,9 @@ struct Box : std::array<Range, 4> {
 /// Cuts an image into boxes of about that many cells.
 class Boxes {
 public:
-    /// `fewest` is what a box should have along each axis, so that its margins do not outweigh it.
-    Boxes(const Extent& image, Index wanted, const Extent& fewest = {1, 1, 1, 1});
+    /// `fewest` is what a box should have along each axis, so that its margins do not outweigh it. Where the boxes are
+    /// few, there are as many for each of the `threads`.
+    Boxes(const Extent& image, Index wanted, const Extent& fewest, Index threads = 1);
 
     Index count() const { return product(m_along); }
     const Extent& largest() const { return m_largest; }

@@ -54,7 +54,7 @@ Boxes Sweep::boxes(Index wanted, Index workOfPosition) const
     Extent fewest{};
     for (int axis = 0; axis <= lastAxis; ++axis)
         fewest[axis] = std::max<Index>((m_reach[axis] - 1) / m_stride[axis], 1);
-    return {m_positions, std::min(wanted, ceilDivide(all, threads)), fewest};
+    return {m_positions, std::min(wanted, ceilDivide(all, threads)), fewest, threads};
 }
 
 Box Sweep::sourceOf(const Box& positions) const

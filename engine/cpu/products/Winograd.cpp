@@ -215,8 +215,9 @@ private:
         const Extent tiles = Tiles::tilesOver(m_pass.target());
         const Index work = Tiles::points * step / 16;
         const Index widest = std::max(m_words, targets.count);
-        const Index each = ceilDivide(product(tiles), Pieces(product(tiles), work).threads());
-        const Boxes boxes(tiles, std::min(Tiles::inBox, each), Tiles::fewestInBox);
+        const Index threads = Pieces(product(tiles), work).threads();
+        const Boxes boxes(tiles, std::min(Tiles::inBox, ceilDivide(product(tiles), threads)), Tiles::fewestInBox,
+                          threads);
         forEachItem(boxes.count(), product(boxes.largest()) * work, [&](Index index) {
             const Box box = boxes[index];
             const Index count = product(box.size());

@@ -44,8 +44,9 @@ void Writer::putRows(Rows sums, Index rows, Range channels, Values addend, Value
             const float* factors = scales ? m_factors + channels.first : nullptr;
             const float* shifts = scales ? m_shifts + channels.first : nullptr;
             const Values target = to.knownAs(isBf16);
+            const float floor = m_floor, ceiling = m_ceiling;
             for (Index row = 0; row < rows; ++row) {
-                forEachVector(channels.count, [=, floor = m_floor, ceiling = m_ceiling](Index c, auto lanes) {
+                forEachVector(channels.count, [=](Index c, auto lanes) {
                     Vector value = load(sums[row] + c, lanes);
                     if (scales)
                         value = value * load(factors + c, lanes) + load(shifts + c, lanes);

@@ -102,13 +102,16 @@ void CpuBackend::channelMoments(View x, View mean, View variance)
 void CpuBackend::tabulateNormalisation(float epsilon, View mean, View variance, View scale, View shift, View table)
 {
     const NormTable norm(table);
-    for (Index channel = 0; channel < norm.channels; ++channel) {
-        const float inverseDeviation = 1 / std::sqrt(at(variance)[channel] + epsilon);
-        norm.row(Mean)[channel] = at(mean)[channel];
-        norm.row(InverseDeviation)[channel] = inverseDeviation;
-        norm.row(Factor)[channel] = inverseDeviation * (scale ? at(scale)[channel] : 1);
-        norm.row(Shift)[channel] = shift ? at(shift)[channel] : 0;
-    }
+    const float *means = at(mean), *variances = at(variance), *scales = at(scale), *shifts = at(shift);
+    vectorised(0, norm.channels, [=](Index c) {
+        norm.row(Mean)[c] = means[c];
+        norm.row(InverseDeviation)[c] = 1 / std::sqrt(variances[c] + epsilon);
+    });
+    forEachVector(norm.channels, [=](Index c, auto lanes) {
+        const Vector inverseDeviation = load(norm.row(InverseDeviation) + c, lanes);
+        store(scales ? inverseDeviation * load(scales + c, lanes) : inverseDeviation, norm.row(Factor) + c, lanes);
+        store(shifts ? load(shifts + c, lanes) : Vector{}, norm.row(Shift) + c, lanes);
+    });
 }
 
 void CpuBackend::normalise(Rectify rectify, View table, View x, View y)

@@ -63,7 +63,7 @@ Rows packedFilters(const Geometry& is, float* weight, PackedWeights& store, int 
 }
 
 void sumWindows(const Sweep& sweep, Index phase, const Box& positions, Staged source, Rows filters, Index channels,
-                Rows sums)
+                Rows sums, Clamp clamp)
 {
     const auto taps = std::ranges::equal_range(sweep.taps(), phase, {}, &Sweep::Tap::phase);
     struct Step {
@@ -92,7 +92,7 @@ void sumWindows(const Sweep& sweep, Index phase, const Box& positions, Staged so
             }
 #pragma GCC unroll 8
             for (int index = 0; index < together; ++index)
-                store(products[index], sums[positionAt(index)] + channel);
+                store(clamp(products[index], channel), sums[positionAt(index)] + channel);
         }
     }
 }

@@ -9,6 +9,6 @@ Rows packedFilters(const Geometry& is, float* weight, PackedWeights& store, int 
 
 /// Sums one phase's taps over the windows of these positions, for that many channels.
 void sumWindows(const Sweep& sweep, Index phase, const Box& positions, Staged source, Rows filters, Index channels,
-                Rows sums);
+                Rows sums, Clamp clamp = {});
 
 } // namespace strata::cpu::depthwise

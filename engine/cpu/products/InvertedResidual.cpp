@@ -43,7 +43,7 @@ void CpuBackend::invertedResidual(const Convolution& middle, View x, const Fused
     const Index work = wide * (cellsOfPosition * inputs + outputs + 4 * is.taps) / multiplicationsPerValue;
     // Neighbouring boxes both expand the cells that they share, so a box has several lines.
     const Index wanted =
-        std::max((1 << 15) / wide / cellsOfPosition, std::clamp<Index>(4 * is.output[lastAxis], 48, 480));
+        std::max((1 << 15) / wide / cellsOfPosition, std::clamp<Index>(4 * is.output[lastAxis], 72, 480));
     const Boxes boxes = sweep.boxes(wanted, work);
     forEachItem(boxes.count(), product(boxes.largest()) * work, [&](Index index) {
         const Box positions = boxes[index];
@@ -59,8 +59,10 @@ void CpuBackend::invertedResidual(const Convolution& middle, View x, const Fused
         finishIntoBox(expanded, sums, is.input, cells, {0, wide}, source);
 
         const Rows between = rowsFor<Filtered>(written, wide);
-        depthwise::sumWindows(sweep, 0, positions, source, filters, wide, between);
-        filtered.finish(between, written, {0, wide}, between);
+        depthwise::sumWindows(sweep, 0, positions, source, filters, wide, between,
+                              filtered.asClamp().value_or(Clamp()));
+        if (!filtered.asClamp())
+            filtered.finish(between, written, {0, wide}, between);
 
         const Rows result = rowsFor<Narrow>(written, outputs);
         multiply(written, between, wide, projection, outputs, result);

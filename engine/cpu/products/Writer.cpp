@@ -15,8 +15,8 @@ Writer::Writer(const FusedOutput& writing, Index channels, int slot)
 {
     if (m_activation &&
         (m_activation->kind == Activation::Kind::Relu || m_activation->kind == Activation::Kind::Relu6)) {
-        m_floor = 0;
-        m_ceiling = m_activation->kind == Activation::Kind::Relu6 ? 6 : INFINITY;
+        m_clamp.floor = 0;
+        m_clamp.ceiling = m_activation->kind == Activation::Kind::Relu6 ? 6 : INFINITY;
         m_activation.reset();
     }
     const NormTable norm(writing.table);
@@ -25,26 +25,28 @@ Writer::Writer(const FusedOutput& writing, Index channels, int slot)
         return;
     thread_local std::array<std::vector<float>, 3> tables;
     std::vector<float>& table = tables.at(slot);
-    table.resize(2 * channels);
-    for (Index channel = 0; channel < channels; ++channel) {
-        const float offset = bias ? bias[channel] : 0;
-        table[channel] = norm ? norm.row(Factor)[channel] : 1;
-        table[channels + channel] =
-            norm ? (offset - norm.row(Mean)[channel]) * table[channel] + norm.row(Shift)[channel] : offset;
-    }
-    m_factors = table.data();
-    m_shifts = m_factors + channels;
+    table.resize(2 * inWholeVectors(channels));
+    float* factors = table.data();
+    float* shifts = factors + inWholeVectors(channels);
+    forEachVector(channels, [=](Index channel, auto lanes) {
+        const Vector offset = bias ? load(bias + channel, lanes) : Vector{};
+        const NormVector own = norm ? norm.of(channel, lanes) : NormVector{.factor = broadcast(1)};
+        store(own.factor, factors + channel);
+        store((offset - own.mean) * own.factor + own.shift, shifts + channel);
+    });
+    m_clamp.factors = factors;
+    m_clamp.shifts = shifts;
 }
 
 /// `addend` and `to` begin at the first value that is written, and their rows are `step` apart.
 void Writer::putRows(Rows sums, Index rows, Range channels, Values addend, Values to, Index step) const
 {
-    withFlag(m_factors != nullptr, [&](auto scales) {
+    withFlag(m_clamp.factors != nullptr, [&](auto scales) {
         withFlag(to.isBf16(), [&](auto isBf16) {
-            const float* factors = scales ? m_factors + channels.first : nullptr;
-            const float* shifts = scales ? m_shifts + channels.first : nullptr;
+            const float* factors = scales ? m_clamp.factors + channels.first : nullptr;
+            const float* shifts = scales ? m_clamp.shifts + channels.first : nullptr;
             const Values target = to.knownAs(isBf16);
-            const float floor = m_floor, ceiling = m_ceiling;
+            const float floor = m_clamp.floor, ceiling = m_clamp.ceiling;
             for (Index row = 0; row < rows; ++row) {
                 forEachVector(channels.count, [=](Index c, auto lanes) {
                     Vector value = load(sums[row] + c, lanes);

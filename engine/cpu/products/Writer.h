@@ -4,6 +4,20 @@
 
 namespace strata::cpu {
 
+/// A factor and a shift for each channel, which may both be null, and then two limits.
+struct Clamp {
+    const float* factors = nullptr;
+    const float* shifts = nullptr;
+    float floor = -INFINITY;
+    float ceiling = INFINITY;
+
+    /// The factors and shifts have whole vectors.
+    [[gnu::always_inline]] Vector operator()(Vector sum, Index channel) const
+    {
+        return atMost(atLeast(factors ? sum * load(factors + channel) + load(shifts + channel) : sum, floor), ceiling);
+    }
+};
+
 /// Takes parts of a result, [cells, channels], out of the cache, and does on the way what its FusedOutput asks for.
 class Writer {
 public:
@@ -19,6 +33,8 @@ public:
     }
     /// Does all but add, for a result that stays in the cache. `to` may be `sums`.
     void finish(Rows sums, Index cells, Range channels, Rows to) const;
+    /// Gives all that finish() does if that is a Clamp, for a kernel that still has its sums in registers.
+    std::optional<Clamp> asClamp() const { return m_activation ? std::nullopt : std::optional(m_clamp); }
 
 private:
     void writePart(Rows sums, Range cells, Range channels, Values to, Index width, Index firstChannel) const;
@@ -28,13 +44,9 @@ private:
     Index m_channels;
     Values m_beside;
     Index m_channelsBeside;
-    /// The bias and the norm as one factor and one shift for each channel, or null.
-    const float* m_factors = nullptr;
-    const float* m_shifts = nullptr;
     Values m_addend;
-    /// A ReLU and a ReLU6 are only these limits, and any other activation takes a pass through the cache.
-    float m_floor = -INFINITY;
-    float m_ceiling = INFINITY;
+    /// It holds the bias, the norm, and a ReLU or ReLU6. Any other activation takes a pass through the cache.
+    Clamp m_clamp;
     std::optional<Activation> m_activation;
 };
 

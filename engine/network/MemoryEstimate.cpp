@@ -12,7 +12,7 @@ namespace {
 constexpr int largeBatch = 1024;
 
 /// Returns none for a plan that has problems, or whose sequences are too long to be recorded at every keystroke.
-std::optional<Recording> dryRun(const Plan& plan, int samples, bool fusions)
+std::optional<Recording> dryRun(const Plan& plan, int samples, const Recipe& recipe)
 {
     constexpr int mostInstructions = 100'000;
     if (!plan.problems.empty())
@@ -24,8 +24,7 @@ std::optional<Recording> dryRun(const Plan& plan, int samples, bool fusions)
         tensors.push_back({nowhere, tensor.shape, tensor.kind == TensorKind::Trainable ? nowhere : View()});
     }
     try {
-        return record(plan, tensors, Recipe::training({}, 0, fusions), Share::whole(samples), nullptr,
-                      mostInstructions);
+        return record(plan, tensors, recipe, Share::whole(samples), nullptr, mostInstructions);
     } catch (const std::length_error&) {
         return {};
     }
@@ -40,7 +39,8 @@ std::int64_t roughlyKeptBy(const PlannedLayer& node)
 double activationsOf(const Plan& plan, const Training& training)
 {
     const int samples = std::min(training.batchSize(), largeBatch);
-    if (const std::optional<Recording> step = dryRun(plan, samples, training.settings.flag("rewrites")))
+    if (const std::optional<Recording> step =
+            dryRun(plan, samples, Recipe::training({}, 0, training.settings.flag("rewrites"))))
         return static_cast<double>(step->program.arenaSize()) / samples * training.batchSize();
     std::int64_t values = plan.largestOutput;
     for (const PlannedLayer& node : plan.nodes)
@@ -62,7 +62,10 @@ std::int64_t trainingMemory(const Training& training, const Plan& plan)
 std::vector<std::int64_t> keptActivations(const Plan& plan)
 {
     std::vector<std::int64_t> kept(plan.nodes.size());
-    const std::optional<Recording> step = dryRun(plan, largeBatch, true);
+    // What a sample keeps must not depend on the batch, as the choice to remake values does.
+    Recipe lavish = Recipe::training({}, 0);
+    lavish.thriftyAbove = INT64_MAX;
+    const std::optional<Recording> step = dryRun(plan, largeBatch, lavish);
     if (!step) {
         std::ranges::transform(plan.nodes, kept.begin(), roughlyKeptBy);
         return kept;

@@ -38,8 +38,9 @@ Writer::Writer(const FusedOutput& writing, Index channels, int slot)
     m_clamp.shifts = shifts;
 }
 
-/// `addend` and `to` begin at the first value that is written, and their rows are `step` apart.
-void Writer::putRows(Rows sums, Index rows, Range channels, Values addend, Values to, Index step) const
+/// `addend` and `to` begin at the first value that is written, and each has its step from row to row.
+void Writer::putRows(Rows sums, Index rows, Range channels, Values addend, Index addendStep, Values to,
+                     Index step) const
 {
     withFlag(m_clamp.factors != nullptr, [&](auto scales) {
         withFlag(to.isBf16(), [&](auto isBf16) {
@@ -53,7 +54,7 @@ void Writer::putRows(Rows sums, Index rows, Range channels, Values addend, Value
                     if (scales)
                         value = value * load(factors + c, lanes) + load(shifts + c, lanes);
                     if (addend)
-                        value += addend.load(row * step + c, lanes);
+                        value += addend.load(row * addendStep + c, lanes);
                     target.store(atMost(atLeast(value, floor), ceiling), row * step + c, lanes);
                 });
             }
@@ -63,7 +64,7 @@ void Writer::putRows(Rows sums, Index rows, Range channels, Values addend, Value
 
 void Writer::finish(Rows sums, Index cells, Range channels, Rows to) const
 {
-    putRows(sums, cells, channels, {}, to.values, to.step);
+    putRows(sums, cells, channels, {}, 0, to.values, to.step);
     for (Index cell = 0; m_activation && cell < cells; ++cell)
         activateValues(*m_activation, to[cell], channels.count, to[cell]);
 }
@@ -74,19 +75,16 @@ void Writer::writePart(Rows sums, Range cells, Range channels, Values to, Index 
     const Index step = cells.step * width;
     const Values addend = m_addend ? m_addend.from(start) : Values();
     if (!m_activation) {
-        putRows(sums, cells.count, channels, addend, to.from(start), step);
+        putRows(sums, cells.count, channels, addend, step, to.from(start), step);
         return;
     }
-    for (Index cell = 0; cell < cells.count; ++cell)
-        putRows(sums.from(cell), 1, channels, addend ? addend.from(cell * step) : addend, sums[cell], 0);
-    if (sums.step <= channels.count + vectorWidth) { // The gaps cost less than a call for each row.
-        activateValues(*m_activation, sums.values, (cells.count - 1) * sums.step + channels.count, sums.values);
-    } else {
-        for (Index cell = 0; cell < cells.count; ++cell)
-            activateValues(*m_activation, sums[cell], channels.count, sums[cell]);
-    }
-    for (Index cell = 0; cell < cells.count; ++cell)
-        copyValues(sums[cell], channels.count, to.from(start + cell * step));
+    // The rows are closed up, so that the activation fills its vectors however few the channels are.
+    const Index size = cells.count * channels.count;
+    putRows(sums, cells.count, channels, addend, step, sums.values, channels.count);
+    activateValues(*m_activation, sums.values, size, sums.values);
+    const Index run = step == channels.count ? size : channels.count;
+    for (Index cell = 0; cell < size / run; ++cell)
+        copyValues(sums.values + cell * run, run, to.from(start + cell * step));
 }
 
 void Writer::write(Rows sums, Range cells, Range channels) const

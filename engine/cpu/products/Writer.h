@@ -38,7 +38,7 @@ public:
 
 private:
     void writePart(Rows sums, Range cells, Range channels, Values to, Index width, Index firstChannel) const;
-    void putRows(Rows sums, Index rows, Range channels, Values addend, Values to, Index step) const;
+    void putRows(Rows sums, Index rows, Range channels, Values addend, Index addendStep, Values to, Index step) const;
 
     Values m_values;
     Index m_channels;

@@ -76,7 +76,7 @@ public:
 
     /// Records a call such as add(&Backend::multiply, left, right, result), with Slots where it takes Views.
     template <typename Operation, typename... Arguments>
-    void add(Operation operation, const Arguments&... arguments)
+    void add(const Operation& operation, const Arguments&... arguments)
     {
         if (!m_idle)
             addEvenIfIdle(operation, arguments...);
@@ -84,7 +84,7 @@ public:
 
     /// The same for an operation that takes activations in bf16 too. See Backend::storesBf16().
     template <typename Operation, typename... Arguments>
-    void addInAnyPrecision(Operation operation, const Arguments&... arguments)
+    void addInAnyPrecision(const Operation& operation, const Arguments&... arguments)
     {
         if (!m_idle)
             append(true, operation, arguments...);
@@ -116,14 +116,14 @@ protected:
     void setIdle(bool idle) { m_idle = idle; }
 
     template <typename Operation, typename... Arguments>
-    void addEvenIfIdle(Operation operation, const Arguments&... arguments)
+    void addEvenIfIdle(const Operation& operation, const Arguments&... arguments)
     {
         append(false, operation, arguments...);
     }
 
 private:
     template <typename Operation, typename... Arguments>
-    void append([[maybe_unused]] bool takesBf16, Operation operation, const Arguments&... arguments)
+    void append([[maybe_unused]] bool takesBf16, const Operation& operation, const Arguments&... arguments)
     {
         (use(arguments, takesBf16), ...);
         labelInstruction();

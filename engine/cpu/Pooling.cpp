@@ -4,6 +4,35 @@
 #include "cpu/NormTable.h"
 
 namespace strata::cpu {
+namespace {
+
+struct MaxPool {
+    Index channels;
+    NormTable norm;
+    Values x, y, winners;
+
+    [[gnu::always_inline]] void window(bool normalises, Index output, Windows::Cells cells) const
+    {
+        forEachVector(channels, [&](Index c, auto lanes) {
+            const NormVector normalised = normalises ? norm.of(c, lanes) : NormVector{};
+            Vector best = broadcast(-INFINITY);
+            Vector winner = broadcast(cells.all.front().tap);
+            Vector spoilt = {}; // NaN once a value is.
+            for (const auto& [offset, tap] : cells.all) {
+                const Vector stored = x.load(cells.start + offset + c, lanes);
+                const Vector value = normalises ? normalised(stored) : stored;
+                winner = value > best ? tap : winner;
+                best = value > best ? value : best;
+                spoilt += 0 * value;
+            }
+            y.store(best + spoilt, output + c, lanes);
+            if (winners)
+                winners.store(winner, output + c, lanes);
+        });
+    }
+};
+
+} // namespace
 
 float* Unpooling::line(Index index) const
 {
@@ -47,28 +76,12 @@ void CpuBackend::fusedMaxPool(const Pooling& shape, const FusedInput& x, View y,
 {
     const Windows windows(shape.window, shape.channels);
     const Index lines = y.size / windows.outputLineSize();
-    const NormTable norm(x.table, x.rectify);
-    withFlag(static_cast<bool>(norm), [&](auto normalises) {
-        const auto pool = [norm, normalises, channels = shape.channels, in = Values(x.values), out = Values(y),
-                           places = Values(winners)](Index output, Windows::Cells cells) {
-            forEachVector(channels, [&](Index c, auto lanes) {
-                const NormVector normalised = normalises ? norm.of(c, lanes) : NormVector{};
-                Vector best = broadcast(-INFINITY);
-                Vector winner = broadcast(cells.all.front().tap);
-                Vector spoilt = {}; // NaN once a value is.
-                for (const auto& [offset, tap] : cells.all) {
-                    const Vector stored = in.load(cells.start + offset + c, lanes);
-                    const Vector value = normalises ? normalised(stored) : stored;
-                    winner = value > best ? tap : winner;
-                    best = value > best ? value : best;
-                    spoilt += 0 * value;
-                }
-                out.store(best + spoilt, output + c, lanes);
-                if (places)
-                    places.store(winner, output + c, lanes);
-            });
-        };
-        forEachItem(lines, x.values.size / lines + 1, [&](Index line) { windows.forEachIn(line, pool); });
+    const MaxPool pool{shape.channels, NormTable(x.table, x.rectify), x.values, y, winners};
+    withFlag(static_cast<bool>(x.table), [&](auto normalises) {
+        forEachItem(lines, x.values.size / lines + 1, [&](Index line) {
+            windows.forEachIn(line,
+                              [=](Index output, Windows::Cells cells) { pool.window(normalises, output, cells); });
+        });
     });
 }
 

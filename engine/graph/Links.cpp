@@ -43,7 +43,7 @@ public:
             problem.fix = fittingLink();
             return;
         }
-        const std::string link = *broken;
+        const std::string link = std::move(*broken);
         m_paths.erase(broken);
         problem.message = causeOf(link);
         problem.fix = respelled(link);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace strata {
 namespace {
@@ -69,36 +70,34 @@ void ReferenceBackend::pixelLoss(PixelLoss loss, View classWeights, View scores,
     const Values shares = softmaxOfRows(read(scores), width), classes = read(labels),
                  weights = read(classWeights, width, 1);
     Values outcomes(results.size), slopes(scores.size);
+    const auto oneIf = [](bool condition) { return condition ? 1.0 : 0.0; };
+    const double diceWeight = oneIf(loss.addsDice) / width;
     for (Index sample = 0; sample < samples; ++sample) {
-        std::vector<Index> counted;
+        std::vector<Index> counted(pixels);
+        std::iota(counted.begin(), counted.end(), sample * pixels);
+        std::erase_if(counted, [&](Index pixel) { return classes[pixel] < 0; });
         Values numerators(width, 1), denominators(width, 1);
-        for (Index pixel = sample * pixels; pixel < (sample + 1) * pixels; ++pixel) {
-            if (classes[pixel] < 0)
-                continue;
-            counted.push_back(pixel);
-            for (Index c = 0; c < width; ++c) {
-                numerators[c] += c == classes[pixel] ? 2 * shares[pixel * width + c] : 0;
-                denominators[c] += shares[pixel * width + c] + (c == classes[pixel] ? 1 : 0);
+        for (Index c = 0; c < width; ++c) {
+            for (const Index pixel : counted) {
+                numerators[c] += 2 * oneIf(c == classes[pixel]) * shares[pixel * width + c];
+                denominators[c] += shares[pixel * width + c] + oneIf(c == classes[pixel]);
             }
-        }
-        const double diceWeight = loss.addsDice ? 1.0 / width : 0;
-        for (Index c = 0; c < width; ++c)
             outcomes[2 * sample] += diceWeight * (1 - numerators[c] / denominators[c]);
+        }
         for (const Index pixel : counted) {
             const auto label = static_cast<Index>(classes[pixel]);
             const std::span row = std::span(shares).subspan(pixel * width, width);
             for (Index c = 0; c < width; ++c) {
-                const double target = (1.0 * loss.smoothing / width + (c == label ? 1.0 - loss.smoothing : 0)) *
-                                      weights[label] / counted.size();
+                const double smoothed = 1.0 * loss.smoothing / width + oneIf(c == label) * (1.0 - loss.smoothing);
+                const double target = smoothed * weights[label] / counted.size();
                 outcomes[2 * sample] -= target * std::log(row[c]);
-                const double byShare = -target / row[c] + diceWeight *
-                                                              (numerators[c] / denominators[c] - (c == label ? 2 : 0)) /
-                                                              denominators[c];
+                const double ofDice = (numerators[c] / denominators[c] - 2 * oneIf(c == label)) / denominators[c];
+                const double byShare = -target / row[c] + diceWeight * ofDice;
                 for (Index k = 0; k < width; ++k)
-                    slopes[pixel * width + k] += byShare * row[c] * ((k == c ? 1 : 0) - row[k]) / samples;
+                    slopes[pixel * width + k] += byShare * row[c] * (oneIf(k == c) - row[k]) / samples;
             }
-            if (std::ranges::max_element(row) - row.begin() == label && !std::isnan(row[0]))
-                outcomes[2 * sample + 1] += 1.0 / counted.size();
+            const bool isRight = std::ranges::max_element(row) - row.begin() == label && !std::isnan(row[0]);
+            outcomes[2 * sample + 1] += oneIf(isRight) / counted.size();
         }
     }
     write(outcomes, results);

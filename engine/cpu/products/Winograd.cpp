@@ -346,8 +346,8 @@ bool suits(const Convolution& shape, Factors ofDirectSum)
     const auto fits = [=](const WindowAxis& axis) {
         return axis.size == kernel && axis.stride == 1 && axis.dilation == 1;
     };
-    if (shape.groups > 1 || !std::ranges::all_of(shape.window, fits) ||
-        !((axes == 2 && (kernel == 3 || kernel == 5)) || (axes == 3 && kernel == 3)))
+    const bool hasTransforms = (axes == 2 && (kernel == 3 || kernel == 5)) || (axes == 3 && kernel == 3);
+    if (shape.groups > 1 || !hasTransforms || !std::ranges::all_of(shape.window, fits))
         return false;
 
     // These are rough costs, in multiplications. Tiles that hang over the edge, and the transforms, eat into the gain.

@@ -208,6 +208,16 @@ class Gru(Lstm):
         return torch.gru(x, start, tensors, True, 1, 0.0, self.training, both, True)
 
 
+def attend_in_parts(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, is_causal: bool) -> torch.Tensor:
+    scores = query @ key.transpose(-2, -1) / math.sqrt(query.shape[-1])
+    later = torch.ones(scores.shape[-2:], dtype=torch.bool).triu(1)
+    return (scores.masked_fill(later, -math.inf) if is_causal else scores).softmax(-1) @ value
+
+
+# Debian 12's PyTorch is older than the fused operation.
+attend = getattr(F, "scaled_dot_product_attention", attend_in_parts)
+
+
 class Attention(Layer):
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
@@ -218,7 +228,7 @@ class Attention(Layer):
     def forward(self, x: Tensor) -> Tensor:
         projected = F.linear(x.movedim(1, -1), self.in_weight, self.in_bias)
         query, key, value = projected.unflatten(-1, (3, self.spec["heads"], -1)).permute(2, 0, 3, 1, 4)
-        mixed = F.scaled_dot_product_attention(query, key, value, is_causal=self.spec.get("causal", False))
+        mixed = attend(query, key, value, is_causal=self.spec.get("causal", False))
         return F.linear(mixed.transpose(1, 2).flatten(2), self.out_weight, self.out_bias).movedim(-1, 1)
 
 

@@ -24,8 +24,8 @@ file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*Test.c
 list(FILTER tests EXCLUDE REGEX "^(cpu|gpu|runner|window)/")
 strata_tests(engine-tests
     SOURCES ${tests} docs/Manual.cpp gpu/TrustTest.cpp
-    LINKS strata::diff strata::evaluation strata::hub strata::onnx strata::runs strata::sweeps strata::tensorboard
-        PkgConfig::ArchiveLibraries)
+    LINKS strata::diff strata::evaluation strata::hub strata::onnx strata::runs strata::suggest strata::sweeps
+        strata::tensorboard PkgConfig::ArchiveLibraries)
 set_property(TEST ProcessesTest APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 set_tests_properties(ProcessesTest PROPERTIES DEPENDS OpenClTest) # It takes the kernels that this has compiled.
 

@@ -6,6 +6,7 @@
 #include "core/Text.h"
 #include "data/Opening.h"
 #include "data/formats/Unicode.h"
+#include "experiment/Doubts.h"
 
 #include <fmt/ranges.h>
 
@@ -221,6 +222,15 @@ bool checkModel(const Experiment& experiment, const Plan& plan, Remarks& remarks
     return suitsLoss;
 }
 
+void checkLength(const Training& training, const Plan& plan, const Corpus& corpus, Remarks& remarks)
+{
+    const RunLength length = runLength(training, corpus.split(Split::Train).size() * corpus.drawsPerSample());
+    for (const TrainingDoubt& doubt : trainingDoubts(training, plan, length)) {
+        remarks.add(doubt.isCertain ? Severity::Warning : Severity::Note,
+                    fmt::format("training.{}: {}", doubt.setting, doubt.message));
+    }
+}
+
 } // namespace
 
 std::string_view severityName(Severity severity)
@@ -245,6 +255,7 @@ CheckReport checkExperiment(const Experiment& experiment, const Progress& progre
             if (corpus->labelKind != LabelKind::Texts)
                 result.classes = corpus->resolved.classes;
             checkSamples(*corpus, remarks, progress);
+            checkLength(experiment.training, plan, *corpus, remarks);
         }
     } catch (const InputError& error) {
         if (std::ranges::count(remarks.findings(), error.what(), &Finding::message) == 0)

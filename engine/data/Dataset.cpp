@@ -4,6 +4,7 @@
 #include "core/Text.h"
 #include "data/Opening.h"
 #include "data/formats/Unicode.h"
+#include "data/sources/SeriesStore.h"
 #include "data/transforms/MaskCase.h"
 #include "tasks/Prediction.h"
 
@@ -47,6 +48,13 @@ Dataset::Dataset(const Experiment& experiment, const Task& task, const Progress&
         (finding.severity == Severity::Note ? corpus->notes : corpus->warnings).push_back(std::move(finding.message));
     }
     m_corpus = corpus;
+}
+
+Dataset Dataset::through(std::shared_ptr<FeatureCache> features) const
+{
+    Dataset featured = *this;
+    featured.m_features = std::move(features);
+    return featured;
 }
 
 const Subset& Dataset::split(Split split) const
@@ -112,6 +120,20 @@ std::vector<std::int64_t> Dataset::classCounts(const Subset& subset) const
 int Dataset::classOf(const Subset& subset, std::int64_t index) const
 {
     return m_corpus->labelOf(subset.rows.at(index)).classNumber;
+}
+
+Batch Dataset::labelsOf(std::span<const std::uint32_t> rows) const
+{
+    Batch batch{.samples = static_cast<int>(rows.size()), .shape = task().input, .coding = m_corpus->coding};
+    for (const std::uint32_t row : rows)
+        m_corpus->appendLabel(batch, row);
+    return batch;
+}
+
+std::optional<SeriesWindow> Dataset::windowOf(std::uint32_t row) const
+{
+    const auto* series = dynamic_cast<const data::SeriesStore*>(&m_corpus->storeOf(row));
+    return series ? std::optional(series->windowAt(m_corpus->rows[row].position)) : std::nullopt;
 }
 
 Preview Dataset::preview(const Subset& subset, std::int64_t index, const std::vector<Settings>& augment,

@@ -4,12 +4,17 @@
 #include "core/Tensors.h"
 #include "data/corpus/SplitRecord.h"
 #include "data/corpus/Subset.h"
+#include "data/sources/SeriesWindow.h"
 #include "data/sources/Task.h"
 #include "experiment/Experiment.h"
 
 #include <memory>
+#include <span>
 
 namespace strata {
+
+struct Batch;
+class FeatureCache;
 
 namespace data {
 struct Corpus;
@@ -35,6 +40,9 @@ public:
     Dataset(const Experiment& experiment, const Plan& plan, const Progress& progress = {}, const Lineage& lineage = {});
     /// For another model than the experiment's, such as the one that a Survey suggests.
     Dataset(const Experiment& experiment, const Task& task, const Progress& progress = {}, const Lineage& lineage = {});
+
+    /// The same samples, whose loaders give a frozen front's features in place of the inputs.
+    Dataset through(std::shared_ptr<FeatureCache> features) const;
 
     /// The training split is never empty, unless the lineage asked for another alone.
     const Subset& split(Split split) const;
@@ -62,6 +70,10 @@ public:
     std::vector<std::int64_t> classCounts(const Subset& subset) const;
     /// -1 unless each sample has one class.
     int classOf(const Subset& subset, std::int64_t index) const;
+    /// A batch without inputs, for which nothing is read. Not for masks.
+    Batch labelsOf(std::span<const std::uint32_t> rows) const;
+    /// None unless the row is a window of a time series.
+    std::optional<SeriesWindow> windowOf(std::uint32_t row) const;
     /// Reads one sample, and throws InputError if it cannot. Each `draw` gives another random augmentation.
     Preview preview(const Subset& subset, std::int64_t index, const std::vector<Settings>& augment = {},
                     std::uint64_t draw = 0) const;
@@ -74,6 +86,7 @@ private:
     friend class Loader;
 
     std::shared_ptr<const data::Corpus> m_corpus;
+    std::shared_ptr<FeatureCache> m_features;
 };
 
 /// A sentence on the subset's samples that were also trained on. Empty if there are none.

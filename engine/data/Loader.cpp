@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Machine.h"
+#include "data/FeatureCache.h"
 #include "data/Sampler.h"
 #include "data/formats/Unicode.h"
 
@@ -18,6 +19,7 @@ class Loader::Workers {
 public:
     struct Job {
         std::shared_ptr<const data::Corpus> corpus;
+        std::shared_ptr<FeatureCache> features;
         std::unique_ptr<data::Sampler> sampler;
         bool isTraining = false;
         std::uint64_t seed = 0;
@@ -65,7 +67,7 @@ public:
         const Piece& piece = m_piecesLeft.front();
         m_piecesLeft = m_piecesLeft.subspan(1);
         handedRows = piece.rows;
-        return &piece.batch;
+        return m_job.features ? &featuresOf(piece) : &piece.batch;
     }
 
     std::vector<std::uint32_t> handedRows;
@@ -80,6 +82,8 @@ private:
     struct Piece {
         Batch batch;
         std::vector<std::uint32_t> rows;
+        /// With a feature cache there is one for each sample, and the batch has inputs only for those still unknown.
+        std::vector<std::pair<FeatureCache::Key, Features>> features;
     };
 
     struct Slot {
@@ -105,6 +109,20 @@ private:
             waited += std::chrono::steady_clock::now() - start;
         }
         return slotOf(step);
+    }
+
+    const Batch& featuresOf(const Piece& piece)
+    {
+        m_featured = piece.batch;
+        m_featured.shape = m_job.features->shape();
+        m_featured.inputs.clear();
+        const std::int64_t size = elementCount(piece.batch.shape);
+        for (std::int64_t read = 0; const auto& [key, known] : piece.features) {
+            const Features features =
+                known ? known : m_job.features->obtain(key, std::span(piece.batch.inputs).subspan(size * read++, size));
+            m_featured.inputs.insert(m_featured.inputs.end(), features->begin(), features->end());
+        }
+        return m_featured;
     }
 
     void work(const std::stop_token& stop)
@@ -165,21 +183,34 @@ private:
     {
         static const std::vector<Settings> none;
         const data::Corpus& corpus = *m_job.corpus;
-        const std::vector<Settings>& augment = m_job.isTraining ? corpus.resolved.augment : none;
+        const std::optional<int> views = m_job.isTraining ? corpus.resolved.views() : 1;
+        const FeatureCache::Key key{row, static_cast<int>((m_job.sampler->epochOf(step) + row) % views.value_or(1))};
+        Piece* piece = &slot.pieces.front();
+        if (Features known = m_job.features ? m_job.features->find(key) : nullptr) {
+            corpus.appendLabel(piece->batch, row);
+            ++piece->batch.samples;
+            piece->rows.push_back(row);
+            piece->features.emplace_back(key, std::move(known));
+            return;
+        }
+
+        const std::vector<Settings>& augment = views && key.view == 0 ? none : corpus.resolved.augment;
+        const Random drawing = views ? Random(m_job.seed, Purpose::Augmentation, key.view, row)
+                                     : Random(m_job.seed, Purpose::Augmentation, step, index);
         const bool keepsWidth = m_job.wideLines == WideLines::AsPredicted && corpus.labelKind == LabelKind::Texts;
         try {
             data::LoadedSample sample =
                 corpus.load(row, keepsWidth ? data::Pipeline::Room::NaturalWidth : corpus.pipeline.roomFor(augment),
                             clock, Random(m_job.seed, Purpose::Patch, step, index));
-            Piece* piece = &slot.pieces.front();
             if (keepsWidth && sample.input.size(data::Width) > corpus.pipeline.extent().sizes[data::Width]) {
                 piece = &slot.pieces.emplace_back();
                 piece->batch = {.shape = corpus.task.input, .coding = corpus.coding};
                 piece->batch.shape.end()[-2] = sample.input.size(data::Width);
             }
-            corpus.append(piece->batch, row, std::move(sample), augment,
-                          Random(m_job.seed, Purpose::Augmentation, step, index), clock);
+            corpus.append(piece->batch, row, std::move(sample), augment, drawing, clock);
             piece->rows.push_back(row);
+            if (m_job.features)
+                piece->features.emplace_back(key, nullptr);
         } catch (const InputError& error) {
             slot.faults.emplace_back(row, error.what());
         }
@@ -194,6 +225,7 @@ private:
     std::int64_t m_nextToHand;
     /// Of the slot that was taken last.
     std::span<const Piece> m_piecesLeft;
+    Batch m_featured;
     /// Last, so that they end before anything that they use.
     std::vector<std::jthread> m_threads;
 };
@@ -201,6 +233,7 @@ private:
 Loader::Loader(const Dataset& dataset, const Training& training, std::int64_t stepsDone, int threads, Shard shard)
     : m_workers(std::make_unique<Workers>(
           Workers::Job{.corpus = dataset.m_corpus,
+                       .features = dataset.m_features,
                        .sampler = std::make_unique<data::Sampler>(*dataset.m_corpus, training),
                        .isTraining = true,
                        .seed = training.seed(),
@@ -213,6 +246,7 @@ Loader::Loader(const Dataset& dataset, const Training& training, std::int64_t st
 Loader::Loader(const Dataset& dataset, const Subset& subset, int batchSize, int threads, WideLines wideLines)
     : m_workers(
           std::make_unique<Workers>(Workers::Job{.corpus = dataset.m_corpus,
+                                                 .features = dataset.m_features,
                                                  .sampler = std::make_unique<data::Sampler>(subset.rows, batchSize),
                                                  .wideLines = wideLines},
                                     threads))

@@ -70,7 +70,7 @@ std::vector<std::uint32_t> Sampler::orderOf(std::int64_t epoch) const
 
 std::vector<std::uint32_t> Sampler::rowsOf(std::int64_t step)
 {
-    const std::int64_t epoch = step / m_stepsPerEpoch;
+    const std::int64_t epoch = epochOf(step);
     const std::lock_guard lock(m_mutex);
     if (!m_orders.contains(epoch)) {
         m_orders.erase(m_orders.begin(), m_orders.lower_bound(epoch - 1));

@@ -16,7 +16,8 @@ public:
 
     /// The step at which it ends.
     std::int64_t end() const { return m_isEndless ? INT64_MAX : m_stepsPerEpoch; }
-    /// Steps count from 0.
+    /// Both count from 0.
+    std::int64_t epochOf(std::int64_t step) const { return step / m_stepsPerEpoch; }
     std::vector<std::uint32_t> rowsOf(std::int64_t step);
 
 private:

@@ -8,6 +8,8 @@
 #include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Unicode.h"
+#include "data/sources/FileStore.h"
+#include "data/sources/FolderRoles.h"
 #include "data/sources/Readers.h"
 #include "data/sources/Sources.h"
 
@@ -22,8 +24,8 @@ namespace {
 
 using namespace data;
 
-/// Of some samples that are spread over the part, each with a channel axis.
-std::vector<Shape> someShapes(const Part& part, const Progress& progress)
+/// Of some samples that are spread over the part, each with a channel axis. It notes what their values show.
+std::vector<Shape> someShapes(const Part& part, Survey& survey, const Progress& progress)
 {
     constexpr std::int64_t most = 24;
     const std::int64_t count = std::ssize(part.positions);
@@ -33,6 +35,9 @@ std::vector<Shape> someShapes(const Part& part, const Progress& progress)
         report(progress, "Reading samples", at, count);
         try {
             const Sample sample = part.store->read(part.positions[at], 0);
+            survey.areScans = survey.areScans || sample.kind == Sample::Kind::Scan;
+            if (!sample.values.empty())
+                survey.lowest = std::min(survey.lowest, std::ranges::min(sample.values));
             Shape shape = sample.shape;
             const bool isImage = shape.size() == 2 && (sample.white > 1 || shape[0] == shape[1]);
             if (shape.empty() || (!sample.endsInChannels && (isImage || (shape.size() == 3 && shape.back() > 4))))
@@ -65,6 +70,28 @@ std::vector<std::string> distinctLabels(const std::vector<Part>& parts)
     return book.texts();
 }
 
+/// Whether a table's label is a number, where the options or its heading tell.
+std::optional<bool> isQuantityByName(const Survey& survey)
+{
+    constexpr std::size_t manyValues = 20;
+    const Settings& options = survey.options;
+    if (options.has("target_columns"))
+        return true;
+    if (survey.format != "table" || !options.has("label_column"))
+        return std::nullopt;
+    if (std::ranges::count(options.texts("category_columns"), options.text("label_column")) > 0)
+        return false;
+    // Counts and ages come again and again, and are no classes for that.
+    const std::string heading = lowerAscii(options.text("label_column"));
+    const bool namesClass = heading.find("label") != std::string::npos || heading.find("class") != std::string::npos ||
+                            heading.ends_with("id") || isWholeNumber(heading);
+    const auto isNumber = [](const std::string& name) { return parseCell(name).has_value(); };
+    const auto numbers = static_cast<std::size_t>(std::ranges::count_if(survey.classes, isNumber));
+    if (!namesClass && numbers > manyValues && numbers * 10 >= survey.classes.size() * 9)
+        return true;
+    return std::nullopt;
+}
+
 LabelKind kindOf(const Survey& survey, const Part& part)
 {
     const auto count = std::ssize(survey.classes);
@@ -77,6 +104,8 @@ LabelKind kindOf(const Survey& survey, const Part& part)
         return LabelKind::Numbers;
     if (part.format == "folder")
         return LabelKind::Classes;
+    if (const std::optional<bool> isNumber = isQuantityByName(survey))
+        return *isNumber ? LabelKind::Numbers : LabelKind::Classes;
     if (isCalledText || (mayBeLines && areMostlyUnique) || (part.format == "synthetic" && mayBeLines))
         return LabelKind::Texts;
     const auto isQuantity = [](const std::string& name) { return !parseTruth(name) && parseCell(name); };
@@ -108,8 +137,8 @@ void suggestForNumbers(Survey& survey, const Part& part)
 {
     const std::vector<float>& targets = part.labels->targets;
     const std::int64_t count = std::max<std::int64_t>(part.labels->targetCount, 1);
-    const bool areFlags =
-        !targets.empty() && std::ranges::all_of(targets, [](float target) { return target == 0 || target == 1; });
+    const bool areFlags = part.format != "series" && !targets.empty() &&
+                          std::ranges::all_of(targets, [](float target) { return target == 0 || target == 1; });
     survey.task.output = {static_cast<int>(count)};
     survey.task.type = &taskWithLoss(areFlags ? "binary_cross_entropy" : "mse");
 
@@ -170,34 +199,24 @@ Survey withMasks(Survey survey, const Part& part, const Data& data, const Progre
     return survey;
 }
 
-} // namespace
-
-Survey surveySource(const Source& source, const std::filesystem::path& folder, const Progress& progress)
+Survey surveyFor(const Request& request)
 {
-    return surveyTrainingData({.train = source}, folder, progress);
-}
-
-Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder, const Progress& progress,
-                          bool expectsMasks)
-{
-    Remarks remarks;
+    const Data& data = request.data;
     const Source& source = data.train;
-    const Request request{.data = data,
-                          .options = source.options,
-                          .folder = folder,
-                          .expectsMasks = expectsMasks,
-                          .remarks = remarks,
-                          .progress = progress};
+    const Progress& progress = request.progress;
     std::vector<Part> parts =
         source.isSynthetic() ? std::vector{generate(Split::Train, request)} : openPaths(source.paths, request);
     std::erase_if(parts, [](const Part& part) { return part.positions.empty(); });
     if (parts.empty())
-        throw InputError("The source holds no samples. {}", fmt::join(remarks.leftOut(), "\n"));
+        throw InputError("The source holds no samples. {}", fmt::join(request.remarks.leftOut(), "\n"));
 
     const Part& first = parts.front();
     Survey survey{.format = first.format,
                   .columns = first.table ? first.table->columns() : std::vector<std::string>{},
+                  .options = source.options,
                   .fit = "stretch"};
+    for (const auto& [key, value] : first.resolvedOptions)
+        survey.options.set(key, value);
     for (const Split split : allSplits) {
         if (std::ranges::find(parts, split, &Part::split) != parts.end())
             survey.splits.push_back(split);
@@ -205,7 +224,7 @@ Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder,
     for (const Part& part : parts)
         survey.samples += std::ssize(part.positions);
 
-    const std::vector<Shape> shapes = someShapes(first, progress);
+    const std::vector<Shape> shapes = someShapes(first, survey, progress);
     for (std::size_t axis = 0; axis < shapes.front().size(); ++axis) {
         const bool isChannels = axis + 1 == shapes.front().size();
         survey.shape.push_back(quantile(shapes, axis, isChannels ? 1 : 0.5));
@@ -235,7 +254,67 @@ Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder,
         suggestForLines(survey, shapes, texts);
     if (survey.labels != LabelKind::Classes)
         survey.classes.clear();
+    if (first.format == "table" || first.format == "series")
+        survey.table = columnsOf(first, data, survey.labels == LabelKind::Numbers);
     return survey;
+}
+
+bool showsMaskFolder(const Source& source, const std::filesystem::path& folder)
+{
+    std::error_code absent;
+    const std::filesystem::path path = folder / (source.paths.empty() ? "" : source.paths.front());
+    return std::filesystem::is_directory(path, absent) && std::ranges::any_of(listFolder(path).folders, isMaskFolder);
+}
+
+} // namespace
+
+Survey surveySource(const Source& source, const std::filesystem::path& folder, const Progress& progress)
+{
+    return surveyTrainingData({.train = source}, folder, progress);
+}
+
+Survey surveyTrainingData(const Data& data, const std::filesystem::path& folder, const Progress& progress,
+                          bool expectsMasks)
+{
+    Remarks remarks;
+    return surveyFor({.data = data,
+                      .options = data.train.options,
+                      .folder = folder,
+                      .expectsMasks = expectsMasks,
+                      .remarks = remarks,
+                      .progress = progress});
+}
+
+Survey surveyAnyData(const Data& data, const std::filesystem::path& folder, const Progress& progress)
+{
+    std::exception_ptr faultOfMasks;
+    try {
+        if (Survey survey = surveyTrainingData(data, folder, progress, true); survey.labels == LabelKind::Masks)
+            return survey;
+    } catch (const InputError&) {
+        faultOfMasks = std::current_exception();
+    }
+    try {
+        Remarks remarks;
+        return surveyFor({.data = data,
+                          .options = data.train.options,
+                          .folder = folder,
+                          .guessesTask = true,
+                          .remarks = remarks,
+                          .progress = progress});
+    } catch (const InputError&) {
+        if (faultOfMasks && showsMaskFolder(data.train, folder))
+            std::rethrow_exception(faultOfMasks);
+        throw;
+    }
+}
+
+Task roomyTaskOf(const Survey& survey)
+{
+    Task task = survey.task;
+    if (survey.labels != LabelKind::Numbers && survey.labels != LabelKind::Masks && !task.type->traits.predictsFlags)
+        task.output.back() = 2 * task.output.back() + 1000;
+    return task;
 }
 
 } // namespace strata

@@ -1,9 +1,6 @@
 #include "evaluation/Confusion.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
 
 namespace strata {
 namespace {
@@ -27,20 +24,6 @@ std::vector<std::int64_t> sumsBy(const Confusion& confusion, int Reading::* side
 std::optional<double> share(std::int64_t part, std::int64_t whole)
 {
     return whole > 0 ? std::optional(static_cast<double>(part) / static_cast<double>(whole)) : std::nullopt;
-}
-
-/// Round numbers that part the values from `low` to `high` into about ten ranges. There is at least one.
-std::vector<double> edgesBetween(double low, double high)
-{
-    if (low >= high)
-        return {low};
-    const double wanted = (high - low) / 14;
-    const double decade = std::pow(10, std::floor(std::log10(wanted)));
-    const double step = decade * (wanted <= decade ? 1 : wanted <= 2 * decade ? 2 : wanted <= 5 * decade ? 5 : 10);
-    std::vector<double> edges;
-    for (auto multiple = std::llround(std::floor(low / step)) + 1; multiple * step <= high; ++multiple)
-        edges.push_back(multiple * step);
-    return edges;
 }
 
 } // namespace
@@ -105,33 +88,6 @@ Confusion confusionOf(const Question& question, std::map<Reading, Confusion::Cel
     }
     for (auto& [reading, cell] : byName)
         confusion.cells[{places[reading.truth], places[reading.predicted]}] = std::move(cell);
-    return confusion;
-}
-
-Confusion binnedConfusion(const std::vector<ScoredSample>& scoredSamples, int output)
-{
-    const auto [lowest, highest] = std::ranges::minmax_element(
-        scoredSamples, {}, [&](const ScoredSample& scoredSample) { return scoredSample.targets[output]; });
-    const std::vector<double> edges = edgesBetween(lowest->targets[output], highest->targets[output]);
-
-    Confusion confusion{.labels = {fmt::format("< {:.9g}", edges.front())}};
-    for (std::size_t edge = 1; edge < edges.size(); ++edge)
-        confusion.labels.push_back(fmt::format("{:.9g} … {:.9g}", edges[edge - 1], edges[edge]));
-    confusion.labels.push_back(fmt::format("≥ {:.9g}", edges.back()));
-
-    const int nothing = confusion.size();
-    const auto rangeOf = [&](float value) {
-        // As floats, so that a target of 0.7 lies in the range that starts there.
-        const auto above = std::ranges::upper_bound(edges, value, {}, [](double edge) { return float(edge); });
-        return std::isfinite(value) ? static_cast<int>(above - edges.begin()) : nothing;
-    };
-    for (int sample = 0; sample < std::ssize(scoredSamples); ++sample) {
-        const Reading cell{rangeOf(scoredSamples[sample].targets[output]),
-                           rangeOf(scoredSamples[sample].outputs[output])};
-        add(confusion.cells, cell, sample);
-        if (std::max(cell.truth, cell.predicted) == confusion.size())
-            confusion.labels.emplace_back();
-    }
     return confusion;
 }
 

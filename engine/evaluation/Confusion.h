@@ -35,9 +35,6 @@ Confusion confusionOf(const Question& question, const std::vector<ScoredSample>&
 /// The same for cells that are counted already, by their indexes in Question::names.
 Confusion confusionOf(const Question& question, std::map<Reading, Confusion::Cell> byName);
 
-/// For numbers: of one output, cut into about ten ranges. A prediction that is not finite counts as nothing.
-Confusion binnedConfusion(const std::vector<ScoredSample>& scoredSamples, int output);
-
 /// How well one class, output or character is told from all the rest.
 struct ClassScore {
     /// How often it was the truth, was predicted, and was both.

@@ -5,6 +5,7 @@
 #include "data/Loader.h"
 #include "evaluation/Inference.h"
 #include "evaluation/MaskAnalysis.h"
+#include "runs/loop/Baselines.h"
 
 #include <algorithm>
 #include <cmath>
@@ -59,17 +60,12 @@ OutputScore scoreOutput(const std::vector<ScoredSample>& scoredSamples, int outp
 
 } // namespace
 
-std::vector<double> ErrorAnalysis::errors(int output) const
+std::vector<double> ErrorAnalysis::lineErrors() const
 {
-    std::vector<double> all;
-    for (const ScoredSample& scoredSample : scoredSamples) {
-        const double error = question.task->takes(LabelKind::Texts)
-                                 ? editDistance(scoredSample.truth, scoredSample.predicted) /
-                                       std::max(static_cast<double>(scoredSample.truth.size()), 1.0)
-                                 : std::abs(double{scoredSample.outputs[output]} - scoredSample.targets[output]);
-        if (std::isfinite(error))
-            all.push_back(error);
-    }
+    std::vector<double> all(scoredSamples.size());
+    std::ranges::transform(scoredSamples, all.begin(), [](const ScoredSample& line) {
+        return editDistance(line.truth, line.predicted) / std::max(static_cast<double>(line.truth.size()), 1.0);
+    });
     std::ranges::sort(all);
     return all;
 }
@@ -84,12 +80,12 @@ ErrorAnalysis analyseErrors(Question question, std::vector<ScoredSample> scoredS
         const std::int64_t outputs = std::ssize(result.scoredSamples.front().outputs);
         for (int output = 0; output < outputs; ++output) {
             report(progress, "Measuring each output", output, outputs);
-            result.confusions.push_back(binnedConfusion(result.scoredSamples, output));
             result.outputs.push_back(scoreOutput(result.scoredSamples, output));
         }
         return result;
     }
-    const Confusion& confusion = result.confusions.emplace_back(confusionOf(result.question, result.scoredSamples));
+    result.confusion = confusionOf(result.question, result.scoredSamples);
+    const Confusion& confusion = result.confusion;
     result.classes = classScores(confusion);
     for (const int output : confusion.named) {
         report(progress, "Measuring each class", std::ssize(result.rocs), std::ssize(confusion.named));
@@ -99,6 +95,23 @@ ErrorAnalysis analyseErrors(Question question, std::vector<ScoredSample> scoredS
 }
 
 namespace {
+
+/// Takes the series that the subset starts with.
+Forecast forecastOf(const Dataset& dataset, const Subset& subset, const std::vector<ScoredSample>& scoredSamples)
+{
+    Forecast forecast{.series = dataset.windowOf(subset.rows.front())->series,
+                      .targets = dataset.resolved().train.options.texts("target_columns")};
+    for (int sample = 0; sample < std::ssize(scoredSamples); ++sample) {
+        if (const SeriesWindow window = *dataset.windowOf(scoredSamples[sample].row); window.series == forecast.series)
+            forecast.windows.push_back({window.step, sample});
+    }
+    std::ranges::sort(forecast.windows, {}, &Forecast::Window::step);
+    const Forecast::Window first = forecast.windows.front();
+    forecast.start = dataset.windowOf(scoredSamples[first.sample].row)->time;
+    for (Forecast::Window& window : forecast.windows)
+        window.step -= first.step;
+    return forecast;
+}
 
 /// It has no samples if none can be read.
 ErrorAnalysis analyseBatches(const TrainedModel& model, const Dataset& dataset, const Subset& subset,
@@ -128,6 +141,9 @@ ErrorAnalysis analyseBatches(const TrainedModel& model, const Dataset& dataset, 
 
     ErrorAnalysis result = analyseErrors(question, std::move(scoredSamples), progress);
     result.metrics = metrics;
+    result.baseline = baselineOf(inference.evaluator(), dataset, subset);
+    if (dataset.windowOf(subset.rows.front()))
+        result.forecast = forecastOf(dataset, subset, result.scoredSamples);
     if (!question.task->takes(LabelKind::Texts) && question.names.size() > kept)
         result.warnings.push_back(fmt::format("Only the first {} outputs have curves.", formatCount(kept)));
     return result;
@@ -149,6 +165,9 @@ ErrorAnalysis analyseErrors(const TrainedModel& model, const Dataset& dataset, S
         std::erase(result.warnings, told);
     if (subset.alsoTrainedOn > 0)
         result.warnings.push_back(describeOverlap(subset));
+    if (const std::string metric = result.baseline.unbeatenIn(result.metrics); !metric.empty())
+        result.warnings.push_back("The model does not beat its baseline. " +
+                                  result.baseline.compare(metric, result.metrics.at(metric)));
     if (dataset.isSynthetic())
         result.warnings.emplace_back(syntheticDataNote);
     if (const std::int64_t lost = subset.size() - std::ssize(result.scoredSamples); lost > 0)

@@ -4,17 +4,38 @@
 #include "core/Error.h"
 #include "data/Inputs.h"
 #include "evaluation/MaskPrediction.h"
+#include "runs/loop/Baselines.h"
 #include "runs/loop/Segmenter.h"
 #include "runs/start/Lineage.h"
 
 #include <algorithm>
 
 namespace strata {
+namespace {
+
+/// "price", or for a series "sales +1", "sales +2" and so on.
+std::vector<std::string> outputColumns(const Data& data)
+{
+    const Settings& options = data.train.options;
+    std::vector<std::string> columns = options.texts("target_columns");
+    if (columns.empty() && data.classes.empty() && options.has("label_column"))
+        columns = {options.text("label_column")};
+    if (!options.has("horizon"))
+        return columns;
+    std::vector<std::string> ahead;
+    for (std::int64_t step = 1; step <= options.integer("horizon"); ++step) {
+        for (const std::string& column : columns)
+            ahead.push_back(fmt::format("{} +{}", column, step));
+    }
+    return ahead;
+}
+
+} // namespace
 
 Vocabulary vocabularyOf(const Data& data)
 {
     return {.classes = data.classes,
-            .targetColumns = data.train.options.texts("target_columns"),
+            .targetColumns = outputColumns(data),
             .spell = [&data](const std::vector<int>& characters) { return spell(data, characters); }};
 }
 
@@ -60,8 +81,13 @@ Evaluation Inference::evaluate(const Dataset& dataset, Split split, const Warn& 
                                     m_model.experiment.training.batchSize(), {.warn = warn}, mostBatches);
     if (score.samples == 0)
         throw InputError("No sample of the {} split can be read.", splitName(scored));
+    Subset subset = dataset.split(scored);
+    if (mostBatches < ceilDivide<std::int64_t>(subset.size(), m_model.experiment.training.batchSize()))
+        subset.rows.resize(mostBatches * m_model.experiment.training.batchSize());
+    Baseline baseline = baselineOf(m_evaluator, dataset, subset, score.outlines);
     return {.split = scored,
             .score = std::move(score),
+            .baseline = std::move(baseline),
             .alsoTrainedOn = dataset.split(scored).alsoTrainedOn,
             .syntheticData = dataset.isSynthetic()};
 }

@@ -11,6 +11,7 @@ struct Evaluation {
     /// The split that was scored.
     Split split = Split::Test;
     SubsetScore score;
+    Baseline baseline;
     /// See Subset::alsoTrainedOn.
     std::int64_t alsoTrainedOn = 0;
     bool syntheticData = false;

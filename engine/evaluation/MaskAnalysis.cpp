@@ -1,6 +1,7 @@
 #include "evaluation/MaskAnalysis.h"
 
 #include "evaluation/Inference.h"
+#include "runs/loop/Baselines.h"
 #include "runs/loop/Segmenter.h"
 
 #include <algorithm>
@@ -59,7 +60,9 @@ ErrorAnalysis analyseMasks(const TrainedModel& model, const Dataset& dataset, co
         }
         result.scoredSamples.push_back(std::move(scored.sample));
     }
-    const Confusion& confusion = result.confusions.emplace_back(confusionOf(result.question, std::move(cells)));
+    result.baseline = baselineOf(inference.evaluator(), dataset, subset, scores.classes());
+    result.confusion = confusionOf(result.question, std::move(cells));
+    const Confusion& confusion = result.confusion;
     result.classes = classScores(confusion);
     result.rocs.resize(confusion.named.size());
     const std::vector<OutlineScore> outlines = scores.classes();

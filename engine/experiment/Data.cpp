@@ -94,7 +94,8 @@ const Schema& sourceSchema()
         "Source",
         "Where a split's samples come from.",
         {choice("format", "Format",
-                {"auto", "folder", "masks", "manifest", "table", "idx", "cifar10", "cifar100", "npy", "npz", "records"},
+                {"auto", "folder", "masks", "manifest", "table", "series", "idx", "cifar10", "cifar100", "npy", "npz",
+                 "records"},
                 "Found from the content, unless it is given."),
          unset(choice("split", "Split", {"train", "validation", "test"},
                       "Which one to take from a source that has splits of its own.")),
@@ -107,6 +108,22 @@ const Schema& sourceSchema()
          make(Path, "masks", "Masks", {}, {}, "The folder of masks, which pair with the samples by name."),
          make(Texts, "target_columns", "Target columns", {}, {}, "The columns of numbers to predict."),
          make(Texts, "feature_columns", "Feature columns", {}, {}, "The columns that a table feeds to the network."),
+         make(Texts, "category_columns", "Category columns", {}, {},
+              "Columns that hold categories even where they look like numbers, such as a postcode."),
+         make(Texts, "number_columns", "Number columns", {}, {},
+              "Columns that hold numbers even where they look like categories. Their words count as gaps."),
+         make(Text, "time_column", "Time column", {}, {}, "Makes the table a time series, which is cut into windows."),
+         make(Text, "series_column", "Series column", {}, {},
+              "The column that tells several series in one file apart."),
+         make(Integer, "window", "Window", {}, {.low = 1, .high = 100'000},
+              "The steps of the past that a sample holds. If it is not set, as many as the model's input has."),
+         make(Integer, "horizon", "Horizon", {}, {.low = 1, .high = 10'000},
+              "The steps ahead to predict. If it is not set, as many as the model's outputs allow."),
+         make(Text, "time_format", "Time format", {}, {},
+              "How times are written, as for strptime: %d/%m/%Y. If it is not set, the column shows it."),
+         make(Number, "time_step", "Time step", {}, notNegative,
+              "Seconds between steps, or the time column's own unit. A longer pause stands for missing steps. With 0, "
+              "each row is the next step. If it is not set, the column shows it."),
          make(Path, "root", "Root folder", {}, {}, "Where the listed paths start, if not in the manifest's folder."),
          choice("delimiter", "Delimiter", {"auto", "comma", "semicolon", "tab", "space", "pipe"},
                 "What parts the fields."),
@@ -132,7 +149,7 @@ const Schema& sourceSchema()
          make(Path, "index", "Index", {}, {},
               "A CSV file with a row for each sample: labels, folds, groups and so on."),
 
-         unset(choice("synthetic", "Synthetic data", {"text_lines", "blobs", "shapes"},
+         unset(choice("synthetic", "Synthetic data", {"text_lines", "blobs", "shapes", "numbers"},
                       "Generated samples that fit the model, in place of a path.")),
          make(Integer, "count", "Samples", std::int64_t{2000}, {.low = 1, .high = 10'000'000},
               "How many samples to generate.")}};
@@ -153,6 +170,9 @@ const Schema& dataSchema()
          number("foreground", "Foreground share", {}, {.low = 0, .high = 1},
                 "The share of the patches that are centred on a class other than the sample's commonest. If it is not "
                 "set, a third."),
+         integer("views", "Views a sample", {}, {.low = 1, .high = 1000},
+                 "Epochs take turns among so many fixed augmentations of each sample, the first being none, so that a "
+                 "frozen front's outputs can be kept. If it is not set, every draw is new."),
          number("white", "Largest value", {}, positive,
                 "What unit scaling divides arrays and volumes by. If it is not set, the training split decides."),
          make(SettingKind::Text, "orientation", "Orientation", {}, {},
@@ -311,6 +331,13 @@ const Schema& watchSchema()
          make(Text, "where", "Only rows where", {}, {},
               "A filter on columns, such as: label == 1 and augmented == 0.")}};
     return schema;
+}
+
+std::optional<int> Data::views() const
+{
+    if (takesPatches() || (!augment.empty() && !settings.has("views")))
+        return std::nullopt;
+    return augment.empty() ? 1 : static_cast<int>(settings.integer("views"));
 }
 
 std::optional<MaskValue> Data::ignoredValue() const

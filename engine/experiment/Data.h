@@ -79,6 +79,8 @@ struct Data {
     {
         return settings.has("channel_files") ? static_cast<int>(settings.integer("channel_files")) : 1;
     }
+    /// In how many ways training can show one sample. None if every draw is new.
+    std::optional<int> views() const;
     /// The mask value that counts in no loss or score.
     std::optional<MaskValue> ignoredValue() const;
     /// The class that has that value for its own, and so never occurs.

@@ -5,8 +5,8 @@ namespace strata {
 std::vector<std::string> format1Defaults()
 {
     return {
-        "data.conventions=1",     "data.direction=stored",  "data.orientation=stored",
-        "data.target_scale=none", "training.conventions=1", "training.recalibrate=false",
+        "data.conventions=1",     "data.direction=stored",      "data.orientation=stored",  "data.target_scale=none",
+        "training.conventions=1", "training.recalibrate=false", "training.feature_cache=0",
     };
 }
 

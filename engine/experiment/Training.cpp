@@ -142,6 +142,8 @@ const Schema& trainingSchema()
                  "Texts kept in the running while a line is decoded. 1 decodes greedily."),
          choice("precision", "Precision", {"fp32", "mixed", "tf32"},
                 "mixed computes in 16 bits, and tf32 in NVIDIA's 19. A device that cannot says so and uses fp32."),
+         integer("feature_cache", "Feature cache", std::int64_t{2048}, {.low = 0, .high = 1e9},
+                 "MiB for the outputs of the frozen layers at the model's start. If all fit, those layers run once."),
          flag("rewrites", "Rewrites", true, "Fuse and fold layers for speed. It changes results only by rounding."),
          flag("monitoring", "Monitoring", true, "Record histograms and layer times, and look for common faults.")}};
     return schema;

@@ -10,8 +10,8 @@
 namespace strata {
 
 /// Values by the name of their Metric: "loss" and, where they fit the task, "accuracy" (of whole lines, for text),
-/// "top5_accuracy" (named after `top_k`), "auc", "cer", those of MaskScores, and "mae". That is in the targets' own
-/// units, and the loss in the network's.
+/// "top5_accuracy" (named after `top_k`), "auc", "cer", those of MaskScores, "r2" and "mae". That is in the targets'
+/// own units, and the loss in the network's.
 using Metrics = std::map<std::string, double>;
 
 /// Adds samples up into a task's Metrics. Each weighs the same, whatever batch it came in.

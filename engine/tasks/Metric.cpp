@@ -1,4 +1,5 @@
 #include "tasks/Metric.h"
+#include "core/Text.h"
 
 #include <fmt/core.h>
 
@@ -35,6 +36,7 @@ const std::vector<Metric>& ownMetrics()
          .placeInList = 1},
         {.name = "auc", .title = "AUC", .direction = higher},
         {.name = "mae", .title = "Mean absolute error", .direction = lower},
+        {.name = "r2", .title = "R²", .direction = higher},
         {.name = "loss", .title = "Loss", .direction = lower, .priority = 1, .placeInList = 3}};
     return metrics;
 }
@@ -112,11 +114,13 @@ std::string Metric::phrase() const
     std::string lowered = title;
     std::ranges::transform(title, lowered.begin(), lowerCaseLetter);
     const bool isAcronym = std::ranges::all_of(title, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
-    return isAcronym || title.starts_with("Dice") || title.starts_with("IoU") ? title : lowered;
+    return isAcronym || title.starts_with("Dice") || title.starts_with("IoU") || name == "r2" ? title : lowered;
 }
 
 std::string Metric::format(double value) const
 {
+    if (!isShare && std::abs(value) >= 1000 && std::abs(value) < 1e15)
+        return formatCount(std::llround(value));
     return isShare ? fmt::format("{:.2f}%", 100 * value) : fmt::format("{:#.4g}", value);
 }
 

@@ -87,4 +87,18 @@ Metrics Evaluator::score(const std::function<const Batch*()>& next, const std::f
     return meter->metrics();
 }
 
+Metrics Evaluator::scoreAnswers(const std::function<const Batch*(std::vector<float>&)>& next, const Shape& output)
+{
+    Parts& parts = *m_parts;
+    Backend& backend = parts.weights->backend();
+    const std::unique_ptr<Meter> meter = parts.task->makeMeter(parts.training.settings);
+    while (const Batch* batch = next(parts.logits)) {
+        const std::unique_ptr<Buffer> buffer = backend.allocate(std::ssize(parts.logits));
+        const View onDevice = buffer->view().slice(0, std::ssize(parts.logits));
+        backend.upload(parts.logits, onDevice);
+        meter->add({*batch, output, parts.logits}, parts.loss.score(*batch, output, onDevice));
+    }
+    return meter->metrics();
+}
+
 } // namespace strata

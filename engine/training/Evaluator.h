@@ -34,6 +34,8 @@ public:
     /// Scores batches until `next` returns null. `betweenLayers` may block or throw.
     Metrics score(const std::function<const Batch*()>& next, const std::function<void()>& betweenLayers = {},
                   const OnBatch& onBatch = {});
+    /// Scores answers that need no model: `next` gives batches of labels, and fills in the logits for each.
+    Metrics scoreAnswers(const std::function<const Batch*(std::vector<float>& logits)>& next, const Shape& output);
 
 private:
     struct Parts;

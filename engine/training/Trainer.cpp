@@ -40,6 +40,25 @@ std::map<std::string, double> normsOf(const Parameters& weights, View arena)
     return norms;
 }
 
+std::vector<TensorStatistics> momentsOfTensors(const Parameters& weights)
+{
+    Backend& backend = weights.backend();
+    const int count = static_cast<int>(weights.tensors().size());
+    const std::unique_ptr<Buffer> table = backend.allocate(2 * count);
+    for (int index = 0; index < count; ++index) {
+        backend.channelMoments(weights.part(weights.all(), index), table->view().slice(2 * index, 1),
+                               table->view().slice(2 * index + 1, 1));
+    }
+    const std::vector<float> moments = hostCopy(backend, table->view());
+    std::vector<TensorStatistics> result(count);
+    for (int index = 0; index < count; ++index) {
+        result[index] = {.name = weights.tensors()[index].name,
+                         .mean = moments[2 * index],
+                         .deviation = std::sqrt(moments[2 * index + 1])};
+    }
+    return result;
+}
+
 } // namespace
 
 struct Trainer::Parts {
@@ -131,6 +150,8 @@ struct Trainer::Parts {
     Network network;
     LossFunction loss;
     std::optional<Parameters> average;
+    std::optional<Parameters> front;
+    std::vector<TensorStatistics> frontStatistics;
     std::optional<Plateau> plateau;
     std::int64_t stepsDone = 0;
     double rateFactor = 1;
@@ -224,6 +245,24 @@ void Trainer::observeEpochLoss(double loss)
         m_parts->plateau->observe(loss);
 }
 
+const Parameters& Trainer::separate(const Plan& front, const Plan& rest)
+{
+    const Tensors state = saveState();
+    Backend& backend = m_parts->weights.backend();
+    const Training training = m_parts->training;
+    const RunLength length = m_parts->length;
+    const std::int64_t steps = m_parts->stepsDone;
+    const double factor = m_parts->rateFactor;
+    m_parts.reset(); // The device may have no room for both.
+
+    m_parts = std::make_unique<Parts>(backend, rest, training, length);
+    restoreState(state, steps);
+    setRateFactor(factor);
+    m_parts->front.emplace(backend, front).restore(state);
+    m_parts->frontStatistics = momentsOfTensors(*m_parts->front);
+    return *m_parts->front;
+}
+
 const Plan& Trainer::plan() const
 {
     return m_parts->network.plan();
@@ -241,23 +280,12 @@ Parameters* Trainer::averagedWeights()
 
 std::vector<TensorStatistics> Trainer::statistics()
 {
-    const Parameters& weights = m_parts->weights;
-    Backend& backend = weights.backend();
-    const int count = static_cast<int>(weights.tensors().size());
-    const std::unique_ptr<Buffer> table = backend.allocate(2 * count);
-    for (int index = 0; index < count; ++index) {
-        backend.channelMoments(weights.part(weights.all(), index), table->view().slice(2 * index, 1),
-                               table->view().slice(2 * index + 1, 1));
-    }
-
-    const std::vector<float> moments = hostCopy(backend, table->view());
-    const std::map<std::string, double> gradientNorms = normsOf(weights, m_parts->optimizer.gradients());
-    std::vector<TensorStatistics> result(count);
-    for (int index = 0; index < count; ++index) {
-        const std::string& name = weights.tensors()[index].name;
-        result[index] = {.name = name, .mean = moments[2 * index], .deviation = std::sqrt(moments[2 * index + 1])};
-        if (m_parts->hasGradients && gradientNorms.contains(name))
-            result[index].gradientNorm = gradientNorms.at(name);
+    std::vector<TensorStatistics> result = m_parts->frontStatistics;
+    const std::map<std::string, double> gradientNorms = normsOf(m_parts->weights, m_parts->optimizer.gradients());
+    for (TensorStatistics& tensor : momentsOfTensors(m_parts->weights)) {
+        if (m_parts->hasGradients && gradientNorms.contains(tensor.name))
+            tensor.gradientNorm = gradientNorms.at(tensor.name);
+        result.push_back(std::move(tensor));
     }
     return result;
 }
@@ -292,6 +320,10 @@ LentTensors Trainer::lendState()
     state.merge(m_parts->optimizer.lendState());
     if (m_parts->average)
         state.merge(m_parts->average->lend(averagePrefix));
+    if (m_parts->front)
+        state.merge(m_parts->front->lend());
+    if (m_parts->front && m_parts->average)
+        state.merge(m_parts->front->lend(averagePrefix));
     for (auto& [name, tensor] : m_parts->plateau ? m_parts->plateau->saveState() : Tensors())
         state[name] = LentTensor(std::move(tensor));
     return state;

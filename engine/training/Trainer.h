@@ -54,6 +54,10 @@ public:
     /// One step of all replicas, of which this one has `batch`. They cannot give it up halfway.
     StepResult step(const Batch& batch, Share share, double learningRate, const std::function<void()>& betweenLayers);
 
+    /// From now on it trains `rest` alone, on the outputs of `front`. The two are the parts of its model, and plan()
+    /// and weights() become the rest's. Its state and its statistics still hold the front's weights, which it returns.
+    const Parameters& separate(const Plan& front, const Plan& rest);
+
     const Plan& plan() const;
     Parameters& weights();
     /// Null without `weight_average`.

@@ -101,8 +101,9 @@ private slots:
     void soundDataHasOnlyNotes()
     {
         const CheckReport report = check("0.png,a,p\n1.png,b,q\n", "2.png,a,r\n3.png,b,s\n");
-        QCOMPARE(report.findings.size(), 1U);
-        QCOMPARE(finding(report, ""), "note: Samples: 2 train, 0 validation, 2 test.");
+        QCOMPARE(report.findings.size(), 2U);
+        QCOMPARE(finding(report, "Samples"), "note: Samples: 2 train, 0 validation, 2 test.");
+        VERIFY_CONTAINS(finding(report, "only 1 step"), "note: training.epochs");
         QCOMPARE(joined(report.classes), "a|b");
     }
 

@@ -73,7 +73,7 @@ private slots:
             scoredSamples.push_back({.predicted = {predicted}, .truth = {truth}, .loss = float(scoredSamples.size())});
         const ErrorAnalysis result =
             analyseErrors({&taskWithLoss("cross_entropy"), {"cat", "dog", "owl", "fox"}}, scoredSamples);
-        const Confusion& confusion = result.confusions.at(0);
+        const Confusion& confusion = result.confusion;
         QCOMPARE(confusion.labels, (Names{"cat", "dog", "fox"}));
         QCOMPARE(confusion.count({1, 0}), 2);
         QCOMPARE(confusion.count({0, 2}), 0);
@@ -95,7 +95,7 @@ private slots:
                                                    {{.predicted = {0, 1}, .truth = {0}, .outputs = {0.9F, 0.6F}},
                                                     {.predicted = {1}, .truth = {0, 1}, .outputs = {0.4F, 0.8F}},
                                                     {.outputs = {0.45F, 0.1F}}});
-        const Confusion& confusion = result.confusions.at(0);
+        const Confusion& confusion = result.confusion;
         QCOMPARE(confusion.labels, (Names{"red", "round", ""}));
         QCOMPARE(confusion.count({0, 2}), 1);
         QCOMPARE(confusion.count({2, 1}), 1);
@@ -115,16 +115,9 @@ private slots:
         QCOMPARE(result.outputs[0].rootMeanSquareError, std::sqrt(0.375));
         QCOMPARE(result.outputs[0].bias, 0.25);
         QCOMPARE(*result.outputs[0].explained, 1 - 1.5 / 29.1875);
-        QCOMPARE(result.errors(), (std::vector{0.0, 0.5, 0.5, 1.0}));
-        QCOMPARE(result.confusions[0].labels.size(), 9U);
-        QCOMPARE(result.confusions[0].labels[4], "3 … 4");
-        QCOMPARE(result.confusions[0].cells.at({4, 3}).samples, std::vector{0});
-        QCOMPARE(result.confusions[0].cells.at({8, 8}).samples, std::vector{3});
 
         result = analyseErrors({&taskWithLoss("mse"), {"price"}},
                                {{.outputs = {NAN}, .targets = {1}}, {.outputs = {0}, .targets = {1}}});
-        QCOMPARE(result.confusions[0].labels, (Names{"< 1", "≥ 1", ""}));
-        QCOMPARE(result.confusions[0].count({1, 2}), 1);
         QVERIFY(!result.outputs[0].explained);
     }
 
@@ -262,7 +255,7 @@ private slots:
         const ErrorAnalysis result = analyseErrors(model, dataset, Split::Train);
         QCOMPARE(result.metrics, Inference(model).evaluate(Split::Train, {}).score.metrics);
 
-        const Confusion& confusion = result.confusions.at(0);
+        const Confusion& confusion = result.confusion;
         QCOMPARE(confusion.labels, (Names{"left", "right"}));
         QVERIFY(result.metrics.at("accuracy") < 1);
         QCOMPARE((confusion.count({0, 0}) + confusion.count({1, 1})) / 80.0, result.metrics.at("accuracy"));

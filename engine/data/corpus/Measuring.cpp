@@ -152,8 +152,9 @@ void resolveStorage(Corpus& corpus, const Progress& progress)
     else if (needsOrientation)
         settings.set("orientation", std::string("stored"));
     if (data.scale.type() == "auto") {
-        const bool hasTable = std::ranges::any_of(
-            corpus.parts, [](const Part& part) { return part.split == Split::Train && part.format == "table"; });
+        const bool hasTable = std::ranges::any_of(corpus.parts, [](const Part& part) {
+            return part.split == Split::Train && (part.format == "table" || part.format == "series");
+        });
         data.scale = Settings(*findSchema(scaleCatalogue(), hasTable || seen.hasScans ? "standardize" : "unit"));
     }
 }

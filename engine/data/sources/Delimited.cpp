@@ -4,6 +4,7 @@
 #include "data/sources/FeatureTable.h"
 #include "data/sources/Manifest.h"
 #include "data/sources/Readers.h"
+#include "data/sources/Series.h"
 
 #include <algorithm>
 #include <ranges>
@@ -22,6 +23,24 @@ bool isKnownAsTable(const Table& table, const Request& request)
     return options.has("feature_columns") && !request.data.hasFormat1Conventions;
 }
 
+bool isKnownAsSeries(const Request& request)
+{
+    const Settings& options = request.options;
+    return options.text("format") == "series" || options.has("time_column") ||
+           (request.precedent && request.precedent->has("time_column"));
+}
+
+Part readUnlisted(const Table& table, Request request)
+{
+    const Settings& options = request.options;
+    if (request.guessesTask && !isKnownAsSeries(request) && options.isInitial("format") &&
+        !options.has("feature_columns") && !options.has("label_column")) {
+        if (const std::optional<int> time = timeColumnOfSeries(table, request))
+            request.options.set("time_column", table.nameOf(*time));
+    }
+    return isKnownAsSeries(request) ? readSeries(table, request) : readFeatureTable(table, request);
+}
+
 /// Where the first row alone would not tell: numbers may be headings, and words may be data.
 void noteHeader(Part& part, const Table& table)
 {
@@ -38,7 +57,8 @@ void noteHeader(Part& part, const Table& table)
 Part readDelimited(const std::filesystem::path& file, const Request& request)
 {
     const std::shared_ptr<const Table> table = openTable(file, request);
-    const std::optional<int> paths = isKnownAsTable(*table, request) ? std::nullopt : pathColumn(*table, request);
+    const std::optional<int> paths =
+        isKnownAsSeries(request) || isKnownAsTable(*table, request) ? std::nullopt : pathColumn(*table, request);
     if (!paths && request.options.text("format") == "manifest")
         throw InputError(R"({}: no column seems to hold paths. Give "path_column".)", table->name());
     if (paths && namesFileInHeader(*table, *paths, request)) {
@@ -49,7 +69,7 @@ Part readDelimited(const std::filesystem::path& file, const Request& request)
         return part;
     }
 
-    Part part = paths ? readManifest(*table, *paths, request) : readFeatureTable(*table, request);
+    Part part = paths ? readManifest(*table, *paths, request) : readUnlisted(*table, request);
     part.table = table;
     noteHeader(part, *table);
     leaveOutOverflowingRows(part, request);

@@ -53,6 +53,12 @@ std::vector<int> namedFeatureColumns(const Table& table, const Request& request)
     return columns;
 }
 
+bool isListedIn(const char* option, const Table& table, int column, const Request& request)
+{
+    return std::ranges::any_of(request.options.texts(option),
+                               [&](const std::string& name) { return table.require(name, option) == column; });
+}
+
 /// The spare columns of numbers and categories, or just those of numbers if the model has room for just those.
 std::vector<int> chooseFeatureColumns(const Table& table, const std::vector<int>& labels, const Request& request)
 {
@@ -61,7 +67,9 @@ std::vector<int> chooseFeatureColumns(const Table& table, const std::vector<int>
     std::vector<int> numbers;
     for (const int column : spare) {
         report(request.progress, "Reading a table", column, std::ssize(table.columns()));
-        const ColumnKind kind = kindOfColumn(table, column);
+        ColumnKind kind = kindOfColumn(table, column);
+        kind = isListedIn("category_columns", table, column, request) ? ColumnKind::Categories : kind;
+        kind = isListedIn("number_columns", table, column, request) ? ColumnKind::Numbers : kind;
         if (kind == ColumnKind::Numbers)
             numbers.push_back(column);
         if (kind != ColumnKind::Text)
@@ -106,8 +114,11 @@ std::vector<Feature> featuresOf(const Table& table, const std::vector<int>& colu
     for (std::size_t at = 0; at < columns.size(); ++at) {
         report(request.progress, "Reading a table", at, std::ssize(columns));
         features[at].column = table.nameOf(columns[at]);
-        if (!readsOnlyNumbers(request) && kindOfColumn(table, columns[at]) != ColumnKind::Numbers &&
-            (hasRoomForMore || !isNumericColumn(table, columns[at])))
+        const bool seemsWords = kindOfColumn(table, columns[at]) != ColumnKind::Numbers &&
+                                (hasRoomForMore || !isNumericColumn(table, columns[at]));
+        const bool isCategory = isListedIn("category_columns", table, columns[at], request) ||
+                                (seemsWords && !isListedIn("number_columns", table, columns[at], request));
+        if (!readsOnlyNumbers(request) && isCategory)
             features[at].categories.emplace();
     }
     return features;

@@ -114,6 +114,8 @@ struct Request {
     std::optional<Task> task;
     /// Without a task: the model will label pixels.
     bool expectsMasks = false;
+    /// Without a task: a table that is plainly a time series is read as one.
+    bool guessesTask = false;
     /// A reader may skip any other split of its own.
     std::vector<Split> splits{allSplits.begin(), allSplits.end()};
     bool needsLabels = true;

@@ -96,6 +96,29 @@ private:
     }
 };
 
+/// Rows of normal numbers, with a target that rises with each, bends with the first and has noise of deviation 0.1.
+class NoisyNumbers final : public SyntheticStore {
+public:
+    using SyntheticStore::SyntheticStore;
+
+    std::string label(std::uint32_t position) const override
+    {
+        const std::vector<float> values = read(position, 0).values;
+        double target = 2 * std::sin(2.0 * values.front()) + values.front() * values.back();
+        for (std::size_t at = 0; at < values.size(); ++at)
+            target += values[at] / static_cast<double>(at + 1);
+        return fmt::format("{:.4f}", target + 0.1 * randomFor(size() + position).normal());
+    }
+
+    Sample read(std::uint32_t position, int /*enoughSide*/) const override
+    {
+        Random random = randomFor(position);
+        Sample sample{.shape = task().input, .values = std::vector<float>(elementCount(task().input))};
+        std::ranges::generate(sample.values, [&] { return static_cast<float>(random.normal()); });
+        return sample;
+    }
+};
+
 /// Random characters, set so wide that each has two steps of the model's output.
 class TextLines final : public SyntheticStore {
 public:
@@ -161,7 +184,10 @@ Part generate(Split split, const Request& request)
         return generateShapes(split, request);
     const bool isText = request.options.text("synthetic") == "text_lines";
     const Task usual = isText ? Task{{32, 256, 1}, {64, 37}, &taskWithLoss("ctc")} : Task{{32, 32, 32, 1}, {2}};
-    const Task task = request.task.value_or(usual);
+    const bool isTable = request.options.text("synthetic") == "numbers";
+    const Task task = request.task.value_or(isTable ? Task{{8}, {1}, &taskWithLoss("mse")} : usual);
+    if (isTable && (!task.type->traits.predictsQuantities || elementCount(task.output) != 1))
+        throw InputError("Synthetic numbers need the mse loss and one output.");
     if (isText != task.type->takes(LabelKind::Texts) || (isText && task.input.size() != 3)) {
         throw InputError("{}", isText ? "Synthetic text lines need the ctc loss and an input of [H, W, C]."
                                       : "Synthetic blobs have classes, but the ctc loss needs texts.");
@@ -170,6 +196,8 @@ Part generate(Split split, const Request& request)
     std::shared_ptr<SyntheticStore> store;
     if (isText)
         store = std::make_shared<TextLines>(split, count, task, request.data.alphabet);
+    else if (isTable)
+        store = std::make_shared<NoisyNumbers>(split, count, task);
     else
         store = std::make_shared<Blobs>(split, count, task);
     Labels labels;

@@ -5,6 +5,7 @@
 #include "data/corpus/Labelling.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Unicode.h"
+#include "data/splits/Chronology.h"
 #include "data/splits/Format1Splits.h"
 #include "data/splits/Groups.h"
 
@@ -88,7 +89,8 @@ Division::Division(Corpus& corpus, const Lineage& lineage, Remarks& remarks, con
 {
     if (!lineage.warning.empty())
         remarks.add(Severity::Warning, lineage.warning);
-    findGroups(corpus, remarks);
+    if (!isChronological(corpus))
+        findGroups(corpus, remarks);
     for (const std::string& name : corpus.groupNames)
         m_groupKeys.push_back(hashed(0, "group " + lowerAscii(name)));
     for (std::uint32_t row = 0; row < corpus.rows.size(); ++row)
@@ -98,6 +100,13 @@ Division::Division(Corpus& corpus, const Lineage& lineage, Remarks& remarks, con
     if (!data.folds && data.validationShare.value_or(0) == 0)
         return;
     const Rows rows = std::exchange(corpus.split(Split::Train).rows, {});
+    if (isChronological(corpus)) {
+        if (data.folds)
+            throw InputError("data.folds: a time series is split by time, since folds would train on the future.");
+        divideByTime(
+            corpus, rows, *data.validationShare, [this](std::uint32_t row) { return recordedSplitOf(row); }, remarks);
+        return;
+    }
     formUnits(rows);
     const bool keepsSplits = lineage.record.hasSplits() && !(data.folds && data.folds->has("column"));
     if (!keepsSplits || data.hasFormat1Conventions)

@@ -68,6 +68,11 @@ bool isHubModel(const std::string& source)
     return source.starts_with(hubScheme) || fs::is_directory(source, absent);
 }
 
+bool isInHubCache(const std::string& source)
+{
+    return source.starts_with(hubScheme) && hub::HubRepository::isCached(source.substr(hubScheme.size()));
+}
+
 HubModel::HubModel(const std::string& source, const Progress& progress)
     : m_source(source.substr(0, source.find_last_not_of('/') + 1)),
       m_repository(repositoryOf(m_source, progress)),

@@ -10,6 +10,9 @@ namespace strata {
 /// Whether it starts with "hf:", or names a folder.
 bool isHubModel(const std::string& source);
 
+/// Whether a download of "hf:OWNER/NAME" has ever been finished here. It asks nothing of the hub.
+bool isInHubCache(const std::string& source);
+
 /// A pretrained model on the Hugging Face hub, or in a folder of the hub's layout. It is opened first, which is quick
 /// and tells what the user is to agree to, and then read. Both throw InputError for a model that cannot be used, and
 /// HubUnreachable for one that cannot be had just now.

@@ -172,6 +172,16 @@ ModelPart stage(std::string name, const std::vector<Parts>& units)
     return runs.size() == 1 ? std::move(runs.front()).named(std::move(name)) : block(std::move(name), runs);
 }
 
+Parts inStages(const std::vector<Parts>& units)
+{
+    const std::int64_t count = std::min<std::int64_t>(std::ssize(units), 4);
+    const auto startOf = [&](std::int64_t index) { return units.begin() + std::ssize(units) * index / count; };
+    Parts stages;
+    for (std::int64_t index = 0; index < count; ++index)
+        stages.push_back(stage(stageName(index), {startOf(index), startOf(index + 1)}));
+    return stages;
+}
+
 std::string stageName(std::size_t index)
 {
     return fmt::format("stage{}", index + 1);

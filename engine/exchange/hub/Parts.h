@@ -51,6 +51,8 @@ ModelPart squeezeAndExcite(const StoredModule& reduce, const std::string& activa
                            const std::string& gate);
 /// A block of the units, in which those that follow each other and are alike become one block that repeats.
 ModelPart stage(std::string name, const std::vector<Parts>& units);
+/// Units that are all alike, as a transformer's are, in four stages, so that the last can be fine-tuned alone.
+Parts inStages(const std::vector<Parts>& units);
 /// "stage1" is the first.
 std::string stageName(std::size_t index);
 

@@ -25,6 +25,8 @@ public:
     void warn(const std::string& text) { say({.level = RunMessage::Level::Warning, .text = text}); }
     void flush();
 
+    /// It reaches the folder with the next checkpoint.
+    void recordBaseline(const Baseline& baseline) { m_record.baseline = baseline; }
     void recordRateFactor(double factor);
     void save(const Scores& scores, const LentTensors& state);
     /// Never throws. If the end cannot be written, the record becomes Failed.

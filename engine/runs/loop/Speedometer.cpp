@@ -11,7 +11,7 @@ constexpr double progressMemory = 3;
 
 } // namespace
 
-void Speedometer::addStep(const StepSums& step, const RunPosition& position)
+void Speedometer::addStep(const StepSums& step, const RunPosition& position, double frontSecondsLeft)
 {
     m_sinceLogged.add(step);
     if (m_sinceLogged.seconds >= logInterval)
@@ -26,8 +26,9 @@ void Speedometer::addStep(const StepSums& step, const RunPosition& position)
     const std::int64_t stepsLeft = progress.length.steps - progress.step;
     const std::int64_t validationsLeft =
         progress.epochs() - position.epochsClosed + (m_validateEvery > 0 ? stepsLeft / m_validateEvery : 0);
-    progress.secondsLeft =
-        static_cast<double>(stepsLeft) * secondsPerStep() + static_cast<double>(validationsLeft) * m_validationSeconds;
+    const double eachStep = (m_recent.seconds - m_recent.secondsInFront) / m_recent.steps;
+    progress.secondsLeft = frontSecondsLeft + static_cast<double>(stepsLeft) * eachStep +
+                           static_cast<double>(validationsLeft) * m_validationSeconds;
 }
 
 void Speedometer::logSpeed()

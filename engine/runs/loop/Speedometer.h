@@ -14,7 +14,8 @@ public:
     {
     }
 
-    void addStep(const StepSums& step, const RunPosition& position);
+    /// `frontSecondsLeft` is what a frozen front will still take.
+    void addStep(const StepSums& step, const RunPosition& position, double frontSecondsLeft);
     void addValidation(double seconds) { m_validationSeconds = seconds; }
     /// Of the steps since it last did. It also does so by itself every two seconds.
     void logSpeed();

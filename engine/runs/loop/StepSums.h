@@ -10,6 +10,8 @@ struct StepSums {
     double samples = 0;
     double seconds = 0;
     double secondsWaited = 0;
+    /// The part of the seconds that went into a frozen front, which later epochs are spared.
+    double secondsInFront = 0;
     /// Summed over samples.
     double loss = 0;
 
@@ -17,8 +19,8 @@ struct StepSums {
     void add(const StepSums& step, double memory = INFINITY)
     {
         const double kept = std::exp(-step.seconds / memory);
-        for (const auto sum :
-             {&StepSums::steps, &StepSums::samples, &StepSums::seconds, &StepSums::secondsWaited, &StepSums::loss})
+        for (const auto sum : {&StepSums::steps, &StepSums::samples, &StepSums::seconds, &StepSums::secondsWaited,
+                               &StepSums::secondsInFront, &StepSums::loss})
             this->*sum = kept * this->*sum + step.*sum;
     }
 };

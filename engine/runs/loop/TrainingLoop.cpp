@@ -52,11 +52,13 @@ TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, 
       m_position(preparation.start().position),
       m_scores(preparation.start().scores),
       m_hooks{.poll = [&pacer] { pacer.poll(); }, .warn = [this](const std::string& text) { m_journal.warn(text); }},
-      m_replicas(preparation.layout(), preparation.experiment(), preparation.dataset(), trainer()),
-      m_recalibration(preparation.experiment(), preparation.dataset(), trainer(), m_hooks.warn),
-      m_validation(preparation.experiment(), preparation.dataset(), trainer(), preparation.layout().replicas),
-      m_watcher(preparation.experiment(), preparation.dataset(), trainer(), m_recalibration, preparation.length(),
-                m_hooks.poll, m_hooks.warn),
+      m_front(preparation.layout().replicas > 1
+                  ? nullptr
+                  : FrozenFront::separate(preparation.experiment(), preparation.dataset(), trainer(), m_hooks.poll)),
+      m_replicas(preparation.layout(), trained(), dataset(), trainer()),
+      m_recalibration(trained(), dataset(), trainer(), m_hooks.warn),
+      m_validation(trained(), dataset(), trainer(), preparation.layout().replicas),
+      m_watcher(trained(), dataset(), trainer(), m_recalibration, preparation.length(), m_hooks.poll, m_hooks.warn),
       m_writer(request.folder, preparation.experiment(), preparation.start(), std::move(lock)),
       m_journal(m_writer, pacer, observer, m_position, preparation.start().record, request.waitsForSpace),
       m_speedometer(pacer, m_journal, stepsOf(training(), "validate_every"))
@@ -73,6 +75,11 @@ TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, 
     for (const RunMessage& message : start.messages)
         m_journal.say(message);
     preparation.forgetStart();
+    if (m_front && m_position.step == 0) {
+        m_journal.note(fmt::format(
+            "The layers before {} are frozen, and run once for each {}. Later epochs are quicker.",
+            trained().model.layers.front().name, trained().data.views() > 1 ? "view of a sample" : "sample"));
+    }
 }
 
 RunRecord TrainingLoop::run()
@@ -130,6 +137,7 @@ void TrainingLoop::step(Loader& loader)
 {
     m_pacer.poll();
     const double began = m_pacer.seconds();
+    takeSecondsInFront(); // What checks and saves took of it belongs to no step.
     const double waitedBefore = loader.secondsWaited();
     const Batch& batch = nextBatch(loader);
     m_watcher.beforeStep();
@@ -155,8 +163,10 @@ void TrainingLoop::step(Loader& loader)
                         .samples = static_cast<double>(result.samples),
                         .seconds = m_position.seconds - began,
                         .secondsWaited = loader.secondsWaited() - waitedBefore,
+                        .secondsInFront = takeSecondsInFront(),
                         .loss = result.loss * result.samples};
-    m_speedometer.addStep(sums, m_position);
+    const std::int64_t samplesLeft = (m_preparation.length().steps - m_position.step) * training().batchSize();
+    m_speedometer.addStep(sums, m_position, m_front ? m_front->secondsLeft(samplesLeft) : 0);
     const Watcher::Report seen = m_watcher.afterStep({.batch = batch,
                                                       .loader = loader,
                                                       .loss = result.loss,
@@ -274,6 +284,8 @@ bool TrainingLoop::settle(const OrderedActions& ordered)
         checkpointIsDue(epochEnds))
         save();
     acknowledge(ordered);
+    if (isOver)
+        compareWithBaseline();
     m_journal.flush();
     if (isOver)
         return true;
@@ -324,7 +336,8 @@ bool TrainingLoop::validate(bool isRegular)
         throw;
     }
     m_position.seconds = m_pacer.seconds();
-    m_speedometer.addValidation(m_position.seconds - began);
+    m_journal.recordBaseline(m_validation.baseline());
+    m_speedometer.addValidation(std::max(m_position.seconds - began - takeSecondsInFront(), 0.0));
     for (const auto& [metric, value] : m_scores.values)
         m_journal.log(metric, value);
     if (std::isnan(m_scores.find("validation/loss").value_or(0)))
@@ -355,6 +368,16 @@ void TrainingLoop::closeEpoch()
     ++m_position.epochsClosed;
     m_position.lossSum = 0;
     m_position.lossSamples = 0;
+}
+
+void TrainingLoop::compareWithBaseline()
+{
+    const RunRecord& record = m_journal.record();
+    const std::string metric = record.shortfall();
+    if (metric.empty() || m_position.step == 0)
+        return;
+    m_journal.warn("The model does not beat its baseline on the validation split. " +
+                   record.baseline.compare(metric, *record.best.find("validation/" + metric)));
 }
 
 void TrainingLoop::stopIfBehind()

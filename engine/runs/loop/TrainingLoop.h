@@ -6,6 +6,7 @@
 #include "parallel/Replicas.h"
 #include "runs/loop/Speedometer.h"
 #include "runs/loop/Validation.h"
+#include "runs/start/FrozenFront.h"
 #include "runs/start/Preparation.h"
 #include "runs/store/Orders.h"
 
@@ -32,7 +33,11 @@ private:
     };
 
     const Training& training() const { return m_preparation.experiment().training; }
+    /// These two are what the trainer works on, which after a frozen front is the rest of the model and its inputs.
+    const Experiment& trained() const { return m_front ? m_front->experiment() : m_preparation.experiment(); }
+    const Dataset& dataset() const { return m_front ? m_front->dataset() : m_preparation.dataset(); }
     Trainer& trainer() { return m_preparation.trainer(); }
+    double takeSecondsInFront() { return m_front ? m_front->takeSeconds() : 0; }
     bool isEvery(const char* setting) const;
 
     void trainToTheEnd();
@@ -54,6 +59,7 @@ private:
     bool validate(bool isRegular);
     void acknowledge(const OrderedActions& ordered);
     void closeEpoch();
+    void compareWithBaseline();
     void stopIfBehind();
     bool checkpointIsScheduled(bool epochEnds) const;
     bool checkpointIsDue(bool epochEnds) const;
@@ -70,6 +76,8 @@ private:
     std::optional<std::pair<RunPosition, Scores>> m_saved;
 
     const ScoringHooks m_hooks;
+    /// It is null unless the outputs of a frozen front are kept.
+    const std::unique_ptr<FrozenFront> m_front;
     Replicas m_replicas;
     Recalibration m_recalibration;
     Validation m_validation;

@@ -1,6 +1,7 @@
 #include "runs/loop/Validation.h"
 
 #include "data/Loader.h"
+#include "runs/loop/Baselines.h"
 #include "runs/loop/Segmenter.h"
 
 #include <fmt/core.h>
@@ -55,6 +56,8 @@ std::map<std::string, double> Validation::score(const ScoringHooks& hooks)
         const SubsetScore score = scoreSubset(*pass.evaluator, m_dataset, *pass.subset, m_batchSize, hooks);
         for (const auto& [measure, value] : score.metrics)
             values[fmt::format("{}/{}", pass.group, measure)] = value;
+        if (pass.group == "validation" && m_baseline.metrics.empty() && score.samples > 0)
+            m_baseline = baselineOf(*pass.evaluator, m_dataset, *pass.subset, score.outlines);
     }
     return values;
 }

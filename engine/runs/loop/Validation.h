@@ -2,6 +2,7 @@
 
 #include "data/Dataset.h"
 #include "runs/store/RunRecord.h"
+#include "tasks/Baseline.h"
 #include "tasks/MaskScores.h"
 #include "training/Evaluator.h"
 #include "training/Trainer.h"
@@ -36,6 +37,8 @@ public:
     bool empty() const { return m_passes.empty(); }
     /// By their names in metrics.csv.
     std::map<std::string, double> score(const ScoringHooks& hooks);
+    /// That of the validation split, once it has been scored.
+    const Baseline& baseline() const { return m_baseline; }
 
 private:
     struct Pass {
@@ -49,6 +52,7 @@ private:
     std::optional<Evaluator> m_raw;
     std::optional<Evaluator> m_averaged;
     std::vector<Pass> m_passes;
+    Baseline m_baseline;
 };
 
 } // namespace strata

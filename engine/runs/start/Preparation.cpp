@@ -3,6 +3,7 @@
 #include "compute/Devices.h"
 #include "core/Error.h"
 #include "core/Text.h"
+#include "experiment/Doubts.h"
 #include "runs/start/Lineage.h"
 #include "runs/start/StartingScale.h"
 #include "runs/store/RunFolder.h"
@@ -107,6 +108,11 @@ Preparation::Preparation(const RunRequest& request, const Progress& progress)
     if (settings.has("patience") && m_dataset.split(Split::Validation).empty())
         m_start.messages.push_back(
             {.level = Level::Warning, .text = "training.patience has no effect, since there is no validation split."});
+    for (const TrainingDoubt& doubt : trainingDoubts(m_experiment.training, m_plan, m_length)) {
+        if (doubt.isCertain)
+            m_start.messages.push_back(
+                {.level = Level::Warning, .text = fmt::format("training.{}: {}", doubt.setting, doubt.message)});
+    }
     if (!request.origin)
         applyStartingWeights();
 

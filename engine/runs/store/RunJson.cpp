@@ -70,13 +70,17 @@ Json writeMetrics(const std::map<std::string, double>& values)
     return json;
 }
 
+std::map<std::string, double> readMetrics(const JsonNode& node)
+{
+    std::map<std::string, double> values;
+    for (const auto& item : node.json().items())
+        values[item.key()] = readMetric(node.at(item.key()));
+    return values;
+}
+
 Scores readScores(const JsonNode& node)
 {
-    Scores scores{.step = node.at("step").integer(fromZero)};
-    const JsonNode metrics = node.at("metrics");
-    for (const auto& item : metrics.json().items())
-        scores.values[item.key()] = readMetric(metrics.at(item.key()));
-    return scores;
+    return {.step = node.at("step").integer(fromZero), .values = readMetrics(node.at("metrics"))};
 }
 
 std::string optionalText(const JsonNode& node, const char* key)
@@ -131,6 +135,8 @@ std::string formatRunRecord(const RunRecord& record)
         if (!scores->values.empty())
             json[key] = {{"step", scores->step}, {"metrics", writeMetrics(scores->values)}};
     }
+    if (!record.baseline.metrics.empty())
+        json["baseline"] = {{"rule", record.baseline.rule}, {"metrics", writeMetrics(record.baseline.metrics)}};
     return dump(json, 2) + '\n';
 }
 
@@ -175,6 +181,8 @@ RunRecord parseRunRecord(std::string_view text, const std::string& source)
     }
     if (const auto last = root.find("last"))
         record.last = readScores(*last);
+    if (const auto baseline = root.find("baseline"))
+        record.baseline = {baseline->at("rule").text(), readMetrics(baseline->at("metrics"))};
     return record;
 }
 

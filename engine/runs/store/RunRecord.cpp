@@ -61,4 +61,14 @@ bool Scores::beats(const Scores& other) const
     return cost(*this) < cost(other);
 }
 
+std::string RunRecord::shortfall() const
+{
+    std::map<std::string, double> validated;
+    for (const auto& [metric, value] : baseline.metrics) {
+        if (const std::optional<double> score = best.find("validation/" + metric))
+            validated[metric] = *score;
+    }
+    return baseline.unbeatenIn(validated);
+}
+
 } // namespace strata

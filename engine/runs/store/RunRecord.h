@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tasks/Baseline.h"
+
 namespace strata {
 
 /// The version of the run folder that this Strata writes. It reads every version up to it.
@@ -90,6 +92,11 @@ struct RunRecord {
     std::vector<std::int64_t> formerBests;
     /// The latest value of every metric.
     Scores last;
+    /// Of the validation split. It is empty until something has validated, and in the runs of format 1.
+    Baseline baseline;
+
+    /// Returns the metric in which the best validation is no better than the baseline, or an empty name.
+    std::string shortfall() const;
 
     bool operator==(const RunRecord&) const = default;
 };

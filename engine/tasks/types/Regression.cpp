@@ -14,11 +14,44 @@ class RegressionMeter final : public Meter {
     {
         const std::span<const float> row = logits.of(sample);
         const std::span<const float> targets = targetsOf(logits.batch, sample);
-        double error = 0;
-        for (std::size_t output = 0; output < row.size(); ++output)
-            error += std::abs(logits.batch.coding.inOwnUnits(row[output], output) - targets[output]);
-        addToMean("mae", error / static_cast<double>(row.size()));
+        m_outputs.resize(row.size());
+        ++m_samples;
+        double errors = 0;
+        for (std::size_t output = 0; output < row.size(); ++output) {
+            const double target = targets[output];
+            const double error = logits.batch.coding.inOwnUnits(row[output], output) - target;
+            errors += std::abs(error);
+            OutputSums& sums = m_outputs[output];
+            sums.squaredErrors += error * error;
+            const double offset = target - sums.mean;
+            sums.mean += offset / m_samples;
+            sums.squaredDeviations += offset * (target - sums.mean);
+        }
+        addToMean("mae", errors / static_cast<double>(row.size()));
     }
+
+    /// R² is the mean over the outputs whose targets vary.
+    Metrics pooled() const override
+    {
+        double sum = 0;
+        int count = 0;
+        for (const OutputSums& sums : m_outputs) {
+            if (sums.squaredDeviations > 0) {
+                sum += 1 - sums.squaredErrors / sums.squaredDeviations;
+                ++count;
+            }
+        }
+        return count > 0 ? Metrics{{"r2", sum / count}} : Metrics();
+    }
+
+    struct OutputSums {
+        double mean = 0;
+        double squaredDeviations = 0;
+        double squaredErrors = 0;
+    };
+
+    double m_samples = 0;
+    std::vector<OutputSums> m_outputs;
 };
 
 Prediction predictNumbers(std::span<const float> scaled, const LabelCoding& coding)

@@ -27,6 +27,12 @@ std::string hashIn(const HttpResponse& response)
     return tag.starts_with("W/") ? tag.substr(2) : tag;
 }
 
+fs::path rootOf(const HubClient& client, std::string_view name)
+{
+    const std::string_view owner = takeUntil(name, '/');
+    return client.cache() / fmt::format("models--{}--{}", owner, name);
+}
+
 fs::path partialOf(const fs::path& blob)
 {
     return blob.string() + ".incomplete";
@@ -46,7 +52,7 @@ HubRepository::HubRepository(std::string_view name, const Progress& progress)
                          "hf:timm/resnet18.a1_in1k, and after it any @REVISION.",
                          data::inQuotes(name));
     }
-    m_root = m_client.cache() / fmt::format("models--{}--{}", owner, model);
+    m_root = rootOf(m_client, m_name);
 
     m_commit = cachedCommit();
     if (m_client.isOffline()) {
@@ -64,6 +70,11 @@ HubRepository::HubRepository(std::string_view name, const Progress& progress)
         fail(response);
     else
         m_whyOffline = describe(response);
+}
+
+bool HubRepository::isCached(std::string_view name)
+{
+    return bytesAt(rootOf(HubClient(), name) / "refs/main") > 0;
 }
 
 std::optional<HubFile> HubRepository::find(const std::string& name, const Progress& progress) const

@@ -22,6 +22,8 @@ public:
     /// `name` is OWNER/NAME, with or without @REVISION. Throws InputError or HubUnreachable.
     HubRepository(std::string_view name, const Progress& progress);
 
+    static bool isCached(std::string_view name);
+
     const std::string& commit() const { return m_commit; }
     /// What is fetched appears here, under its name.
     std::filesystem::path folder() const { return m_root / "snapshots" / m_commit; }

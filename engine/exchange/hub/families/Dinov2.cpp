@@ -35,7 +35,8 @@ Blueprint readDinov2(const HubConfig& config)
         std::vector<Parts> units;
         for (const StoredModule& unit : encoder.unitsOf(backbone))
             units.push_back(dinov2Unit(encoder, unit, isGated));
-        parts += {stage("encoder", units), layerNorm(backbone / "layernorm", encoder.epsilon)};
+        parts += inStages(units);
+        parts += {layerNorm(backbone / "layernorm", encoder.epsilon)};
 
         if (!(model / "classifier").exists())
             return parts += {plain("take")};

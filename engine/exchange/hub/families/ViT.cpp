@@ -41,7 +41,7 @@ struct TimmViT {
         std::vector<Parts> units;
         for (const StoredModule& unit : (model / "blocks").children())
             units.push_back(unitOf(unit));
-        parts += {stage("encoder", units)};
+        parts += inStages(units);
 
         const bool normalisesPooled = (model / "fc_norm").exists();
         if (!normalisesPooled)
@@ -90,7 +90,8 @@ Blueprint readTransformersViT(const HubConfig& config)
                             plain(encoder.activation), dense(unit / "output.dense")};
             units.push_back({residual("mix", mix), residual("mlp", mlp)});
         }
-        parts += {stage("encoder", units), layerNorm(backbone / "layernorm", encoder.epsilon), plain("take")};
+        parts += inStages(units);
+        parts += {layerNorm(backbone / "layernorm", encoder.epsilon), plain("take")};
 
         const StoredModule pooler = backbone / "pooler.dense";
         if (pooler.exists() && !(model / "classifier").exists())

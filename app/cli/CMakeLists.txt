@@ -4,8 +4,8 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 set(precompiled_headers strata-engine-headers)
 strata_library(commands
     PUBLIC strata::diff strata::run-loop
-    PRIVATE strata::evaluation strata::hub strata::onnx strata::runs strata::sweeps nlohmann_json::nlohmann_json
-        ${UTF8PROC_LIBRARY}
+    PRIVATE strata::evaluation strata::hub strata::onnx strata::runs strata::suggest strata::sweeps
+        nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY}
     EXCEPT main.cpp)
 
 add_executable(strata-cli main.cpp)

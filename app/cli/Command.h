@@ -56,6 +56,7 @@ struct Command {
     bool spansProcesses = false;
 };
 
+Command suggestCommand();
 Command summaryCommand();
 Command diffCommand();
 Command checkCommand();

@@ -5,9 +5,9 @@ namespace strata::cli {
 std::vector<Command> allCommands()
 {
     return {
-        summaryCommand(),  diffCommand(),    checkCommand(),  samplesCommand(),  trainCommand(),
-        resumeCommand(),   forkCommand(),    steerCommand(),  rateTestCommand(), sweepCommand(),
-        evaluateCommand(), predictCommand(), exportCommand(), importCommand(),   devicesCommand(),
+        suggestCommand(), summaryCommand(), diffCommand(),   checkCommand(),    samplesCommand(), trainCommand(),
+        resumeCommand(),  forkCommand(),    steerCommand(),  rateTestCommand(), sweepCommand(),   evaluateCommand(),
+        predictCommand(), exportCommand(),  importCommand(), devicesCommand(),
     };
 }
 

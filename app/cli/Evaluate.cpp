@@ -59,6 +59,8 @@ Json jsonOfScores(const Scored& scored)
     json["samples"] = scored.evaluation.score.samples;
     json["also_trained_on"] = scored.evaluation.alsoTrainedOn;
     json["step"] = scored.step;
+    json["baseline"] = scored.evaluation.baseline.metrics;
+    json["baseline"]["rule"] = scored.evaluation.baseline.rule;
     for (const OutlineScore& score : scored.evaluation.score.outlines) {
         Json entry{{"name", scored.vocabulary.className(score.label)}};
         for (const auto& [measure, value] : figuresOf(score))
@@ -72,15 +74,21 @@ Json jsonOfScores(const Scored& scored)
 
 void printScores(const Scored& scored)
 {
-    Table table({{}, {.align = Table::Right}});
+    const Baseline& baseline = scored.evaluation.baseline;
+    Table table({{}, {.align = Table::Right}, {}});
     table.add({"split", std::string(splitName(scored.evaluation.split))});
     table.add({"samples", formatCount(scored.evaluation.score.samples)});
     if (scored.evaluation.alsoTrainedOn > 0)
         table.add({"also trained on", formatCount(scored.evaluation.alsoTrainedOn)});
     table.add({"step", formatCount(scored.step)});
-    for (const auto& [measure, value] : scored.evaluation.score.metrics)
-        table.add({measure, metricNamed(measure).format(value)});
+    for (const auto& [measure, value] : scored.evaluation.score.metrics) {
+        const Metric metric = metricNamed(measure);
+        table.add(
+            {measure, metric.format(value),
+             baseline.metrics.contains(measure) ? "baseline " + metric.format(baseline.metrics.at(measure)) : ""});
+    }
     table.print();
+    fmt::print("\nThe baseline is {}.\n", printable(baseline.rule));
     if (!scored.evaluation.score.outlines.empty())
         printOutlines(scored);
 }
@@ -123,6 +131,12 @@ void printAllAsTable(const std::vector<Scored>& all, const RunRecord& record)
         cells.emplace_back(isBest(scored, record) ? "best in validation" : "");
         table.add(std::move(cells));
     }
+    std::vector<std::string> cells(2);
+    const Metrics& baseline = first.baseline.metrics;
+    for (const auto& [measure, value] : first.score.metrics)
+        cells.push_back(baseline.contains(measure) ? metricNamed(measure).format(baseline.at(measure)) : "");
+    cells.push_back("baseline: " + first.baseline.rule);
+    table.add(std::move(cells));
     fmt::print("{} of the {} split\n\n", counted(first.score.samples, "sample"), splitName(first.split));
     table.print();
 }
@@ -212,6 +226,10 @@ int evaluate(const Arguments& arguments)
         fmt::print("{}\n", jsonOfScores(scored).dump());
     else
         printScores(scored);
+    const Evaluation& evaluation = scored.evaluation;
+    if (const std::string metric = evaluation.baseline.unbeatenIn(evaluation.score.metrics); !metric.empty())
+        tell(RunMessage::Level::Warning, "The model does not beat its baseline. " +
+                                             evaluation.baseline.compare(metric, evaluation.score.metrics.at(metric)));
     return Done;
 }
 

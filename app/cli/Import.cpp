@@ -1,35 +1,17 @@
 #include "exchange/onnx/Import.h"
+#include "cli/Fetching.h"
 #include "cli/Options.h"
-#include "cli/Signals.h"
-#include "cli/TaskProgress.h"
-#include "cli/Terminal.h"
-#include "core/Text.h"
 #include "exchange/hub/HubModel.h"
 #include "runs/Overwriting.h"
 
-#include <fmt/core.h>
-
 namespace strata::cli {
 namespace {
-
-/// Each step has a line of progress of its own, which is gone before the next message.
-Progress stoppableProgress()
-{
-    return [&control = saveOnSignals(), show = TaskProgress()](std::string_view task, std::int64_t done,
-                                                               std::int64_t total) mutable {
-        if (control.stopped())
-            throw StopRequested();
-        show(task, done, total);
-    };
-}
 
 ImportedModel readFromHub(const std::string& source, const std::vector<std::string>& overrides)
 {
     const HubModel model(source, stoppableProgress());
     const Shape input = overriddenInput(model.input(), overrides);
-    if (const std::int64_t bytes = model.missingBytes(); bytes > 0)
-        tell(RunMessage::Level::Note, fmt::format("Downloading {} of {}. Licence: {}.", formatBytes(bytes), source,
-                                                  model.licence().empty() ? "none stated" : model.licence()));
+    tellOfDownload(source, model.missingBytes(), model.licence());
     return model.read(input, stoppableProgress());
 }
 

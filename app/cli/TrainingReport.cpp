@@ -188,6 +188,13 @@ void TrainingReport::conclude(const std::optional<RunRecord>& record)
         text += fmt::format(" The best checkpoint has validation {}, at step {}.",
                             formatScore(metric.substr(metric.find('/') + 1), *record->best.find(metric)),
                             formatCount(record->best.step));
+    for (const char* metric : {"cer", "dice", "accuracy", "mae"}) {
+        const std::optional<double> score = record->best.find(fmt::format("validation/{}", metric));
+        if (score && record->baseline.metrics.contains(metric)) {
+            text += ' ' + record->baseline.compare(metric, *score);
+            break;
+        }
+    }
     say(Level::Note, text);
     if (record->state == RunState::Stopped)
         say(Level::Note, wayOn);

@@ -70,7 +70,7 @@ private slots:
         const TrainedModel model = loadTrainedModel(RunFolder(m_scratch / "run"), "last", WeightKind::Raw);
         const Dataset dataset = openScoringData(model);
         const ErrorAnalysis analysis = analyseErrors(model, dataset, Split::Test);
-        QCOMPARE(analysis.confusions.front().rowSums(), (std::vector<std::int64_t>{44, 22}));
+        QCOMPARE(analysis.confusion.rowSums(), (std::vector<std::int64_t>{44, 22}));
         QCOMPARE(analysis.outlines.at(1).caseDice(), 1.0);
         QCOMPARE(analysis.scoredSamples.front().truth, (std::vector{0, 1}));
 

@@ -4,6 +4,7 @@
 #include "common/SteadyBox.h"
 #include "compare/ComparePage.h"
 #include "dataset/DataPage.h"
+#include "dataset/SuggestionPanel.h"
 #include "desktop/Closing.h"
 #include "desktop/ExchangeCommands.h"
 #include "desktop/FileCommands.h"
@@ -13,6 +14,7 @@
 #include "desktop/StatusLine.h"
 #include "desktop/UnsavedEdits.h"
 #include "editor/ModelPage.h"
+#include "editor/PretrainedGallery.h"
 #include "editor/TemplateGallery.h"
 #include "inspect/InspectPage.h"
 #include "monitor/RunList.h"
@@ -127,6 +129,12 @@ void MainWindow::connectPages()
         showPage(m_trainPage);
     });
     connect(m_trainPage, &TrainPage::trainRequested, m_runs->trainAction(), &QAction::trigger);
+    SuggestionPanel* suggestion = m_dataPage->suggestion();
+    suggestion->setSurroundings(m_session->list()->folder().parent_path() / "imports",
+                                [this] { return m_session->placement(); });
+    connect(suggestion, &SuggestionPanel::trainRequested, m_runs->trainAction(), &QAction::trigger);
+    connect(suggestion, &SuggestionPanel::pendingChanged, this,
+            [=, this] { m_runs->setWaiting(suggestion->isPending()); });
     connect(m_inspectPage, &InspectPage::trainRequested, m_runs->trainAction(), &QAction::trigger);
     connect(m_trainPage, &TrainPage::asked, this, [this] { showPage(m_trainPage); });
     connect(m_comparePage, &ComparePage::logOpened, this, [this] { showPage(m_comparePage); });
@@ -179,16 +187,33 @@ void MainWindow::showPage(QWidget* page)
     m_pages->setCurrentWidget(page);
 }
 
-void MainWindow::showGallery()
+void MainWindow::showStartPage()
 {
-    if (!m_startPage) {
-        m_startPage = new StartPage;
-        m_stack->addWidget(m_startPage);
-        connect(m_startPage, &StartPage::cancelled, this, [this] { showPage(m_pages->currentWidget()); });
-        connect(m_startPage->gallery(), &TemplateGallery::chosen, m_files, &FileCommands::startFrom);
-    }
+    if (!m_startPage)
+        makeStartPage();
+    m_startPage->setOpenTitle(m_document->title());
     m_stack->setCurrentWidget(m_startPage);
     m_startPage->setFocus();
+}
+
+void MainWindow::makeStartPage()
+{
+    m_startPage = new StartPage;
+    m_stack->addWidget(m_startPage);
+    connect(m_startPage, &StartPage::cancelled, this, [this] { showPage(m_pages->currentWidget()); });
+    connect(m_startPage, &StartPage::dataChosen, this, &MainWindow::openPaths);
+    connect(m_startPage->templates(), &TemplateGallery::chosen, m_files, &FileCommands::startFrom);
+    connect(m_startPage->pretrained(), &PretrainedGallery::chosen, this, [this](const PretrainedModel* model) {
+        if (!m_files->startFrom(emptyExperiment()))
+            return;
+        m_dataPage->suggestion()->choosePretrained(model);
+        showPage(m_dataPage);
+        showNote(tr("Now drop the pictures that %1 is to learn.").arg(QString::fromStdString(model->experiment.name)));
+    });
+    connect(m_startPage->pretrained(), &PretrainedGallery::comparisonRequested, this, [this](const auto& models) {
+        m_comparePage->showModels(models);
+        showPage(m_comparePage);
+    });
 }
 
 void MainWindow::showProblem(const QString& message)

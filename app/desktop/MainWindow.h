@@ -38,10 +38,10 @@ public:
     Document* document() const { return m_document; }
     RunSession* session() const { return m_session; }
 
-    /// Opens what the command line names, and brings back edits that a crash has left.
+    /// Shows the start page, opens what the command line names, and brings back edits that a crash has left.
     void begin(const QStringList& paths);
     /// Each is an experiment, an ONNX model, a run, a sweep, a TensorBoard log, weights to start from, or else data.
-    /// On the Inspect page, data is predicted and not trained on.
+    /// On the start page, data begins a new experiment. On the Inspect page, it is predicted and not trained on.
     void openPaths(const QStringList& paths);
 
 protected:
@@ -71,7 +71,8 @@ private:
     void startFromWeights(const std::filesystem::path& source);
 
     void showPage(QWidget* page);
-    void showGallery();
+    void showStartPage();
+    void makeStartPage();
     void showProblem(const QString& message);
     void showNote(const QString& message);
     /// A note with a button.

@@ -60,7 +60,7 @@ void MainWindow::addMenus()
 void MainWindow::addFileMenu(QToolBar* tools)
 {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
-    QAction* create = menu->addAction(icon("new"), tr("&New…"), QKeySequence::New, this, &MainWindow::showGallery);
+    QAction* create = menu->addAction(icon("new"), tr("&New…"), QKeySequence::New, this, &MainWindow::showStartPage);
     QAction* open = menu->addAction(
         icon("open"), tr("&Open…"), QKeySequence::Open, this,
         asking(m_files, &FileCommands::askForExperiment, [this](const QString& file) { openPaths({file}); }));

@@ -5,6 +5,7 @@
 #include "desktop/ExchangeCommands.h"
 #include "desktop/FileCommands.h"
 #include "desktop/RunCommands.h"
+#include "desktop/StartPage.h"
 #include "desktop/UnsavedEdits.h"
 #include "editor/ModelPage.h"
 #include "exchange/tensorboard/Folders.h"
@@ -21,6 +22,8 @@
 #include <QFileInfo>
 #include <QMimeData>
 #include <QTimer>
+
+#include <algorithm>
 
 namespace strata {
 namespace {
@@ -49,6 +52,8 @@ bool becomesDocument(const QFileInfo& file)
 
 void MainWindow::begin(const QStringList& paths)
 {
+    if (std::ranges::none_of(paths, [](const QString& path) { return becomesDocument(QFileInfo(path)); }))
+        showStartPage();
     openPaths(paths);
     if (!m_unsaved->claimLostEdits())
         return;
@@ -81,16 +86,16 @@ void MainWindow::openPaths(const QStringList& paths)
         openBesideDocument(others);
     };
     if (!documents.isEmpty() && endsIn(QFileInfo(documents.front()), "onnx")) {
-        m_exchange->importModel(documents.front(), [this, openTheRest,
-                                                    isAlone = others.isEmpty()](const QString& notes) {
-            const QString text =
-                tr("Imported. To fine-tune it, choose your data and press “Fit the model”. %1").arg(notes).trimmed();
-            offer(text, isAlone ? tr("Choose Data") : QString(), [this, text] {
-                showPage(m_dataPage);
-                showNote(text);
+        m_exchange->importModel(
+            documents.front(), [this, openTheRest, isAlone = others.isEmpty()](const QString& notes) {
+                const QString text =
+                    tr("Imported. To fine-tune it, choose your data and press Suggest. %1").arg(notes).trimmed();
+                offer(text, isAlone ? tr("Choose Data") : QString(), [this, text] {
+                    showPage(m_dataPage);
+                    showNote(text);
+                });
+                openTheRest();
             });
-            openTheRest();
-        });
     } else if (documents.isEmpty() || m_files->open(documents.front())) {
         openTheRest();
     }
@@ -121,7 +126,7 @@ void MainWindow::openBesideDocument(const QStringList& paths)
         return;
     if (m_inspectPage->isVisible() && m_session->shown()) {
         m_inspectPage->predict(dataPaths);
-    } else {
+    } else if (m_stack->currentWidget() != m_startPage || m_files->startFrom(emptyExperiment())) {
         showPage(m_dataPage);
         m_dataPage->useData(dataPaths);
     }

@@ -54,9 +54,15 @@ void RunCommands::follow()
     const Runner::State state = m_session->runner()->state();
     m_train->setText(state == Paused ? tr("&Continue") : tr("&Train"));
     m_train->setToolTip(state == Paused ? tr("Go on with the paused run (F5)") : tr("Start a new run (F5)"));
-    m_train->setEnabled(state == Idle || state == Paused);
+    m_train->setEnabled((state == Idle && !m_isWaiting) || state == Paused);
     m_pause->setEnabled(state == Running);
     m_stop->setEnabled(state == Running || state == Paused);
+}
+
+void RunCommands::setWaiting(bool waiting)
+{
+    m_isWaiting = waiting;
+    follow();
 }
 
 void RunCommands::startFromWeights(const std::filesystem::path& source)

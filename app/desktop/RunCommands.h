@@ -25,6 +25,8 @@ public:
     QAction* stopAction() const { return m_stop; }
     DeviceMenu* deviceMenu() const { return m_devices; }
 
+    /// No new run starts while the document is about to be replaced.
+    void setWaiting(bool waiting);
     /// Sets `training.init` to a run or a safetensors file, as an edit that can be undone.
     void startFromWeights(const std::filesystem::path& source);
 
@@ -38,6 +40,7 @@ private:
     QAction* m_pause;
     QAction* m_stop;
     DeviceMenu* m_devices;
+    bool m_isWaiting = false;
 };
 
 } // namespace strata

@@ -2,24 +2,35 @@
 
 #include <QWidget>
 
+class QPushButton;
+
 namespace strata {
 
+class PretrainedGallery;
 class TemplateGallery;
 
-/// The template gallery, which takes the place of the pages while a new experiment is chosen.
+/// Takes the place of the pages while a new experiment is chosen: by its data, a template or a pretrained model.
 class StartPage : public QWidget {
     Q_OBJECT
 
 public:
     explicit StartPage(QWidget* parent = nullptr);
 
-    TemplateGallery* gallery() const { return m_gallery; }
+    TemplateGallery* templates() const { return m_templates; }
+    PretrainedGallery* pretrained() const { return m_pretrained; }
+    /// Names the experiment that cancelling leads back to.
+    void setOpenTitle(const QString& title);
 
 signals:
+    void dataChosen(const QStringList& paths);
     void cancelled();
 
 private:
-    TemplateGallery* m_gallery;
+    QWidget* makeDropZone();
+
+    TemplateGallery* m_templates;
+    PretrainedGallery* m_pretrained;
+    QPushButton* m_back;
 };
 
 } // namespace strata

@@ -27,7 +27,8 @@ int main(int argc, char** argv)
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument(
-        "paths", QApplication::translate("main", "An experiment, runs or data to open. With none, the example opens."),
+        "paths",
+        QApplication::translate("main", "An experiment, runs or data to open. With none, the start page opens."),
         "[FILE|RUN]...");
     parser.process(application);
 

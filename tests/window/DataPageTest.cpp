@@ -22,6 +22,7 @@
 #include <QSemaphore>
 #include <QSlider>
 #include <QTabWidget>
+#include <QTableView>
 #include <QTcpServer>
 #include <QTcpSocket>
 #include <QToolButton>
@@ -152,14 +153,15 @@ private slots:
                  (QStringList{"27", "bee", "9", "1"}));
         VERIFY_CONTAINS(browser.find<Notice>("advice")->text().toStdString(), "cannot take this data");
 
-        browser.click("fitModel");
-        QCOMPARE(browser.document.plan().input, (Shape{12, 16, 3}));
-        QCOMPARE(browser.document.plan().output, Shape{3});
-        QTRY_VERIFY(browser.find<Notice>("advice")->isHidden());
-        QVERIFY(!browser.find<QPushButton>("fitModel")->isEnabled());
+        browser.click("suggest");
+        QTRY_COMPARE_WITH_TIMEOUT(browser.document.plan().output, Shape{3}, 60'000);
+        QCOMPARE(browser.document.plan().input.back(), 3);
+        QCOMPARE(browser.document.experiment().model.layers.size(), 3U);
+        QTRY_COMPARE(browser.samples->count(), 24);
+        QVERIFY(browser.find<Notice>("advice")->isHidden());
 
         QTest::keyClick(browser.samples->parentWidget()->findChild<QComboBox*>("class"), Qt::Key_Down);
-        QTRY_COMPARE(browser.samples->count(), 9);
+        QTRY_COMPARE(browser.samples->count(), 8);
         QCOMPARE(browser.samples->tiles().back().label, "ant");
     }
 
@@ -170,19 +172,9 @@ private slots:
         experiment.data.test.paths = experiment.data.train.paths;
         experiment.data.classes = {"cat", "bee", "ant"};
         browser.document.edit({}, experiment);
-        QTRY_VERIFY(browser.find<QPushButton>("fitModel")->isEnabled());
+        QTRY_VERIFY(browser.samples->count() > 0);
         emit browser.page.findChild<SourceEditor*>()->edited({.paths = {"other"}}, "path");
         QVERIFY(browser.document.experiment().data == Data{.train = {.paths = {"other"}}});
-    }
-
-    void fittingKeepsTheInputOfStartingWeights()
-    {
-        Browser browser;
-        Experiment experiment = withTrainingData(browser.document.experiment(), {browser.writePhotos().toStdString()});
-        experiment.training.settings.set("init", std::string("trained"));
-        const Plan plan = analyse(fittedTo(experiment, openData(experiment, {}, {})).model);
-        QCOMPARE(plan.input, (Shape{8, 8, 1}));
-        QCOMPARE(plan.output, Shape{3});
     }
 
     void otherDataKeepsAMeasuredScaleOnlyForStartingWeights()
@@ -217,7 +209,7 @@ private slots:
     {
         Browser browser;
         browser.page.useData({browser.writePhotos()});
-        browser.showTab(2);
+        browser.showTab(3);
         const auto* grid = browser.find<SampleGrid>("augmented");
         const auto changed = [&] {
             return std::ranges::count_if(grid->tiles(),
@@ -249,9 +241,8 @@ private slots:
         browser.page.useData({photos});
         const auto* check = browser.page.findChild<CheckPanel*>();
         QTRY_VERIFY(check->title().contains("error"));
-        QTRY_VERIFY(browser.find<QPushButton>("fitModel")->isEnabled());
-        browser.click("fitModel");
-        QTRY_VERIFY(check->title().contains("warning") && !check->title().contains("error"));
+        browser.click("suggest");
+        QTRY_VERIFY_WITH_TIMEOUT(check->title().contains("warning") && !check->title().contains("error"), 60'000);
         VERIFY_CONTAINS(browser.noticesIn(check).toStdString(), "cut.png");
     }
 
@@ -260,7 +251,6 @@ private slots:
         Browser browser;
         browser.page.useData({(browser.scratch / "absent.csv").c_str()});
         QTRY_VERIFY(browser.find<Notice>("advice")->text().contains("absent.csv"));
-        QVERIFY(!browser.find<QPushButton>("fitModel")->isEnabled());
     }
 
     void showsATablesValues()
@@ -268,6 +258,8 @@ private slots:
         Browser browser;
         browser.page.useData(
             {browser.scratch.write("t.csv", "length,width,kind\n1.5,2,a\n3,4.25,b\n5,6,a\n7,8,b\n").c_str()});
+        QTRY_COMPARE(browser.find<QTableView>("columns")->model()->index(2, 1).data(), "4.25");
+        browser.showTab(1);
         QTRY_VERIFY(browser.samples->count() > 0);
         QCOMPARE(browser.samples->tiles().front().text, "length\t1.5\nwidth\t2");
     }

@@ -72,7 +72,9 @@ private slots:
     {
         Desk desk;
         desk.showPage("Train");
-        QTRY_COMPARE(desk.label("runLength"), "96 training samples: 6 steps an epoch, 24 steps in all.");
+        QTRY_COMPARE(desk.label("runLength").section('\n', 0, 0),
+                     "96 training samples: 6 steps an epoch, 24 steps in all.");
+        VERIFY_CONTAINS(desk.label("runLength").toStdString(), "only 24 steps, too few");
 
         desk.type("batch_size", "8");
         desk.choose("learning_rate", "piecewise");

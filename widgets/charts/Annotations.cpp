@@ -19,7 +19,7 @@ void paintSwatch(QPainter& painter, const QRect& row, LineStyle::Kind kind, cons
     const QPointF half(swatchWidth / 2.0, 0);
     painter.setPen(QPen(colour, 2, kind == LineStyle::Kind::Dashed ? Qt::DotLine : Qt::SolidLine));
     painter.setBrush(colour);
-    if (kind == LineStyle::Kind::Points) {
+    if (kind == LineStyle::Kind::Points || kind == LineStyle::Kind::Cloud) {
         painter.drawEllipse(centre, 3, 3);
         return;
     }

@@ -28,6 +28,8 @@ struct LineStyle {
         Dashed,
         /// Dots alone.
         Points,
+        /// Many small dots, of which none is thinned away.
+        Cloud,
     };
 
     QString label;

@@ -210,12 +210,13 @@ private:
         yAxis->setRange(m_framing.upward.low, m_framing.upward.high);
     }
 
+    /// With no columns, every point is drawn.
     QCPGraph* addSeries(const Series& series, int columns, const QPen& pen)
     {
         const bool logarithmic = yAxis->scaleType() == QCPAxis::stLogarithmic;
         QVector<QCPGraphData> points;
         // Thinning goes by columns of equal width, which on a logarithmic x axis would merge whole decades.
-        const bool thins = xAxis->scaleType() == QCPAxis::stLinear;
+        const bool thins = columns > 0 && xAxis->scaleType() == QCPAxis::stLinear;
         const std::vector<ChartPoint> kept = thins ? series.reduced(m_framing.across, columns) : series.points();
         for (const auto [x, y] : slice(kept, m_part)) {
             // A NaN leaves a gap. What a logarithmic axis cannot place lies along its foot.
@@ -260,7 +261,15 @@ private:
         const QColor colour = Theme::seriesColour(line.style.colour);
         const bool dashed = line.style.kind == LineStyle::Kind::Dashed;
         const QPen pen(colour, m_framing.crowded ? 0 : lineWidth, dashed ? Qt::DashLine : Qt::SolidLine, Qt::SquareCap);
-        QCPGraph* drawn = addSeries(line.shown(), std::max(viewport().width() / 2, 1), pen);
+        const bool isCloud = line.style.kind == LineStyle::Kind::Cloud;
+        QCPGraph* drawn = addSeries(line.shown(), isCloud ? 0 : std::max(viewport().width() / 2, 1), pen);
+        if (isCloud) {
+            QColor faint = colour;
+            faint.setAlphaF(0.55F);
+            drawn->setLineStyle(QCPGraph::lsNone);
+            drawn->setScatterStyle({QCPScatterStyle::ssCircle, QPen(Qt::transparent), faint, 5});
+            return;
+        }
 
         const bool roomForDots = densityOf(line.raw, m_framing.across, viewport().width()) == Density::Sparse;
         if (line.style.kind == LineStyle::Kind::Dotted && roomForDots)

@@ -38,7 +38,7 @@ struct Colours {
 /// repaints everything. One that stores a colour listens to changed().
 ///
 /// The style sheet knows these dynamic properties, which setStyleProperty() changes on a visible widget:
-///   role = "primary" (a button), "card", "panel" or "popup" (a QFrame), "flat" (a view without a frame)
+///   role = "primary" (a button), "card", "drop", "panel" or "popup" (a QFrame), "flat" (a view without a frame)
 ///   problem = true (a field whose value is at fault)
 class Theme : public QObject {
     Q_OBJECT

@@ -10,14 +10,13 @@
 namespace strata {
 
 ComparePage::ComparePage(Document* document, RunSession* session, QWidget* parent)
-    : QTabWidget(parent), m_runs(new RunsTab(session))
+    : QTabWidget(parent), m_models(new ModelsTab(document, session->list())), m_runs(new RunsTab(session))
 {
     setObjectName("comparePage");
     setAccessibleName(tr("Compare"));
 
-    auto* models = new ModelsTab(document, session->list());
-    addTab(models, tr("Models"));
-    connect(models, &ModelsTab::layerChosen, this, &ComparePage::layerChosen);
+    addTab(m_models, tr("Models"));
+    connect(m_models, &ModelsTab::layerChosen, this, &ComparePage::layerChosen);
 
     auto* queue = new QueueTab(document, session);
     addTab(m_runs, tr("Runs"));
@@ -25,6 +24,13 @@ ComparePage::ComparePage(Document* document, RunSession* session, QWidget* paren
     connect(m_runs, &RunsTab::sweepRequested, this, [this, queue] { setCurrentWidget(queue); });
     connect(m_runs, &RunsTab::logRequested, this, &ComparePage::chooseLog);
     connect(queue, &QueueTab::curvesRequested, this, &ComparePage::showRuns);
+}
+
+void ComparePage::showModels(const std::vector<Experiment>& models)
+{
+    for (const Experiment& model : models)
+        m_models->addModel(model);
+    setCurrentWidget(m_models);
 }
 
 void ComparePage::showRuns(const std::vector<std::filesystem::path>& runs)

@@ -9,8 +9,10 @@
 namespace strata {
 
 class Document;
+class ModelsTab;
 class RunSession;
 class RunsTab;
+struct Experiment;
 
 /// Models and runs side by side, a tab for each.
 class ComparePage : public QTabWidget {
@@ -19,6 +21,8 @@ class ComparePage : public QTabWidget {
 public:
     ComparePage(Document* document, RunSession* session, QWidget* parent = nullptr);
 
+    /// Turns to the Models tab, and adds these.
+    void showModels(const std::vector<Experiment>& models);
     /// Turns to the Runs tab, and draws only these.
     void showRuns(const std::vector<std::filesystem::path>& runs);
     /// Turns to the Runs tab, and adds the runs of a TensorBoard log folder or event file once they are read.
@@ -33,6 +37,7 @@ signals:
     void logOpened();
 
 private:
+    ModelsTab* m_models;
     RunsTab* m_runs;
 };
 

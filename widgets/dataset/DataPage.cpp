@@ -7,9 +7,11 @@
 #include "data/sources/SourceFormats.h"
 #include "dataset/CheckPanel.h"
 #include "dataset/ClassTable.h"
+#include "dataset/ColumnTable.h"
 #include "dataset/DataSettings.h"
 #include "dataset/SamplePanel.h"
 #include "dataset/SettingsList.h"
+#include "dataset/SuggestionPanel.h"
 #include "samples/FileFilters.h"
 #include "session/Document.h"
 #include "session/ProgressRow.h"
@@ -25,7 +27,7 @@ namespace strata {
 
 namespace {
 
-enum Tab { SamplesTab, ClassesTab, AugmentationTab, CheckTab, GetDataTab };
+enum Tab { ColumnsTab, SamplesTab, ClassesTab, AugmentationTab, CheckTab, GetDataTab };
 
 constexpr int typingPauseMilliseconds = 250;
 
@@ -59,25 +61,37 @@ QString factsOf(const OpenData& opened)
             facts << DataPage::tr("%1 characters").arg(QString::fromStdString(resolved.alphabet).toUcs4().size());
     }
     if (const auto& survey = opened.survey; survey && survey->format != "synthetic") {
-        facts << (survey->sizesVary ? DataPage::tr("sizes around %1") : "%1").arg(shapeText(survey->shape));
+        const QString sizes = survey->shape.size() == 1 ? DataPage::tr("%1 inputs") : "%1";
+        facts << (survey->sizesVary ? DataPage::tr("sizes around %1") : sizes).arg(shapeText(survey->shape));
         facts << DataPage::tr("read as %1").arg(QString::fromStdString(survey->format));
     }
     return facts.join(" · ");
 }
 
 /// Another picture size is a matter of taste. Other channels, outputs or losses are seldom meant.
-bool differsInKind(const Experiment& now, const Plan& plan, const Experiment& fitted)
+bool differsInKind(const Plan& plan, const Training& training, const Task& task)
 {
-    const Shape output = analyse(fitted.model).output;
-    return now.training != fitted.training || plan.input.size() != fitted.model.input.size() ||
-           plan.input.back() != fitted.model.input.back() || output.empty() || plan.output.back() != output.back();
+    const bool hasChannels = task.input.size() > 2;
+    // Starting weights keep their channels, and a text's outputs allow for the characters of every split.
+    const bool keepsChannels = !hasChannels || training.settings.has("init") || plan.input.back() == task.input.back();
+    return &training.task(plan) != task.type || plan.input.size() != task.input.size() || !keepsChannels ||
+           (plan.output.back() != task.output.back() && !task.type->takes(LabelKind::Texts));
 }
 
-QString describeNeeds(const Experiment& fitted)
+QString describeNeeds(const Task& task)
 {
-    return DataPage::tr("The data suits an input of %1, %2 outputs and the %3 loss.")
-        .arg(shapeText(fitted.model.input), QString::number(fitted.model.layers.back().settings.integer("units")),
-             QString::fromStdString(fitted.training.settings.text("loss")));
+    return DataPage::tr("The data suits an input of %1, %2 and the %3 loss.")
+        .arg(shapeText(task.input), QString::fromStdString(counted(task.output.back(), "output")),
+             QString::fromStdString(task.type->traits.loss));
+}
+
+/// As surveyed, but for the classes that only the other splits have.
+Task taskOf(const OpenData& opened)
+{
+    Task task = opened.survey->task;
+    if (opened.dataset && opened.survey->labels == LabelKind::Classes)
+        task.output.back() = std::max(task.output.back(), static_cast<int>(opened.dataset->resolved().classes.size()));
+    return task;
 }
 
 } // namespace
@@ -88,18 +102,21 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
       m_settings(new DataSettings(document)),
       m_title(new PlainLabel({}, PlainLabel::Role::Title)),
       m_facts(new PlainLabel({}, PlainLabel::Role::Muted)),
-      m_fit(new QPushButton(icon("fit"), tr("Fit the model"))),
+      m_suggest(new QPushButton(icon("fit"), tr("Suggest"))),
+      m_suggestion(new SuggestionPanel(document)),
       m_synthetic(new Notice),
       m_advice(new Notice),
       m_tabs(new QTabWidget),
       m_samplesOrHint(new QStackedWidget),
       m_samples(new SamplePanel(SamplePanel::Mode::Plain)),
       m_augmented(new SamplePanel(SamplePanel::Mode::Augmented)),
+      m_columns(new ColumnTable),
       m_classes(new ClassTable),
       m_check(new CheckPanel(document))
 {
     auto* getData = new GetDataPanel(std::move(catalogue));
     m_tabs->setAccessibleName(tr("View of the data"));
+    m_tabs->addTab(m_columns, tr("Columns"));
     m_tabs->addTab(createSamplesTab(), tr("Samples"));
     m_tabs->addTab(m_classes, tr("Classes"));
     m_tabs->addTab(createAugmentationTab(), tr("Augmentation"));
@@ -128,7 +145,13 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
     m_typingPause.setInterval(typingPauseMilliseconds);
     connect(&m_typingPause, &QTimer::timeout, this, &DataPage::open);
     connect(&m_opening, &ProgressTask::failed, this, [this](const QString& message) { showData({.error = message}); });
-    connect(m_fit, &QPushButton::clicked, this, &DataPage::fit);
+    connect(m_suggest, &QPushButton::clicked, m_suggestion, &SuggestionPanel::propose);
+    connect(m_suggestion, &SuggestionPanel::pendingChanged, this, &DataPage::showAdvice);
+    connect(m_suggestion, &SuggestionPanel::applied, this, [this] {
+        m_checkWhenOpen = true;
+        open();
+    });
+    connect(m_columns, &ColumnTable::roleChosen, this, &DataPage::applyRoles);
     connect(m_advice, &Notice::actionChosen, this, &DataPage::open);
     connect(m_check, &CheckPanel::titleChanged, this, [this] { m_tabs->setTabText(CheckTab, m_check->title()); });
     connect(getData, &GetDataPanel::chosen, this, [this](const QString& folder) { useData({folder}); });
@@ -151,8 +174,11 @@ void DataPage::useData(const QStringList& paths)
     m_tabs->setCurrentIndex(SamplesTab);
     // Even the same path may hold something else by now.
     m_surveyed = {};
-    m_checkWhenOpen = true;
+    // A check would slow the machine while the suggestion measures it, so it follows that.
+    m_checkWhenOpen = !m_document->experiment().model.layers.empty();
     open();
+    if (!m_checkWhenOpen)
+        m_suggestion->propose();
 }
 
 void DataPage::showEvent(QShowEvent*)
@@ -166,8 +192,8 @@ QWidget* DataPage::createHeader()
     m_title->setMinimumWidth(1);
     m_facts->setMinimumWidth(1);
     m_facts->setObjectName("facts");
-    m_fit->setObjectName("fitModel");
-    m_fit->setToolTip(tr("Gives the model the input, the outputs and the loss that suit this data."));
+    m_suggest->setObjectName("suggest");
+    m_suggest->setToolTip(tr("Proposes the model, or only its ends, and the training that suit this data."));
     m_synthetic->setObjectName("synthetic");
     m_advice->setObjectName("advice");
     auto* progress = new ProgressRow;
@@ -175,7 +201,7 @@ QWidget* DataPage::createHeader()
     connect(progress, &ProgressRow::cancelled, this,
             [this] { showData({.error = tr("Reading the data was cancelled.")}); });
     // One takes the other's place, so that the page does not jump at each edit.
-    connect(&m_opening, &ProgressTask::runningChanged, m_fit, &QWidget::setHidden);
+    connect(&m_opening, &ProgressTask::runningChanged, m_suggest, &QWidget::setHidden);
 
     auto* words = new QVBoxLayout;
     words->setSpacing(0);
@@ -184,12 +210,13 @@ QWidget* DataPage::createHeader()
     auto* top = new QHBoxLayout;
     top->addLayout(words, 1);
     top->addWidget(progress);
-    top->addWidget(m_fit);
+    top->addWidget(m_suggest);
     auto* header = new QWidget;
     auto* layout = new QVBoxLayout(header);
     layout->setContentsMargins(spacing::wide + 2, spacing::normal, spacing::wide, spacing::tight);
     layout->setSpacing(spacing::tight);
     layout->addLayout(top);
+    layout->addWidget(m_suggestion);
     layout->addWidget(m_synthetic);
     layout->addWidget(m_advice);
     return header;
@@ -268,7 +295,7 @@ void DataPage::followDocument()
     if (request != m_request) {
         // What other files gave must not stand under this one's name.
         if (!m_request || m_request->data.train.paths != request.data.train.paths)
-            showData({});
+            forgetData();
         m_request = std::move(request);
         m_isCurrent = false;
         m_opening.cancel();
@@ -309,7 +336,35 @@ void DataPage::showData(OpenData opened)
     m_samples->setDataset(m_opened.dataset);
     m_augmented->setDataset(m_opened.dataset);
     m_classes->setCounts(m_opened);
+    // Roles that cannot be read stay on show, to be put right.
+    if (m_opened.survey)
+        showColumns(m_opened.survey->table);
     showAdvice();
+}
+
+void DataPage::forgetData()
+{
+    showData({});
+    showColumns({});
+}
+
+void DataPage::showColumns(const std::vector<TableColumn>& columns)
+{
+    const bool isNew = m_columns->columns().empty() && !columns.empty();
+    m_columns->setColumns(columns);
+    m_tabs->setTabVisible(ColumnsTab, !columns.empty());
+    if (isNew && m_tabs->currentIndex() == SamplesTab)
+        m_tabs->setCurrentIndex(ColumnsTab);
+}
+
+void DataPage::applyRoles()
+{
+    const bool wasSuggesting = !m_suggestion->isHidden();
+    Experiment experiment = m_document->experiment();
+    experiment.data = withRoles(experiment.data, m_columns->columns());
+    m_document->edit(tr("Change a Column's Role"), std::move(experiment));
+    if (wasSuggesting)
+        m_suggestion->propose();
 }
 
 void DataPage::showAdvice()
@@ -319,16 +374,16 @@ void DataPage::showAdvice()
     const bool failed = !m_opened.dataset && !m_opened.error.isEmpty();
     m_samplesOrHint->setCurrentIndex(!experiment.data.train.isGiven() || failed ? 1 : 0);
 
-    std::optional<Experiment> fitted;
-    if (m_isCurrent && m_opened.survey && !experiment.data.train.isSynthetic())
-        fitted = fittedTo(experiment, m_opened);
-    const bool canFit = fitted && *fitted != experiment;
-    const bool mismatch = canFit && plan.problems.empty() && differsInKind(experiment, plan, *fitted);
-    const bool shouldFit = canFit && m_opened.dataset && (mismatch || !m_opened.error.isEmpty());
-    m_fit->setEnabled(canFit);
-    setStyleProperty(m_fit, "role", shouldFit ? "primary" : "");
-    m_fit->setIcon(icon("fit", shouldFit ? &Colours::onAccent : &Colours::text));
-    if (!m_isCurrent)
+    const bool hasOwnData = m_isCurrent && m_opened.survey && !experiment.data.train.isSynthetic();
+    const bool mismatch =
+        hasOwnData && plan.problems.empty() && differsInKind(plan, experiment.training, taskOf(m_opened));
+    const bool isNeeded = m_suggestion->isHidden() && (mismatch || (hasOwnData && !m_opened.error.isEmpty()));
+    m_suggest->setEnabled(!experiment.data.train.paths.empty() && m_suggestion->isHidden());
+    setStyleProperty(m_suggest, "role", isNeeded ? "primary" : "");
+    m_suggest->setIcon(icon("fit", isNeeded ? &Colours::onAccent : &Colours::text));
+    if (m_suggestion->isPending())
+        m_advice->clear(); // The model is about to change.
+    if (!m_isCurrent || m_suggestion->isPending())
         return;
 
     const bool refused = !m_opened.error.isEmpty();
@@ -336,24 +391,17 @@ void DataPage::showAdvice()
     if (failed)
         m_advice->showMessage(Notice::Kind::Error, m_opened.error, tr("Try again"));
     else if (refused)
-        m_advice->showMessage(
-            Notice::Kind::Warning,
-            tr("The model cannot take this data yet. %1").arg(mismatch ? describeNeeds(*fitted) : m_opened.error));
+        m_advice->showMessage(Notice::Kind::Warning,
+                              tr("The model cannot take this data yet. %1")
+                                  .arg(mismatch ? describeNeeds(taskOf(m_opened)) : m_opened.error));
     else if (mismatch)
         m_advice->showMessage(Notice::Kind::Note,
                               tr("The model turns %1 into %2. %3")
-                                  .arg(shapeText(plan.input), shapeText(plan.output), describeNeeds(*fitted)));
+                                  .arg(shapeText(plan.input), shapeText(plan.output), describeNeeds(taskOf(m_opened))));
     else if (m_opened.dataset && !m_opened.dataset->notes().empty())
         m_advice->showMessage(Notice::Kind::Note, QString::fromStdString(m_opened.dataset->notes().front()));
     else
         m_advice->clear();
-}
-
-void DataPage::fit()
-{
-    m_document->edit(tr("Fit the Model"), fittedTo(m_document->experiment(), m_opened));
-    m_checkWhenOpen = true;
-    open();
 }
 
 } // namespace strata

@@ -15,12 +15,14 @@ namespace strata {
 
 class CheckPanel;
 class ClassTable;
+class ColumnTable;
 class DataSettings;
 class Document;
 class Notice;
 class PlainLabel;
 class SamplePanel;
 class SettingsList;
+class SuggestionPanel;
 
 /// The document's data: its settings, its samples, its classes, its augmentations and its faults.
 /// It reads nothing while it is hidden.
@@ -30,8 +32,9 @@ class DataPage : public QWidget {
 public:
     explicit DataPage(Document* document, DownloadCatalogue catalogue = publicCatalogue(), QWidget* parent = nullptr);
 
-    /// Trains on these folders or files from now on, and checks them.
+    /// Trains on these folders or files from now on, and checks them. A document without layers gets a suggestion.
     void useData(const QStringList& paths);
+    SuggestionPanel* suggestion() const { return m_suggestion; }
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -44,7 +47,9 @@ private:
     void open();
     void showData(OpenData opened);
     void showAdvice();
-    void fit();
+    void forgetData();
+    void showColumns(const std::vector<TableColumn>& columns);
+    void applyRoles();
 
     Document* m_document;
     /// What m_opened answers, or will once it has been read.
@@ -59,7 +64,8 @@ private:
     DataSettings* m_settings;
     PlainLabel* m_title;
     PlainLabel* m_facts;
-    QPushButton* m_fit;
+    QPushButton* m_suggest;
+    SuggestionPanel* m_suggestion;
     Notice* m_synthetic;
     Notice* m_advice;
     QTabWidget* m_tabs;
@@ -67,6 +73,7 @@ private:
     SamplePanel* m_samples;
     SamplePanel* m_augmented;
     SettingsList* m_augmentations = nullptr;
+    ColumnTable* m_columns;
     ClassTable* m_classes;
     CheckPanel* m_check;
     ProgressTask m_opening;

@@ -68,14 +68,16 @@ std::vector<std::string> generalKeys(const Experiment& experiment, const Plan& p
 {
     const TaskType& task = experiment.training.task(plan);
     const bool isVolume = experiment.model.input.size() == 4;
-    const std::map<std::string, bool> applies{{"orientation", isVolume},
-                                              {"spacing", isVolume},
-                                              {"direction", task.takes(LabelKind::Texts)},
-                                              {"ignore", task.takes(LabelKind::Masks)},
-                                              {"palette", task.takes(LabelKind::Masks)},
-                                              {"channel_files", false},
-                                              {"patches", experiment.data.takesPatches()},
-                                              {"foreground", experiment.data.takesPatches()}};
+    const std::map<std::string, bool> applies{
+        {"orientation", isVolume},
+        {"spacing", isVolume},
+        {"direction", task.takes(LabelKind::Texts)},
+        {"ignore", task.takes(LabelKind::Masks)},
+        {"palette", task.takes(LabelKind::Masks)},
+        {"channel_files", false},
+        {"views", !experiment.data.augment.empty() && !experiment.data.takesPatches()},
+        {"patches", experiment.data.takesPatches()},
+        {"foreground", experiment.data.takesPatches()}};
     std::vector<std::string> keys;
     for (const Setting& setting : dataSchema().settings) {
         const bool isIdle = applies.contains(setting.key) && !applies.at(setting.key);

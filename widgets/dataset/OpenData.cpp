@@ -1,47 +1,15 @@
 #include "dataset/OpenData.h"
 
 #include "core/Error.h"
-#include "graph/Edits.h"
-
-#include <QList>
-
-#include <algorithm>
 
 namespace strata {
 
 namespace {
 
-/// Enough for the labels of every split, which may be more than the training source has.
-int outputsFor(const OpenData& data)
-{
-    const int surveyed = data.survey->task.output.back();
-    if (!data.dataset || data.survey->labels == LabelKind::Numbers)
-        return surveyed;
-    const Data& resolved = data.dataset->resolved();
-    if (data.survey->labels == LabelKind::Classes)
-        return std::max(surveyed, static_cast<int>(resolved.classes.size()));
-    return std::max(surveyed, 1 + static_cast<int>(QString::fromStdString(resolved.alphabet).toUcs4().size()));
-}
-
-/// Has outputs to spare, as the other splits may bring labels that the survey did not see.
 Dataset openAsSurveyed(Experiment experiment, const Survey& survey, const Progress& progress)
 {
-    Task task = survey.task;
-    if (survey.labels != LabelKind::Numbers && survey.labels != LabelKind::Masks && !task.type->traits.predictsFlags)
-        task.output.back() = 2 * task.output.back() + 1000;
     experiment.data.settings.set("fit", survey.fit);
-    return {experiment, task, progress};
-}
-
-/// A model that labels every pixel keeps its own size, and only needs an output for each class.
-Experiment fittedToMasks(Experiment experiment, const OpenData& data)
-{
-    Layers& layers = experiment.model.layers;
-    const std::int64_t classes = data.survey->task.output.back();
-    if (!data.error.isEmpty() && !layers.empty() && layers.back().type() == "conv" &&
-        layers.back().settings.integer("filters") < classes)
-        layers.back().settings.set("filters", classes);
-    return experiment;
+    return {experiment, roomyTaskOf(survey), progress};
 }
 
 } // namespace
@@ -63,14 +31,16 @@ OpenData openData(const Experiment& experiment, const std::optional<Survey>& sur
     };
     if (survey && labelsPixels != (survey->labels == LabelKind::Masks))
         data.survey.reset();
-    if (!data.survey || data.survey->format == "table") { // Its width depends on the group and the folds too.
+    if (!data.survey || !data.survey->table.empty()) { // Its columns' roles depend on the group and the folds too.
         look(labelsPixels);
         if (!data.survey && labelsPixels) // It may be a classifier that has no head yet.
             look(false);
     }
     attempt([&] {
         plan.requireSound();
-        data.dataset.emplace(experiment, plan, progress);
+        if (!experiment.model.layers.empty() ||
+            !data.survey) // The input of an empty model was not chosen for this data.
+            data.dataset.emplace(experiment, plan, progress);
     });
     if (!data.dataset && data.survey)
         attempt([&] { data.dataset = openAsSurveyed(experiment, *data.survey, progress); });
@@ -115,21 +85,6 @@ Experiment withTrainingData(Experiment experiment, const std::vector<std::filesy
     // A template's description ends by naming the data that it comes with.
     if (const std::size_t at = experiment.description.rfind(" Here on "); at != std::string::npos)
         experiment.description.erase(at);
-    return experiment;
-}
-
-Experiment fittedTo(Experiment experiment, const OpenData& data)
-{
-    if (data.survey->labels == LabelKind::Masks)
-        return fittedToMasks(std::move(experiment), data);
-    const Task& task = data.survey->task;
-    // Starting weights suit the input that they were trained on, so then the samples are fitted to the model instead.
-    const bool keepsInput = experiment.training.settings.has("init") && task.input.size() > 2 &&
-                            task.input.size() == experiment.model.input.size();
-    const Shape input = keepsInput ? experiment.model.input : task.input;
-    experiment.model = fitModel(experiment.model, input, outputsFor(data), task.type->traits.hasHeadPerStep);
-    experiment.training.settings.set("loss", task.type->traits.loss);
-    experiment.data.settings.set("fit", data.survey->fit);
     return experiment;
 }
 

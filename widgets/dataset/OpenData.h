@@ -42,7 +42,5 @@ struct DataRequest {
 Data withoutSources(const Experiment& experiment);
 /// The experiment on other training data.
 Experiment withTrainingData(Experiment experiment, const std::vector<std::filesystem::path>& paths);
-/// With the input, output, loss and `fit` that suit the data. Needs a survey.
-Experiment fittedTo(Experiment experiment, const OpenData& data);
 
 } // namespace strata

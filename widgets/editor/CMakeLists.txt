@@ -1,1 +1,1 @@
-strata_library(editor PUBLIC strata::diagram strata::session)
+strata_library(editor PUBLIC strata::diagram strata::session strata::suggest)

@@ -1,5 +1,7 @@
 #include "inspect/ConfusionTab.h"
 
+#include "charts/ChartCard.h"
+#include "charts/LineChart.h"
 #include "common/Controls.h"
 #include "common/Icons.h"
 #include "common/TableCard.h"
@@ -7,6 +9,7 @@
 #include "inspect/ConfusionView.h"
 #include "inspect/PredictionText.h"
 #include "inspect/Stepper.h"
+#include "results/RegressionCharts.h"
 #include "results/ResultText.h"
 #include "results/TaskView.h"
 #include "samples/SampleGrid.h"
@@ -50,15 +53,19 @@ ConfusionTab::ConfusionTab(QWidget* parent)
       m_list(new QComboBox),
       m_pages(new Stepper(samplesPerPage)),
       m_grid(new SampleGrid),
-      m_hint(new PlainLabel({}, PlainLabel::Role::Muted))
+      m_hint(new PlainLabel({}, PlainLabel::Role::Muted)),
+      m_chartTitle(new PlainLabel({}, PlainLabel::Role::Heading)),
+      m_matrixCard(makeMatrixCard()),
+      m_chartCard(makeChartCard())
 {
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(spacing::normal);
-    for (QWidget* card : {makeMatrixCard(), makeSamplesCard()}) {
+    for (QWidget* card : std::initializer_list<QWidget*>{m_matrixCard, m_chartCard, makeSamplesCard()}) {
         card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         layout->addWidget(card, 3);
     }
+    m_chartCard->hide();
 
     connect(m_matrix, &ConfusionView::chosenChanged, this, &ConfusionTab::followCell);
     connect(m_output, &QComboBox::activated, this, &ConfusionTab::showOutput);
@@ -77,7 +84,6 @@ ConfusionTab::ConfusionTab(QWidget* parent)
 
 QWidget* ConfusionTab::makeMatrixCard()
 {
-    m_output->setAccessibleName(tr("Output"));
     auto* zoom = new QHBoxLayout(m_zoom);
     zoom->setContentsMargins({});
     zoom->setSpacing(2);
@@ -96,11 +102,23 @@ QWidget* ConfusionTab::makeMatrixCard()
     auto* card = new QFrame;
     QHBoxLayout* header = layOutCard(card, m_matrix);
     header->addWidget(new PlainLabel(tr("Confusion matrix"), PlainLabel::Role::Heading));
-    header->addSpacing(spacing::tight);
-    header->addWidget(m_output);
     header->addStretch();
     header->addWidget(m_zoom);
     header->addWidget(exportButton(m_matrix, m_matrix));
+    return card;
+}
+
+ChartCard* ConfusionTab::makeChartCard()
+{
+    m_output->setAccessibleName(tr("Output"));
+    m_output->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    auto* heading = new QWidget;
+    auto* row = new QHBoxLayout(heading);
+    row->setContentsMargins({});
+    row->addWidget(m_chartTitle);
+    row->addWidget(m_output);
+    auto* card = new ChartCard(heading);
+    card->chart()->setObjectName("overview");
     return card;
 }
 
@@ -144,12 +162,23 @@ void ConfusionTab::setScored(std::shared_ptr<const ScoredSplit> scored)
         return;
     }
     const ErrorAnalysis& analysis = m_scored->analysis;
+    const PredictionStyle style = viewOf(analysis.question).style();
+    m_matrixCard->setVisible(!style.showsNumbers);
+    m_chartCard->setVisible(style.showsNumbers);
+    static_cast<QHBoxLayout*>(layout())->setStretch(0, style.matrixStretch);
+    m_matrix->setConfusion({m_scored, &analysis.confusion});
+    m_zoom->setVisible(analysis.confusion.size() > mostLabelsWithoutZoom);
+    m_commonest = analysis.confusion.commonestMistakes(mistakesOffered);
+    followCell();
+
+    // The first outputs of a forecast are its targets, one step ahead.
+    const std::vector<std::string>& targets = analysis.forecast.targets;
     m_output->clear();
-    for (std::size_t output = 0; output < analysis.outputs.size(); ++output)
-        m_output->addItem(ResultText::label(analysis.question.names[output]));
+    for (std::size_t output = 0; output < (targets.empty() ? analysis.outputs.size() : targets.size()); ++output)
+        m_output->addItem(ResultText::label(targets.empty() ? analysis.question.names[output] : targets[output]));
     m_output->setVisible(m_output->count() > 1);
-    static_cast<QHBoxLayout*>(layout())->setStretch(0, viewOf(analysis.question).style().matrixStretch);
-    showOutput(0);
+    if (style.showsNumbers)
+        showOutput(0);
 }
 
 void ConfusionTab::showRow(int row)
@@ -172,12 +201,14 @@ void ConfusionTab::showRow(int row)
 
 void ConfusionTab::showOutput(int output)
 {
-    const Confusion& confusion = m_scored->analysis.confusions[output];
-    m_output->setCurrentIndex(output);
-    m_matrix->setConfusion({m_scored, &confusion});
-    m_zoom->setVisible(confusion.size() > mostLabelsWithoutZoom);
-    m_commonest = confusion.commonestMistakes(mistakesOffered);
-    followCell();
+    m_output->setCurrentIndex(output % m_output->count());
+    TitledChart drawn = RegressionCharts::overview(m_scored->analysis, output);
+    m_chartTitle->setText(drawn.title);
+    LineChart* chart = m_chartCard->chart();
+    chart->clear();
+    chart->setAccessibleName(drawn.title);
+    chart->setAxes(drawn.chart.xAxis, drawn.chart.yAxis);
+    chart->setLines(std::move(drawn.chart.lines));
 }
 
 void ConfusionTab::offerLists(const QString& other)

@@ -8,12 +8,14 @@ class QComboBox;
 
 namespace strata {
 
+class ChartCard;
 class ConfusionView;
 class PlainLabel;
 class SampleGrid;
 class Stepper;
 
 /// The confusion matrix, beside the samples of its chosen cell, or else the worst-predicted of all.
+/// For numbers, a chart of one output takes the place of the matrix.
 class ConfusionTab : public QWidget {
     Q_OBJECT
 
@@ -22,7 +24,7 @@ public:
 
     /// Null empties it.
     void setScored(std::shared_ptr<const ScoredSplit> scored);
-    /// For a row of TaskView::table(): the samples of that class, or the matrix of that output.
+    /// For a row of TaskView::table(): the samples of that class, or the chart of that output.
     void showRow(int row);
 
 signals:
@@ -31,6 +33,7 @@ signals:
 
 private:
     QWidget* makeMatrixCard();
+    ChartCard* makeChartCard();
     QWidget* makeSamplesCard();
     void showOutput(int output);
     void offerLists(const QString& other = {});
@@ -51,6 +54,9 @@ private:
     Stepper* m_pages;
     SampleGrid* m_grid;
     PlainLabel* m_hint;
+    PlainLabel* m_chartTitle;
+    QWidget* m_matrixCard;
+    ChartCard* m_chartCard;
     BackgroundTask m_reading;
 };
 

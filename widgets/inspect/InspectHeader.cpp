@@ -10,13 +10,14 @@
 #include <QComboBox>
 #include <QGridLayout>
 
+#include <algorithm>
 #include <set>
 
 namespace strata {
 namespace {
 
 constexpr int longestName = 270;
-constexpr int cardHeight = 54;
+constexpr int cardHeight = 70;
 
 } // namespace
 
@@ -114,11 +115,19 @@ void InspectHeader::showFigures()
     if (!m_scorer->scored())
         return;
     auto* grid = static_cast<QGridLayout*>(m_figures->layout());
-    int column = 0;
-    for (const auto& [name, value] : ResultText::figures(m_scorer->scored()->analysis.metrics)) {
+    const ErrorAnalysis& analysis = m_scorer->scored()->analysis;
+    const auto baselines = ResultText::figures(analysis.baseline.metrics);
+    for (int column = 0; const auto& [name, value] : ResultText::figures(analysis.metrics)) {
         grid->addWidget(new PlainLabel(name, PlainLabel::Role::Muted), 0, column);
-        grid->addWidget(new PlainLabel(value, PlainLabel::Role::Heading), 1, column++);
+        grid->addWidget(new PlainLabel(value, PlainLabel::Role::Heading), 1, column);
+        const auto baseline = std::ranges::find(baselines, name, &std::pair<QString, QString>::first);
+        if (baseline != baselines.end()) {
+            const QString text = column == 0 ? tr("baseline %1").arg(baseline->second) : baseline->second;
+            grid->addWidget(new PlainLabel(text, PlainLabel::Role::Muted), 2, column);
+        }
+        ++column;
     }
+    m_figures->setToolTip(plainToolTip(ResultText::baseline(analysis.baseline)));
 }
 
 } // namespace strata

@@ -6,6 +6,7 @@
 #include "runs/store/RunFolder.h"
 #include "session/Document.h"
 #include "session/RunListModel.h"
+#include "suggest/Pretrained.h"
 
 #include <QFileDialog>
 
@@ -21,6 +22,7 @@ ModelMenu::ModelMenu(ComparedModels* models, const RunListModel* runs, QWidget* 
 {
     QAction* document = addAction(tr("The Model Being &Edited"), models, &ComparedModels::addDocument);
     QMenu* templates = addMenu(tr("&Template"));
+    QMenu* pretrained = addMenu(tr("&Pretrained"));
     QMenu* recent = addMenu(tr("&Run"));
     addAction(tr("&Files…"), this, [this] {
         for (const QString& file : QFileDialog::getOpenFileNames(parentWidget(), tr("Compare Experiments"), {},
@@ -31,6 +33,10 @@ ModelMenu::ModelMenu(ComparedModels* models, const RunListModel* runs, QWidget* 
         document->setEnabled(!m_models->hasDocument());
         if (templates->isEmpty())
             fillTemplates(templates);
+        if (pretrained->isEmpty()) {
+            for (const PretrainedModel& model : pretrainedModels())
+                offer(pretrained, model.experiment);
+        }
         fillRuns(recent);
     });
 }
@@ -48,11 +54,14 @@ void ModelMenu::addPath(const QString& path)
 
 void ModelMenu::fillTemplates(QMenu* menu)
 {
-    for (const QFileInfo& file : QDir(":/templates").entryInfoList({"*.json"}, QDir::Files, QDir::Name)) {
-        const Experiment experiment = loadTemplate(file.filePath());
-        const QString name = QString::fromStdString(experiment.name);
-        menu->addAction(plainMenuText(name), this, [=, this] { m_models->add(name, experiment); });
-    }
+    for (const QFileInfo& file : QDir(":/templates").entryInfoList({"*.json"}, QDir::Files, QDir::Name))
+        offer(menu, loadTemplate(file.filePath()));
+}
+
+void ModelMenu::offer(QMenu* menu, const Experiment& experiment)
+{
+    const QString name = QString::fromStdString(experiment.name);
+    menu->addAction(plainMenuText(name), this, [=, this] { m_models->add(name, experiment); });
 }
 
 void ModelMenu::fillRuns(QMenu* menu)

@@ -6,6 +6,7 @@ namespace strata {
 
 class ComparedModels;
 class RunListModel;
+struct Experiment;
 
 /// Offers the document, the templates, the runs and files, and adds what is chosen to the compared models.
 class ModelMenu : public QMenu {
@@ -22,6 +23,7 @@ signals:
 
 private:
     void fillTemplates(QMenu* menu);
+    void offer(QMenu* menu, const Experiment& experiment);
     void fillRuns(QMenu* menu);
 
     ComparedModels* m_models;

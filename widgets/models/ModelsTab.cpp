@@ -175,6 +175,11 @@ void ModelsTab::connectViews()
     });
 }
 
+void ModelsTab::addModel(const Experiment& experiment)
+{
+    m_models->add(QString::fromStdString(experiment.name), experiment);
+}
+
 void ModelsTab::showEvent(QShowEvent* event)
 {
     QWidget::showEvent(event);

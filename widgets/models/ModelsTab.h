@@ -23,6 +23,7 @@ class Notice;
 class PlainLabel;
 class RunListModel;
 class SizesView;
+struct Experiment;
 
 /// Any number of models: their totals, and below those either their sizes as charts or the difference of two.
 class ModelsTab : public QWidget {
@@ -30,6 +31,8 @@ class ModelsTab : public QWidget {
 
 public:
     ModelsTab(Document* document, const RunListModel* runs, QWidget* parent = nullptr);
+
+    void addModel(const Experiment& experiment);
 
 signals:
     /// A layer of the document's model was clicked.

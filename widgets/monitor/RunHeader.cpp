@@ -33,6 +33,8 @@ QString scoreCaption(const std::string& measure)
 {
     if (measure == "accuracy")
         return RunHeader::tr("Best accuracy");
+    if (measure == "mae")
+        return RunHeader::tr("Mean error");
     if (measure == "cer")
         return RunHeader::tr("Lowest error rate");
     return measure == "loss" ? RunHeader::tr("Lowest loss") : RunHeader::tr("Best validation");
@@ -52,7 +54,8 @@ RunHeader::RunHeader(QWidget* parent)
       m_speed(addFigure("speedFigure", tr("Samples/s"), 3)),
       m_time(addFigure("timeFigure", {}, 4)),
       m_wait(addFigure("waitFigure", tr("Waiting for data"), 4)),
-      m_score(addFigure("scoreFigure", {}, 5))
+      m_score(addFigure("scoreFigure", {}, 5)),
+      m_baseline(addFigure("baselineFigure", tr("Baseline"), 3))
 {
     setProperty("role", "card");
     m_name->setObjectName("runName");
@@ -104,7 +107,8 @@ void RunHeader::showRun(const RunData& run)
 {
     const RunRecord& record = run.record;
     m_state->setText(RunText::state(record, run.progress));
-    const bool isHeldUp = RunText::isInterrupted(record) || (run.progress && run.progress->waitsForSpace);
+    const bool isHeldUp = RunText::isInterrupted(record) || RunText::missesBaseline(record) ||
+                          (run.progress && run.progress->waitsForSpace);
     setStyleProperty(m_state, "state",
                      isHeldUp ? "held" : QString::fromStdString(std::string(stateName(record.state))));
 
@@ -148,12 +152,20 @@ void RunHeader::showProgress(const RunData& run)
 void RunHeader::showScore(const RunData& run)
 {
     const Scores& best = run.record.best;
-    const std::string metric = best.decidingMetric();
+    // The loss of a regression is in the network's units, which tell nobody anything.
+    const bool hasUnits = best.find("validation/mae") && best.decidingMetric() == "validation/loss";
+    const std::string metric = hasUnits ? "validation/mae" : best.decidingMetric();
     const MetricName name(metric);
     const std::optional<double> score = best.find(metric);
     m_score.caption->setText(scoreCaption(name.measure));
     m_score.value->setText(score ? RunText::value(name.measure, *score) : unknown);
     m_score.value->setToolTip(score ? tr("On the validation split, at step %1").arg(RunText::count(best.step)) : "");
+
+    const Baseline& baseline = run.record.baseline;
+    const bool isKnown = baseline.metrics.contains(name.measure);
+    m_baseline.value->setText(isKnown ? RunText::value(name.measure, baseline.metrics.at(name.measure)) : unknown);
+    m_baseline.value->setToolTip(
+        isKnown ? plainToolTip(tr("The score of %1").arg(QString::fromStdString(baseline.rule))) : "");
 }
 
 } // namespace strata

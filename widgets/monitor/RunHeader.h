@@ -41,6 +41,7 @@ private:
     Figure m_time;
     Figure m_wait;
     Figure m_score;
+    Figure m_baseline;
 };
 
 } // namespace strata

@@ -51,7 +51,7 @@ public:
             painter->drawRoundedRect(QRectF(option.rect.left() + 6, name.center().y() + height + 1, 12, 3), 1.5, 1.5);
         }
         painter->setBrush(RunText::isInterrupted(run.record) ? colours.warning
-                                                             : colours.*RunText::stateColour(run.record.state));
+                                                             : colours.*RunText::stateColour(run.record));
         painter->drawEllipse(QPointF(option.rect.left() + 12, QRectF(name).center().y()), 3.5, 3.5);
         painter->setPen(colours.text);
         painter->drawText(name, option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, name.width()));

@@ -4,6 +4,7 @@
 #include "common/Controls.h"
 #include "common/Theme.h"
 #include "core/Text.h"
+#include "experiment/Doubts.h"
 #include "experiment/Schedule.h"
 #include "session/Document.h"
 #include "session/SampleCounter.h"
@@ -99,8 +100,14 @@ void SchedulePreview::draw()
         for (const ChartPoint point : plannedRates(training.learningRate, length))
             m_chart->append(line, point);
     }
-    m_caption->setText(describe(length));
-    m_caption->setRole(m_counter->problem().isEmpty() ? PlainLabel::Role::Muted : PlainLabel::Role::Warning);
+    QStringList caption{describe(length)};
+    if (m_counter->samples()) {
+        for (const TrainingDoubt& doubt : trainingDoubts(training, m_document->plan(), length))
+            caption << QString::fromStdString(doubt.message);
+    }
+    m_caption->setText(caption.join('\n'));
+    const bool isFine = m_counter->problem().isEmpty() && caption.size() == 1;
+    m_caption->setRole(isFine ? PlainLabel::Role::Muted : PlainLabel::Role::Warning);
 }
 
 QString SchedulePreview::describe(const RunLength& length) const

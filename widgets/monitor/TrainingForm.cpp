@@ -3,6 +3,7 @@
 #include "common/Controls.h"
 #include "common/SettingsForm.h"
 #include "common/Theme.h"
+#include "monitor/FineTuningChoice.h"
 #include "monitor/SchedulePreview.h"
 #include "session/Document.h"
 #include "tasks/Catalogue.h"
@@ -65,10 +66,11 @@ TrainingForm::TrainingForm(Document* document, QWidget* parent) : QScrollArea(pa
     m_layout->addWidget(test, 0, Qt::AlignLeft);
     addTypedGroup(tr("Optimizer"), &Training::optimizer, "optimizer", optimizerCatalogue());
     addGroup(tr("Loss and metrics"), {"loss", "label_smoothing", "class_weights", "top_k", "beam_width"});
-    addGroup(tr("Fine-tuning"), {"init", "init_paths"});
+    addHeading(tr("Fine-tuning"), new FineTuningChoice(document));
+    addForm({.form = new SettingsForm, .part = &Training::settings, .keys = {"init", "init_paths"}});
     addGroup(tr("Validation and ending early"), {"validate_every", "recalibrate", "patience", "target_loss"});
     addGroup(tr("Checkpoints"), {"checkpoint_every", "keep_checkpoints"});
-    addGroup(tr("Speed"), {"precision", "rewrites", "monitoring"});
+    addGroup(tr("Speed"), {"precision", "feature_cache", "rewrites", "monitoring"});
     addGroup(tr("More"), ungroupedKeys());
     m_layout->addStretch();
 

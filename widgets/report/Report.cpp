@@ -6,6 +6,7 @@
 #include "diagram/UPainter.h"
 #include "graph/PlanRows.h"
 #include "results/ConfusionPicture.h"
+#include "results/RegressionCharts.h"
 #include "results/TaskView.h"
 #include "session/RunText.h"
 #include "sweeps/RunSettings.h"
@@ -77,15 +78,14 @@ Report::Report(std::shared_ptr<const ReportFacts> facts) : m_facts(std::move(fac
     for (const TitledChart& chart : m_facts->curves)
         m_curves.push_back(figureOf(chart, {half, half * 3 / 5}));
     if (const std::shared_ptr<const ErrorAnalysis>& analysis = m_facts->analysis) {
-        const ConfusionPicture matrix({analysis, &analysis->confusions.front()});
-        const QString title = analysis->outputs.size() > 1
-                                  ? tr("Confusion matrix of %1").arg(text(analysis->question.names.front()))
-                                  : tr("Confusion matrix");
         const QSize size(half, half * 9 / 10);
-        m_results.push_back(figureOf(title, size, [&](QPaintDevice& device, QSize room) {
+        const auto paintMatrix = [&](QPaintDevice& device, QSize room) {
             QPainter painter(&device);
-            matrix.paint(painter, room);
-        }));
+            ConfusionPicture({analysis, &analysis->confusion}).paint(painter, room);
+        };
+        m_results.push_back(viewOf(analysis->question).style().showsNumbers
+                                ? figureOf(RegressionCharts::overview(*analysis, 0), size)
+                                : figureOf(tr("Confusion matrix"), size, paintMatrix));
         m_results.push_back(figureOf(viewOf(analysis->question).curves(*analysis, {}), size));
     }
 }
@@ -140,6 +140,7 @@ void Report::addResults(Pages& pages) const
                                ResultText::split(analysis->split).toLower()),
                       strong);
         pages.addHighlights(ResultText::figures(analysis->metrics));
+        pages.addText(ResultText::baseline(analysis->baseline), {.colour = &Colours::mutedText});
         for (const std::string& warning : analysis->warnings)
             pages.addText(text(warning), {.colour = &Colours::warning});
         pages.addFigures(m_results);
@@ -159,6 +160,8 @@ void Report::addResults(Pages& pages) const
     pages.addSpace(spacing::normal);
     pages.addText(tr("The best validation during training, at step %1").arg(RunText::count(best.step)), strong);
     pages.addHighlights(ResultText::figures(validated));
+    if (!m_facts->record.baseline.metrics.empty())
+        pages.addText(ResultText::baseline(m_facts->record.baseline), {.colour = &Colours::mutedText});
 }
 
 void Report::addMessages(Pages& pages) const

@@ -87,6 +87,14 @@ std::vector<std::pair<QString, QString>> ResultText::figures(const Metrics& metr
     return figures;
 }
 
+QString ResultText::baseline(const Baseline& baseline)
+{
+    QStringList scores;
+    for (const auto& [name, value] : figures(baseline.metrics))
+        scores << tr("%1 %2").arg(name, value);
+    return tr("The baseline is %1. %2.").arg(QString::fromStdString(baseline.rule), scores.join(" · "));
+}
+
 ScoreTable ResultText::classTable(const ErrorAnalysis& analysis, const QStringList& words, bool hasAuc)
 {
     ScoreTable table{.title = words[0], .header = {words[1], words[2], tr("Precision"), tr("Recall"), tr("F1")}};
@@ -94,7 +102,7 @@ ScoreTable ResultText::classTable(const ErrorAnalysis& analysis, const QStringLi
         table.header << tr("AUC");
     for (std::size_t row = 0; row < analysis.classes.size(); ++row) {
         const ClassScore& score = analysis.classes[row];
-        table.rows.push_back({{label(analysis.confusions.front().labels[row])},
+        table.rows.push_back({{label(analysis.confusion.labels[row])},
                               count(score.actual),
                               percent(score.precision()),
                               percent(score.recall()),
@@ -169,23 +177,7 @@ TitledChart ResultText::errorsByLine(const ErrorAnalysis& analysis)
     return {tr("Errors by line"),
             {.xAxis = {tr("Character error rate"), share},
              .yAxis = {tr("Lines with at most that"), share},
-             .lines = {spreadOf(analysis.errors(), {.label = tr("Lines")})}}};
-}
-
-TitledChart ResultText::errorsBySample(const ErrorAnalysis& analysis, std::vector<int> rows)
-{
-    constexpr auto share = ChartAxis::Format::Percent;
-    if (rows.empty()) {
-        rows.resize(analysis.outputs.size());
-        std::iota(rows.begin(), rows.end(), 0);
-    }
-    rows.resize(std::min(rows.size(), mostCurves));
-    Chart chart{.xAxis = {tr("Absolute error")}, .yAxis = {tr("Samples with at most that"), share}};
-    for (const int row : rows) {
-        const LineStyle style{label(analysis.question.names[row]), static_cast<int>(chart.lines.size())};
-        chart.lines.push_back(spreadOf(analysis.errors(row), style));
-    }
-    return {tr("Errors by sample"), std::move(chart)};
+             .lines = {spreadOf(analysis.lineErrors(), {.label = tr("Lines")})}}};
 }
 
 TitledChart ResultText::rocChart(const ErrorAnalysis& analysis, std::vector<int> rows)
@@ -207,7 +199,7 @@ TitledChart ResultText::rocChart(const ErrorAnalysis& analysis, std::vector<int>
                 .yAxis = {tr("True positive rate"), ChartAxis::Format::Percent}};
     for (const int row : rows) {
         const Roc& roc = *analysis.rocs[row];
-        const QString name = label(analysis.confusions.front().labels[row]);
+        const QString name = label(analysis.confusion.labels[row]);
         ChartLine line{.style = {tr("%1, AUC %2").arg(name, QString::number(roc.area, 'f', 3)),
                                  static_cast<int>(chart.lines.size())}};
         for (const auto [falseAlarms, found] : roc.points)

@@ -37,6 +37,8 @@ public:
     static QString split(Split split);
     /// Names and values, the one that matters most first.
     static std::vector<std::pair<QString, QString>> figures(const Metrics& metrics);
+    /// A sentence with its rule and all its figures.
+    static QString baseline(const Baseline& baseline);
 
     /// `words` are the table's title, and the headings of its names and its counts.
     static ScoreTable classTable(const ErrorAnalysis& analysis, const QStringList& words, bool hasAuc);
@@ -44,7 +46,6 @@ public:
     static ScoreTable outlineTable(const ErrorAnalysis& analysis);
     /// `rows` are those of the table. With none, the charts pick their own.
     static TitledChart rocChart(const ErrorAnalysis& analysis, std::vector<int> rows);
-    static TitledChart errorsBySample(const ErrorAnalysis& analysis, std::vector<int> rows);
     static TitledChart errorsByLine(const ErrorAnalysis& analysis);
     static TitledChart diceByCase(const ErrorAnalysis& analysis, std::vector<int> rows);
 };

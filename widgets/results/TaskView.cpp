@@ -1,6 +1,7 @@
 #include "results/TaskView.h"
 
 #include "common/Numbers.h"
+#include "results/RegressionCharts.h"
 
 #include <algorithm>
 #include <numeric>
@@ -32,7 +33,7 @@ public:
 
     TitledChart curves(const ErrorAnalysis& analysis, const std::vector<int>& rows) const override
     {
-        return ResultText::errorsBySample(analysis, rows);
+        return RegressionCharts::residuals(analysis, rows.empty() ? 0 : rows.front());
     }
 
     std::vector<int> subjects(const ScoredSample& scored) const override { return everyOutput(scored); }

@@ -8,7 +8,7 @@ namespace strata {
 struct PredictionStyle {
     /// It stands between the names that make up a prediction.
     QString separator;
-    /// The outputs are shown as numbers, and each has a confusion matrix of its own.
+    /// The outputs are shown as numbers, and each has a chart in place of the confusion matrix.
     bool showsNumbers = false;
     /// The names that differ are marked. Otherwise the whole prediction is coloured as right or wrong.
     bool marksMistakes = false;

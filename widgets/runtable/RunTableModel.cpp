@@ -66,7 +66,7 @@ QString toolTipOf(const ComparedRun& run, const RunColumn& column)
 
 QColor stateColourOf(const ComparedRun& run)
 {
-    return Theme::colours().*(run.log ? &Colours::mutedText : RunText::stateColour(run.record.state));
+    return Theme::colours().*(run.log ? &Colours::mutedText : RunText::stateColour(run.record));
 }
 
 } // namespace

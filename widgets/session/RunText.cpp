@@ -60,7 +60,7 @@ QString RunText::state(const RunRecord& record, const std::optional<RunProgress>
     }
     switch (record.state) {
     case RunState::Running: return tr("Running elsewhere");
-    case RunState::Finished: return tr("Finished");
+    case RunState::Finished: return missesBaseline(record) ? tr("Not above baseline") : tr("Finished");
     case RunState::Stopped: return tr("Stopped");
     case RunState::Diverged: return tr("Diverged");
     case RunState::Failed: break;
@@ -73,11 +73,16 @@ bool RunText::isInterrupted(const RunRecord& record)
     return record.failure == processDiedFailure;
 }
 
-QColor Colours::* RunText::stateColour(RunState state)
+bool RunText::missesBaseline(const RunRecord& record)
 {
-    switch (state) {
+    return record.state == RunState::Finished && record.steps > 0 && !record.shortfall().empty();
+}
+
+QColor Colours::* RunText::stateColour(const RunRecord& record)
+{
+    switch (record.state) {
     case RunState::Running: return &Colours::accent;
-    case RunState::Finished: return &Colours::success;
+    case RunState::Finished: return missesBaseline(record) ? &Colours::warning : &Colours::success;
     case RunState::Stopped: return &Colours::mutedText;
     case RunState::Diverged:
     case RunState::Failed: break;

@@ -34,7 +34,8 @@ public:
     static QString state(const RunRecord& record, const std::optional<RunProgress>& progress);
     /// Whether its process died.
     static bool isInterrupted(const RunRecord& record);
-    static QColor Colours::* stateColour(RunState state);
+    static bool missesBaseline(const RunRecord& record);
+    static QColor Colours::* stateColour(const RunRecord& record);
     /// "mlp-2 · Epoch 3 of 10 · step 1,204 · 2,310 samples/s · 4 min left"
     static QString status(const QString& name, const RunData& run);
 

@@ -4,7 +4,7 @@ set(precompiled_headers strata-widgets-headers)
 strata_library(desktop
     PUBLIC strata::common strata::compute
     PRIVATE strata::compare strata::dataset strata::editor strata::inspect strata::monitor strata::onnx strata::queue
-        strata::report strata::tensorboard
+        strata::report strata::tensorboard strata::viewer
     EXCEPT main.cpp)
 
 add_executable(strata main.cpp)

@@ -5,6 +5,7 @@
 #include "session/RunListModel.h"
 #include "session/RunQueue.h"
 #include "session/RunSession.h"
+#include "viewer/SampleViewer.h"
 
 #include <QCoreApplication>
 #include <QMessageBox>
@@ -13,6 +14,20 @@
 #include <QStandardPaths>
 
 namespace strata {
+namespace {
+
+bool mayLoseStrokes(QWidget* window)
+{
+    if (std::ranges::none_of(window->findChildren<SampleViewer*>(), &SampleViewer::hasUnsavedStrokes))
+        return true;
+    QMessageBox box(QMessageBox::NoIcon, Closing::tr("Unsaved Strokes"),
+                    Closing::tr("You have painted on a mask in the viewer, and not saved it."),
+                    QMessageBox::Discard | QMessageBox::Cancel, window);
+    box.setDefaultButton(QMessageBox::Cancel);
+    return box.exec() == QMessageBox::Discard;
+}
+
+} // namespace
 
 Closing::Closing(FileCommands* files, RunSession* session, QWidget* window)
     : QObject(window), m_files(files), m_session(session), m_window(window)
@@ -27,7 +42,7 @@ bool Closing::mayClose()
 {
     if (m_stage != Stage::Open)
         return m_stage == Stage::Settled;
-    if (!askAboutRun() || !m_files->mayDiscard())
+    if (!mayLoseStrokes(m_window) || !askAboutRun() || !m_files->mayDiscard())
         return false;
     if (m_session->runner()->state() == Runner::State::Idle)
         return true;

@@ -59,7 +59,7 @@ MainWindow::MainWindow(const std::filesystem::path& runsFolder, QWidget* parent)
       m_dataPage(new DataPage(m_document)),
       m_trainPage(new TrainPage(m_document, m_session)),
       m_comparePage(new ComparePage(m_document, m_session)),
-      m_inspectPage(new InspectPage(m_session)),
+      m_inspectPage(new InspectPage(m_document, m_session)),
       m_pages(new QTabWidget),
       m_stack(new QStackedWidget),
       m_notice(new Notice)

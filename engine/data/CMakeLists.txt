@@ -8,6 +8,7 @@ set(vectorised -ftree-vectorize -fno-trapping-math)
 
 add_subdirectory(formats)
 add_subdirectory(codecs)
+add_subdirectory(dicom)
 add_subdirectory(transforms)
 add_subdirectory(sources)
 add_subdirectory(corpus)

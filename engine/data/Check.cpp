@@ -131,6 +131,22 @@ void findStraddlingGroups(const Corpus& corpus, Remarks& remarks)
     }
 }
 
+void findStraddlingPatients(const Corpus& corpus, Remarks& remarks)
+{
+    std::map<std::uint64_t, std::pair<const Subset*, std::uint32_t>> latest;
+    for (const Subset& subset : corpus.splits) {
+        for (const std::uint32_t row : subset.rows) {
+            const std::uint64_t patient = corpus.patients[row].id;
+            const auto [other, seen] = std::exchange(latest[patient], {&subset, row});
+            if (patient != 0 && other && other != &subset) {
+                remarks.list(Severity::Warning, "The same patient is in two splits, which flatters the scores",
+                             fmt::format("{} ({}) and {} ({})", corpus.nameOf(seen), other->name, corpus.nameOf(row),
+                                         subset.name));
+            }
+        }
+    }
+}
+
 void findLookalikeClasses(const Corpus& corpus, Remarks& remarks)
 {
     std::map<int, std::uint32_t> examples;
@@ -191,6 +207,8 @@ void checkSamples(const Corpus& corpus, Remarks& remarks, const Progress& progre
     if (corpus.labelKind == LabelKind::Masks)
         findDoubtfulMasks(corpus, readings, remarks);
     findDuplicates(corpus, readings, remarks);
+    if (!corpus.patients.empty())
+        findStraddlingPatients(corpus, remarks);
     if (!corpus.groups.empty())
         findStraddlingGroups(corpus, remarks);
     if (corpus.labelKind == LabelKind::Classes)

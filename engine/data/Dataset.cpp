@@ -3,7 +3,10 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "data/Opening.h"
+#include "data/Original.h"
+#include "data/corpus/Correcting.h"
 #include "data/formats/Unicode.h"
+#include "data/sources/FileStore.h"
 #include "data/sources/SeriesStore.h"
 #include "data/transforms/MaskCase.h"
 #include "tasks/Prediction.h"
@@ -157,10 +160,17 @@ Preview Dataset::preview(const Subset& subset, std::int64_t index, const std::ve
             value = shape.size() > 2 ? std::clamp((value - low) / span, 0.0F, 1.0F) : value;
         return Tensor{shape, std::move(grid.values)};
     };
+    const auto maskOf = [](const data::LoadedSample& loaded) {
+        return loaded.target ? std::vector<PixelClass>(loaded.target->values.begin(), loaded.target->values.end())
+                             : std::vector<PixelClass>();
+    };
+    const data::LoadedSample varied = pipeline.vary(m_corpus->load(row, pipeline.roomFor(augment)), augment, random);
     return {.name = data::printable(m_corpus->nameOf(row)),
             .label = sample.target ? classesIn(*sample.target, resolved()) : m_corpus->labelTextOf(row),
             .plain = shown(plain),
-            .augmented = shown(pipeline.vary(m_corpus->load(row, pipeline.roomFor(augment)), augment, random).input)};
+            .augmented = shown(varied.input),
+            .plainMask = maskOf(sample),
+            .augmentedMask = maskOf(varied)};
 }
 
 data::MaskCase Dataset::readCase(std::uint32_t row) const
@@ -171,6 +181,27 @@ data::MaskCase Dataset::readCase(std::uint32_t row) const
     } catch (const InputError& error) {
         throw InputError("{}: {}", m_corpus->nameOf(row), error.what());
     }
+}
+
+Original Dataset::readOriginal(std::uint32_t row) const
+{
+    return Original::of(m_corpus->read(row, 0, nullptr), task().input, m_corpus->nameOf(row), fileOf(row));
+}
+
+std::string Dataset::labelOf(std::uint32_t row) const
+{
+    return m_corpus->labelTextOf(row);
+}
+
+std::filesystem::path Dataset::fileOf(std::uint32_t row) const
+{
+    const auto* files = dynamic_cast<const data::FileStore*>(&m_corpus->storeOf(row));
+    return files ? files->fileOf(m_corpus->rows[row].position) : std::filesystem::path();
+}
+
+Correction Dataset::correctionOf(std::uint32_t row) const
+{
+    return data::correctionOf(*m_corpus, row);
 }
 
 bool Dataset::isNewFault(std::uint32_t row) const

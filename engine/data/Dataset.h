@@ -15,6 +15,7 @@ namespace strata {
 
 struct Batch;
 class FeatureCache;
+struct Original;
 
 namespace data {
 struct Corpus;
@@ -30,6 +31,9 @@ struct Preview {
     /// In the shape of the input. Pictures and volumes are brought to 0..1, where 1 is white.
     Tensor plain;
     Tensor augmented;
+    /// A class for each cell of those two. Empty without a mask.
+    std::vector<PixelClass> plainMask;
+    std::vector<PixelClass> augmentedMask;
 };
 
 /// An experiment's data, opened for one model. Of a large source it reads only a little of each sample.
@@ -79,6 +83,14 @@ public:
                     std::uint64_t draw = 0) const;
     /// Reads one of the Dataset's rows whole, with its mask. Throws InputError if it cannot.
     data::MaskCase readCase(std::uint32_t row) const;
+    /// The same, to be looked at.
+    Original readOriginal(std::uint32_t row) const;
+    /// Its class, its text or its targets. Empty for a mask.
+    std::string labelOf(std::uint32_t row) const;
+    /// Empty for an item of an array or a row of a table.
+    std::filesystem::path fileOf(std::uint32_t row) const;
+    /// The row's correction, or else one that names it and changes nothing.
+    Correction correctionOf(std::uint32_t row) const;
     /// True the first time that it is asked about a row which no Loader has told of.
     bool isNewFault(std::uint32_t row) const;
 

@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "data/formats/ChannelFiles.h"
+#include "data/formats/DicomSeries.h"
 #include "data/formats/Npy.h"
 #include "data/formats/Npz.h"
 #include "data/formats/SampleFile.h"
@@ -61,21 +62,12 @@ public:
     {
         if (path.empty())
             return m_handlers.onUnreadable("An input's name is empty.");
-        if (std::error_code ignored; !fs::is_directory(path, ignored)) {
-            m_root = fs::absolute(path).lexically_normal().parent_path();
-            readFile(path, true);
-            return;
-        }
-        m_root = fs::absolute(path).lexically_normal();
-        const auto files = attempt([&] { return filesUnder(path, {}); });
-        if (files && files->empty())
-            m_handlers.onUnreadable(fmt::format("{}: the folder has no files.", path.string()));
-        // Labels and notes often lie beside the samples.
-        static const std::set<fs::path> notes = {".json", ".md"};
-        for (const std::string& file : files.value_or(std::vector<std::string>{})) {
-            if (!notes.contains(fs::path(file).extension()) && !hasSourceEnding("table", file))
-                readFile(path / file, false);
-        }
+        if (std::error_code ignored; fs::is_directory(path, ignored))
+            return readFolder(path, false);
+        if (isDicomDirectory(path))
+            return readFolder(path.has_parent_path() ? path.parent_path() : ".", true);
+        m_root = fs::absolute(path).lexically_normal().parent_path();
+        readFile(path, true);
     }
 
     void flush()
@@ -101,6 +93,55 @@ private:
         }
     }
 
+    int enoughSide() const { return m_handlers.onListed ? 0 : m_pipeline.enoughSide(); }
+
+    void tell(const Remarks& remarks) const
+    {
+        const std::vector<std::string> leftOut = remarks.leftOut();
+        for (const Finding& finding : remarks.findings()) {
+            const bool isFault = std::ranges::count(leftOut, finding.message) > 0;
+            if (isFault && !finding.message.starts_with(strayDicomImages))
+                m_handlers.onUnreadable(finding.message);
+            else if (m_handlers.onWarning)
+                m_handlers.onWarning(finding.message);
+        }
+    }
+
+    void readFolder(const fs::path& folder, bool takesOnlyDicom)
+    {
+        m_root = fs::absolute(folder).lexically_normal();
+        const auto files = attempt([&] { return filesUnder(folder, {}); });
+        if (!files)
+            return;
+        Remarks remarks;
+        const std::vector<SamplePath> samples =
+            samplesAmong(folder, *files, slicesFor(Task{.input = m_input}), remarks, {});
+        tell(remarks);
+        if (samples.empty())
+            m_handlers.onUnreadable(
+                fmt::format("{}: the folder has no {}.", folder.string(), files->empty() ? "files" : "images"));
+        // Labels and notes often lie beside the samples.
+        static const std::set<fs::path> notes = {".json", ".md"};
+        for (const SamplePath& sample : samples) {
+            const fs::path file = folder / sample.path;
+            if (!sample.slices.empty())
+                readSeries(folder, sample, samples.size() == 1 && !fs::path(sample.slices.front()).has_parent_path());
+            else if (takesOnlyDicom ? attempt([&] { return isDicom(headOf(file, formatHeadBytes)); }).value_or(false)
+                                    : !notes.contains(file.extension()) && !hasSourceEnding("table", sample.path))
+                readFile(file, false);
+        }
+    }
+
+    void readSeries(const fs::path& folder, const SamplePath& sample, bool fillsFolder)
+    {
+        std::vector<fs::path> slices(sample.slices.size());
+        std::ranges::transform(sample.slices, slices.begin(), [&](const std::string& slice) { return folder / slice; });
+        const InputOrigin origin = fillsFolder
+                                       ? InputOrigin{folder.string(), folder, (m_root / "").parent_path().filename()}
+                                       : originOf(folder / sample.path);
+        add(origin, [slices, name = origin.name] { return dicomSeriesOf(slices, name).read(); });
+    }
+
     void readFile(const fs::path& file, bool mayBeSource)
     {
         // It is read with the sample's first channel.
@@ -111,13 +152,12 @@ private:
             return;
         if (isNpy(*head))
             readArray(file);
-        else if (mayBeSource && !isSampleFile(file, *head) && !hasSampleEnding(file.native()) &&
-                 !head->starts_with("GIF8"))
+        else if (mayBeSource && !isSampleFile(*head) && !hasSampleEnding(file.native()) && !head->starts_with("GIF8"))
             readSource(file);
         else
-            add(originOf(file), [&] {
-                return readChannelFiles(file, m_data.channelFiles(),
-                                        {m_pipeline.enoughSide(), m_data.hasFormat1Conventions});
+            add(originOf(file), [file, channels = m_data.channelFiles(),
+                                 options = ReadOptions{enoughSide(), m_data.hasFormat1Conventions}] {
+                return readChannelFiles(file, channels, options);
             });
     }
 
@@ -159,10 +199,10 @@ private:
             return holdsOneSample(array) ? array.asOneItem() : array;
         });
         for (std::int64_t item = 0; opened && item < opened->count; ++item) {
-            add(opened->count == 1 ? originOf(file) : originOf(file, std::to_string(item)), [&] {
-                return m_data.train.options.flag("channels_first") ? channelsLast(opened->sample(item))
-                                                                   : opened->sample(item);
-            });
+            add(opened->count == 1 ? originOf(file) : originOf(file, std::to_string(item)),
+                [array = *opened, item, turns = m_data.train.options.flag("channels_first")] {
+                    return turns ? channelsLast(array.sample(item)) : array.sample(item);
+                });
         }
     }
 
@@ -172,23 +212,18 @@ private:
         const Progress silent;
         const auto parts = attempt([&] {
             const Task task{.input = m_input, .type = &taskWithLoss(m_data.alphabet.empty() ? "cross_entropy" : "ctc")};
-            return openPaths({fs::absolute(file)}, {.data = m_data,
-                                                    .options = optionsFor(file, m_data.train.options),
-                                                    .task = m_handlers.onCase ? std::nullopt : std::optional(task),
-                                                    .expectsMasks = m_handlers.onCase != nullptr,
-                                                    .needsLabels = false,
-                                                    .predicts = true,
-                                                    .precedent = m_data.train.options,
-                                                    .remarks = remarks,
-                                                    .progress = silent});
+            return openPaths({fs::absolute(file)},
+                             {.data = m_data,
+                              .options = optionsFor(file, m_data.train.options),
+                              .task = m_data.maskValues.empty() ? std::optional(task) : std::nullopt,
+                              .expectsMasks = !m_data.maskValues.empty(),
+                              .needsLabels = false,
+                              .predicts = true,
+                              .precedent = m_data.train.options,
+                              .remarks = remarks,
+                              .progress = silent});
         });
-        const std::vector<std::string> leftOut = remarks.leftOut();
-        for (const Finding& finding : remarks.findings()) {
-            if (std::ranges::count(leftOut, finding.message) > 0)
-                m_handlers.onUnreadable(finding.message);
-            else if (m_handlers.onWarning)
-                m_handlers.onWarning(finding.message);
-        }
+        tell(remarks);
         for (const Part& part : parts.value_or(std::vector<Part>{}))
             readPart(file, part);
     }
@@ -205,7 +240,9 @@ private:
                 files ? originOf(files->fileOf(position)) : originOf(file, split + std::to_string(position));
             if (files)
                 origin.name = files->pathOf(position);
-            add(origin, [&] { return store->read(position, m_pipeline.enoughSide()); }, idsOf(part, position));
+            add(
+                origin, [store, position, side = enoughSide()] { return store->read(position, side); },
+                idsOf(part, position));
         }
     }
 
@@ -213,6 +250,8 @@ private:
     void add(const InputOrigin& origin, Read read, std::vector<RowId> ids = {})
     {
         const std::string& name = origin.name;
+        if (m_handlers.onListed)
+            return m_handlers.onListed(origin, read);
         if (m_handlers.onCase) {
             if (std::optional<MaskCase> whole = attempt([&] { return caseOf(name, read()); }))
                 m_handlers.onCase(origin, std::move(*whole));

@@ -36,10 +36,13 @@ struct InputHandlers {
     std::function<void(const std::string& message)> onWarning;
     /// If it is given, it gets each sample whole, in place of onBatch and onIds.
     std::function<void(const InputOrigin& origin, data::MaskCase sample)> onCase;
+    /// If it is given, it gets each sample in place of all those: as a way to read it whole, which may throw
+    /// InputError, and which any thread may keep and call.
+    std::function<void(const InputOrigin& origin, std::function<data::Sample()> read)> onListed;
 };
 
-/// Reads samples to predict, in order, and prepares them as in training: images, NIfTI volumes, arrays of one sample
-/// or many, manifests, tables, and folders at any depth. `resolved` is a Dataset's; none of its paths is opened.
+/// Reads samples to predict, in order, and prepares them as in training: images, scans, arrays of one sample or
+/// many, manifests, tables, and folders at any depth. `resolved` is a Dataset's; none of its paths is opened.
 /// A text line that is wider than `input` comes in a batch of its own, at its natural width.
 void readInputs(const std::vector<std::filesystem::path>& paths, const Data& resolved, const Shape& input,
                 int batchSize, const InputHandlers& handlers);

@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
+#include "data/corpus/Correcting.h"
 #include "data/corpus/Encoding.h"
 #include "data/corpus/Labelling.h"
 #include "data/corpus/Measuring.h"
@@ -166,6 +167,7 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
                      return corpus->storeOf(row).isMissing(corpus->rows[row].position) ? std::optional<std::string>("")
                                                                                        : std::nullopt;
                  });
+    applyCorrections(*corpus, experiment.resolve("."), !lineage.only, remarks);
     resolveLabels(*corpus, remarks, progress);
     if (data.hasFormat1Conventions)
         corpus->fingerprint = format1Fingerprint(*corpus);

@@ -39,6 +39,8 @@ std::vector<Shape> someShapes(const Part& part, Survey& survey, const Progress& 
             if (!sample.values.empty())
                 survey.lowest = std::min(survey.lowest, std::ranges::min(sample.values));
             Shape shape = sample.shape;
+            if (sample.kind == Sample::Kind::Scan && shape.front() == 1)
+                shape.erase(shape.begin());
             const bool isImage = shape.size() == 2 && (sample.white > 1 || shape[0] == shape[1]);
             if (shape.empty() || (!sample.endsInChannels && (isImage || (shape.size() == 3 && shape.back() > 4))))
                 shape.push_back(1);
@@ -182,6 +184,21 @@ Shape suggestInput(const Survey& survey)
     return input;
 }
 
+/// What the data set says, or else 255 beside a few class numbers, as Pascal VOC and Cityscapes have it.
+std::optional<MaskValue> likelyIgnored(const MaskCensus& census, const MaskNames& names)
+{
+    if (census.values.size() < 3)
+        return std::nullopt;
+    const bool hasColours = isColour(census.values.rbegin()->first);
+    if (!names.ignored.empty()) {
+        const MaskValue named = hasColours ? names.ignored.back() : names.ignored.front();
+        return census.values.contains(named) ? std::optional(named) : std::nullopt;
+    }
+    const auto last = census.values.rbegin();
+    const bool areNumbers = std::next(last)->first < std::min<std::int64_t>(2 * std::ssize(census.values), 200);
+    return last->first == 255 && areNumbers && !names.byNumber.contains(255) ? std::optional(255) : std::nullopt;
+}
+
 Survey withMasks(Survey survey, const Part& part, const Data& data, const Progress& progress)
 {
     constexpr std::int64_t most = 64;
@@ -190,8 +207,11 @@ Survey withMasks(Survey survey, const Part& part, const Data& data, const Progre
         masks.push_back({part.masks.get(), part.positions[at]});
     constexpr int manyClasses = 32;
     const MaskCensus census = takeCensus(masks, data, manyClasses, progress);
-    for (const auto& [value, seen] : census.values)
-        survey.classes.push_back(formatMaskValue(value));
+    survey.ignored = data.ignoredValue() ? std::nullopt : likelyIgnored(census, part.maskNames);
+    for (const auto& [value, seen] : census.values) {
+        if (value != survey.ignored)
+            survey.classes.push_back(formatMaskValue(value));
+    }
     survey.labels = LabelKind::Masks;
     survey.task = {suggestInput(survey), suggestInput(survey), &taskWithLoss("dice_cross_entropy")};
     survey.task.output.back() = std::max(static_cast<int>(survey.classes.size()), 2);

@@ -27,6 +27,8 @@ struct Survey {
     LabelKind labels = LabelKind::Classes;
     /// Sorted as a Dataset would. Where a sample may have several, the loss is binary.
     std::vector<std::string> classes;
+    /// Of masks: a value that seems to mark unlabelled pixels, and so is not among the classes.
+    std::optional<MaskValue> ignored;
     /// Of a manifest, a table or an index: what `group`, `folds` and filters can name.
     std::vector<std::string> columns;
     /// Of a table of features or a time series.

@@ -133,18 +133,19 @@ void Inference::predictMasks(const std::vector<std::filesystem::path>& inputs,
     handlers.onCase = [&](const InputOrigin& origin, const data::MaskCase& sample) {
         std::filesystem::path file;
         try {
-            file = folder ? folder->claim(origin, sample) : file;
+            file = folder ? folder->claim(origin) : file;
         } catch (const InputError& error) {
             return handlers.onUnreadable(error.what());
         }
         std::vector<PixelClass> classes;
-        const MaskTally tally = segmenter.segment(sample, folder ? &classes : nullptr);
+        const MaskTally tally =
+            segmenter.segment(sample, folder || !sample.geometry().sliceOffsets.empty() ? &classes : nullptr);
         const Prediction prediction = tally.prediction();
         Answer result{.input = origin.name,
                       .label =
                           experiment.training.task(m_model.plan).word(prediction, vocabularyOf(experiment.data)).label,
                       .confidence = prediction.confidence,
-                      .ids = areasOf(tally, sample, experiment)};
+                      .ids = areasOf(tally, classes, sample, experiment)};
         if (folder) {
             folder->write(file, origin, sample, classes);
             result.ids.insert(result.ids.begin(), {"mask", file.string()});

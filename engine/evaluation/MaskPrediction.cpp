@@ -3,7 +3,10 @@
 #include "core/Error.h"
 #include "core/Files.h"
 #include "data/formats/MaskWriting.h"
+#include "data/formats/SampleFile.h"
+#include "evaluation/Inference.h"
 #include "runs/Overwriting.h"
+#include "runs/loop/Segmenter.h"
 
 #include <algorithm>
 
@@ -26,9 +29,9 @@ MaskFolder::MaskFolder(fs::path folder, const Experiment& experiment, const std:
         throw InputError("{}: the folder cannot be made: {}.", m_folder.string(), error.message());
 }
 
-fs::path MaskFolder::claim(const InputOrigin& origin, const data::MaskCase& sample)
+fs::path MaskFolder::claim(const InputOrigin& origin)
 {
-    const bool isVolume = m_experiment.model.input.size() == 4 || std::ranges::max(sample.geometry().spacing) > 0;
+    const bool isVolume = m_experiment.model.input.size() == 4 || data::hasEndingOf(origin.file.native(), "NIfTI");
     const char* volumeEnding = origin.file.extension() == ".nii" ? ".nii" : ".nii.gz";
     const fs::path file = m_folder / (origin.stem + (isVolume ? volumeEnding : ".png"));
     // A file beside the input may be one that a manifest lists later.
@@ -57,19 +60,43 @@ void MaskFolder::write(const fs::path& file, const InputOrigin& origin, const da
                        std::span<const PixelClass> classes) const
 {
     fs::create_directories(file.parent_path());
-    const data::Outline outline{sample.sizes(), classes, m_experiment.data.maskValues, m_experiment.data.maskColours};
+    const data::Outline outline{sample.sizes(), classes, m_experiment.data.maskValues, m_experiment.data.maskColours,
+                                sample.geometry()};
     if (file.extension() == ".png")
         data::writePngMask(file, outline);
     else
         data::writeNiftiMask(file, outline, origin.file);
 }
 
-std::vector<RowId> areasOf(const MaskTally& tally, const data::MaskCase& sample, const Experiment& experiment)
+std::vector<PixelClass> predictMask(const TrainedModel& model, const data::MaskCase& sample, const Progress& progress)
+{
+    Inference inference(model);
+    std::vector<PixelClass> classes;
+    Segmenter(inference.evaluator(), model.experiment.data, model.plan.output, model.experiment.training.batchSize(),
+              [&] { report(progress, "Predicting", 0); })
+        .segment(sample, &classes);
+    return classes;
+}
+
+std::vector<RowId> areasOf(const MaskTally& tally, std::span<const PixelClass> classes, const data::MaskCase& sample,
+                           const Experiment& experiment)
 {
     const bool isVolume = experiment.model.input.size() == 4;
     double cell = 1;
     for (const data::Axis axis : data::allAxes)
         cell *= isVolume || sample.sizes()[axis] > 1 ? sample.geometry().spacing[axis] : 1;
+
+    // Where the gaps are uneven, a slice reaches halfway to its neighbours.
+    const std::vector<std::array<double, 3>>& offsets = sample.geometry().sliceOffsets;
+    std::vector<double> cells(tally.areas().begin(), tally.areas().end());
+    for (std::size_t slice = 0; slice < offsets.size(); ++slice) {
+        const std::size_t below = std::max<std::size_t>(slice, 1) - 1;
+        const std::size_t above = std::min(slice + 1, offsets.size() - 1);
+        const double thickness = (offsets[above][0] - offsets[below][0]) / static_cast<double>(above - below);
+        const std::size_t area = classes.size() / offsets.size();
+        for (const PixelClass label : classes.subspan(slice * area, area))
+            cells[label] += thickness / sample.geometry().spacing[0] - 1;
+    }
 
     const Vocabulary vocabulary{.classes = experiment.data.classes};
     std::vector<RowId> columns;
@@ -78,8 +105,7 @@ std::vector<RowId> areasOf(const MaskTally& tally, const data::MaskCase& sample,
         const std::int64_t count = tally.areas()[label];
         columns.push_back({name + (isVolume ? "_voxels" : "_pixels"), std::to_string(count)});
         if (cell > 0)
-            columns.push_back(
-                {name + (isVolume ? "_mm3" : "_mm2"), fmt::format("{:.9g}", cell * static_cast<double>(count))});
+            columns.push_back({name + (isVolume ? "_mm3" : "_mm2"), fmt::format("{:.9g}", cell * cells[label])});
     }
     return columns;
 }

@@ -10,6 +10,7 @@ namespace strata {
 Experiment withoutFiles(Experiment experiment)
 {
     experiment.data.train = experiment.data.validation = experiment.data.test = {};
+    experiment.data.corrections.clear();
     experiment.training.settings.set("init", {});
     experiment.training.settings.set("init_paths", {});
     return experiment;

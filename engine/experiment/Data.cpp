@@ -363,6 +363,10 @@ void forEachPath(Data& data, const std::function<void(std::string&)>& visit)
             source->options.set(setting.key, path);
         }
     }
+    for (Correction& correction : data.corrections) {
+        if (!correction.mask.empty())
+            visit(correction.mask);
+    }
 }
 
 std::vector<DataProblem> dataProblems(const Data& data)

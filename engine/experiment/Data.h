@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/MaskValue.h"
+#include "experiment/Correction.h"
 #include "experiment/Feature.h"
 #include "settings/Settings.h"
 
@@ -57,6 +58,9 @@ struct Data {
     std::optional<Settings> folds;
     /// Named parts of a split, which a run scores beside validation.
     std::vector<Settings> watch;
+
+    /// A file of its own holds them, or in a run the experiment itself.
+    Corrections corrections;
 
     /// The label order. Empty leaves it to the data.
     std::vector<std::string> classes;

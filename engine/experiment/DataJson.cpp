@@ -133,7 +133,41 @@ Json writeFeature(const Feature& feature)
     return json;
 }
 
+Correction readCorrection(const JsonNode& node)
+{
+    node.allowOnly({"sample", "id", "was", "label", "mask", "exclude"});
+    const auto text = [&](const char* key) { return node.find(key) ? node.at(key).text() : std::string(); };
+    Correction correction{.sample = text("sample")};
+    correction.id = node.at("id").text();
+    correction.was = text("was");
+    if (node.find("label"))
+        correction.label = text("label");
+    correction.mask = text("mask");
+    correction.isExcluded = node.find("exclude") && node.at("exclude").flag();
+    return correction;
+}
+
+Json writeCorrection(const Correction& correction)
+{
+    Json json = {{"sample", correction.sample}};
+    if (!correction.was.empty())
+        json["was"] = correction.was;
+    if (correction.label)
+        json["label"] = *correction.label;
+    if (!correction.mask.empty())
+        json["mask"] = correction.mask;
+    if (correction.isExcluded)
+        json["exclude"] = true;
+    json["id"] = correction.id;
+    return json;
+}
+
 } // namespace
+
+Corrections readCorrections(const JsonNode& list)
+{
+    return readList(std::optional(list), readCorrection);
+}
 
 Data readData(const JsonNode& node)
 {
@@ -141,7 +175,7 @@ Data readData(const JsonNode& node)
     data.settings = readSettings(node, dataSchema(),
                                  {"train", "validation", "test", "scale", "target_scale", "squeeze", "augment", "folds",
                                   "watch", "classes", "alphabet", "features", "conventions", "group", "ignore",
-                                  "mask_values", "mask_colours"});
+                                  "mask_values", "mask_colours", "corrections"});
     if (const auto ignore = node.find("ignore"))
         data.settings.set("ignore", std::int64_t{readMaskValue(*ignore)});
     if (const auto group = node.find("group"); group && group->json() != true)
@@ -171,6 +205,8 @@ Data readData(const JsonNode& node)
     data.maskColours = readList(node.find("mask_colours"), readMaskValue);
     if (const auto alphabet = node.find("alphabet"))
         data.alphabet = readAlphabet(*alphabet);
+    if (const auto corrections = node.find("corrections"); corrections && !corrections->json().is_string())
+        data.corrections = readCorrections(*corrections);
     data.features = readList(node.find("features"), readFeature);
     return data;
 }
@@ -217,6 +253,8 @@ Json writeData(const Data& data, Defaults defaults)
         json["alphabet"] = data.alphabet;
     for (const Feature& feature : data.features)
         json["features"].push_back(writeFeature(feature));
+    for (const Correction& correction : data.corrections)
+        json["corrections"].push_back(writeCorrection(correction));
     return json;
 }
 

@@ -63,7 +63,7 @@ std::string member(const std::string& key, const std::string& value)
 }
 
 /// One key a line, and one line for each object in a list.
-std::string formatSection(const Json& section)
+std::string formatSection(const Json& section, int depth = 1)
 {
     std::vector<std::string> lines;
     for (const auto& [key, value] : section.items()) {
@@ -73,9 +73,33 @@ std::string formatSection(const Json& section)
         }
         std::vector<std::string> items(value.size());
         std::transform(value.begin(), value.end(), items.begin(), formatJsonLine);
-        lines.push_back(member(key, formatLines("[]", items, 2)));
+        lines.push_back(member(key, formatLines("[]", items, depth + 1)));
     }
-    return formatLines("{}", lines, 1);
+    return formatLines("{}", lines, depth);
+}
+
+Corrections loadCorrections(const fs::path& file)
+{
+    const Json json = parseJson(readFile(file, maxFileSize), file.string());
+    const JsonNode root(json, file.string());
+    root.requireFormat(formatVersion);
+    root.allowOnly({"format", "corrections"});
+    return readCorrections(root.at("corrections"));
+}
+
+std::string formatWithData(const Experiment& experiment, const Json& data, Defaults defaults)
+{
+    std::vector<std::string> lines = {member("format", std::to_string(formatVersion))};
+    if (!experiment.name.empty())
+        lines.push_back(member("name", formatJsonLine(experiment.name)));
+    if (!experiment.description.empty())
+        lines.push_back(member("description", formatJsonLine(experiment.description)));
+    lines.push_back(member("model", formatModel(experiment.model, defaults, 1)));
+    if (!data.empty())
+        lines.push_back(member("data", formatSection(data)));
+    if (const Json training = writeTraining(experiment.training, defaults); !training.empty())
+        lines.push_back(member("training", formatSection(training)));
+    return formatLines("{}", lines, 0) + "\n";
 }
 
 } // namespace
@@ -115,22 +139,26 @@ Experiment parseExperiment(std::string_view text, const fs::path& file, const st
         applyOverride(json, assignment);
     Experiment experiment = readExperiment(JsonNode(json, file.string() + (overrides.empty() ? "" : " with --set")));
     experiment.folder = file.empty() ? fs::current_path() : fs::absolute(file).parent_path();
+    if (const Json::json_pointer place("/data/corrections"); json.contains(place) && json.at(place).is_string())
+        experiment.data.corrections = loadCorrections(experiment.resolve(json.at(place)));
     return experiment;
 }
 
 std::string formatExperiment(const Experiment& experiment, Defaults defaults)
 {
-    std::vector<std::string> lines = {member("format", std::to_string(formatVersion))};
-    if (!experiment.name.empty())
-        lines.push_back(member("name", formatJsonLine(experiment.name)));
-    if (!experiment.description.empty())
-        lines.push_back(member("description", formatJsonLine(experiment.description)));
-    lines.push_back(member("model", formatModel(experiment.model, defaults, 1)));
-    if (const Json data = writeData(experiment.data, defaults); !data.empty())
-        lines.push_back(member("data", formatSection(data)));
-    if (const Json training = writeTraining(experiment.training, defaults); !training.empty())
-        lines.push_back(member("training", formatSection(training)));
-    return formatLines("{}", lines, 0) + "\n";
+    return formatWithData(experiment, writeData(experiment.data, defaults), defaults);
+}
+
+void saveExperiment(const Experiment& experiment, const fs::path& file)
+{
+    Json data = writeData(experiment.data, Defaults::LeftOut);
+    if (data.contains("corrections")) {
+        const fs::path beside = fs::path(file).replace_extension(".corrections.json");
+        writeFileAtomically(beside,
+                            formatSection({{"format", formatVersion}, {"corrections", data["corrections"]}}, 0) + "\n");
+        data["corrections"] = beside.filename().string();
+    }
+    writeFileAtomically(file, formatWithData(experiment, data, Defaults::LeftOut));
 }
 
 Layers parseLayers(std::string_view text)

@@ -40,6 +40,9 @@ Experiment parseExperiment(std::string_view text, const std::filesystem::path& f
 /// One layer a line. Paths are written as they stand.
 std::string formatExperiment(const Experiment& experiment, Defaults defaults = Defaults::LeftOut);
 
+/// Writes the same, but with any corrections in NAME.corrections.json. Throws std::system_error.
+void saveExperiment(const Experiment& experiment, const std::filesystem::path& file);
+
 /// Layers on their own, as the clipboard holds them: a JSON list.
 Layers parseLayers(std::string_view text);
 std::string formatLayers(const Layers& layers);

@@ -76,6 +76,7 @@ private:
     void progressed(const RunProgress& progress) override { keepLatest(&JobUpdate::progress, progress); }
     bool wantsStatistics() const override { return true; }
     void sawStatistics(const std::vector<TensorStatistics>& all) override { keepLatest(&JobUpdate::statistics, all); }
+    void sawMasks(const PredictedMasks& masks) override { keepLatest(&JobUpdate::masks, masks); }
 
     /// Until the history has been handed over.
     std::optional<RunFollower> m_past;

@@ -28,6 +28,7 @@ struct JobUpdate {
     std::optional<RunRecord> record;
     std::optional<RunProgress> progress;
     std::optional<std::vector<TensorStatistics>> statistics;
+    std::optional<PredictedMasks> masks;
 
     /// Comes once, and nothing comes after it.
     std::optional<JobEnd> end;

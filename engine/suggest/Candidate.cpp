@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace strata {
 
@@ -23,21 +24,38 @@ namespace {
 /// Air is at -1000 in a CT, and nothing in an MR is below 0.
 constexpr float lowestOfMr = -300;
 
+void scaleScans(Candidate& candidate, const DataFacts& facts)
+{
+    Data& data = candidate.experiment.data;
+    if (facts.survey.lowest >= lowestOfMr) {
+        data.scale = Settings(*findSchema(scaleCatalogue(), "per_image"));
+        candidate.reasons.emplace_back("The values have no fixed unit, as in an MR, so each scan is scaled by itself.");
+        return;
+    }
+    // What lies about an organ must still show.
+    constexpr double margin = 100;
+    const std::vector window = facts.foreground ? std::vector{std::round((*facts.foreground)[0] - margin),
+                                                              std::round((*facts.foreground)[1] + margin)}
+                                                : std::vector{-1000.0, 1000.0};
+    data.scale = Settings(*findSchema(scaleCatalogue(), "window")).set("window", window);
+    candidate.reasons.push_back(fmt::format("The values look like a CT's, so they are clipped to {} to {} HU{}.",
+                                            window[0], window[1],
+                                            facts.foreground ? ", about what the masks outline" : ""));
+}
+
 void prepareVolumes(Candidate& candidate, const DataFacts& facts, std::vector<std::string>& changes)
 {
     Data& data = candidate.experiment.data;
-    const Shape& input = candidate.experiment.model.input;
-    if (facts.survey.areScans && facts.survey.lowest < lowestOfMr) {
-        data.scale = Settings(*findSchema(scaleCatalogue(), "window")).set("window", std::vector{-1000.0, 1000.0});
-        candidate.reasons.emplace_back("The values look like a CT's, so they are clipped to ±1000 HU.");
-    } else if (facts.survey.areScans) {
-        data.scale = Settings(*findSchema(scaleCatalogue(), "per_image"));
-        candidate.reasons.emplace_back("The values have no fixed unit, as in an MR, so each scan is scaled by itself.");
-    }
-    if (facts.predictsQuantities() || facts.survey.labels == LabelKind::Masks)
+    if (facts.predictsQuantities())
         return;
+    if (facts.survey.labels == LabelKind::Masks) { // Mirroring would confuse a left organ with a right one.
+        data.augment = {augmentation("contrast").set("range", std::vector{0.85, 1.15})};
+        changes = {"changed in contrast"};
+        return;
+    }
+    const int pixels = std::max(candidate.experiment.model.input[1] / 14, 1);
     data.augment = {augmentation("flip").set("axis", "all"),
-                    augmentation("shift").set("pixels", std::max(input[1] / 14, 1)).set("fill", "edge")};
+                    augmentation("shift").set("pixels", pixels).set("fill", "edge")};
     changes = {"mirrored", "shifted"};
 }
 
@@ -51,6 +69,10 @@ void preparePictures(Candidate& candidate, const DataFacts& facts, std::vector<s
     if (facts.survey.labels == LabelKind::Masks) {
         data.augment = {augmentation("contrast")};
         changes = {"changed in contrast"};
+        if (!data.takesPatches()) {
+            data.augment.insert(data.augment.begin(), augmentation("resized_crop").set("area", std::vector{0.5, 1.0}));
+            changes.insert(changes.begin(), "cropped");
+        }
     } else if (side > 64) {
         data.augment = {augmentation("resized_crop").set("area", std::vector{0.5, 1.0})};
         changes = {"cropped"};
@@ -59,10 +81,16 @@ void preparePictures(Candidate& candidate, const DataFacts& facts, std::vector<s
         changes = {"shifted"};
     }
     // Grey pictures are often writing or radiographs, in which left and right differ.
-    if (facts.survey.shape.back() == 3) {
+    if (facts.survey.shape.back() == 3 || (facts.survey.labels == LabelKind::Masks && facts.task.output.back() == 2)) {
         data.augment.push_back(augmentation("flip"));
         changes.emplace_back("mirrored");
     }
+}
+
+std::string listed(std::span<const std::string> words)
+{
+    return words.size() == 1 ? words.front()
+                             : fmt::format("{} and {}", fmt::join(words.first(words.size() - 1), ", "), words.back());
 }
 
 } // namespace
@@ -96,13 +124,15 @@ void prepareSamples(Candidate& candidate, const DataFacts& facts)
 {
     candidate.experiment.data.scale = Settings(*findSchema(scaleCatalogue(), "standardize"));
     std::vector<std::string> changes;
+    if (facts.survey.areScans)
+        scaleScans(candidate, facts);
     if (facts.axes() == 3)
         prepareVolumes(candidate, facts, changes);
     else if (facts.axes() == 2)
         preparePictures(candidate, facts, changes);
     if (!changes.empty())
-        candidate.augmenting = fmt::format("Training samples are {} at random. If that can change a label, remove it.",
-                                           fmt::join(changes, " and "));
+        candidate.augmenting =
+            fmt::format("Training samples are {} at random. If that can change a label, remove it.", listed(changes));
 }
 
 Stack& Stack::add(std::string_view type, Values values, const std::string& name, std::vector<Layers> lists)

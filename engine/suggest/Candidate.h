@@ -33,6 +33,8 @@ Candidates candidatesForGrids(const DataFacts& facts);
 /// Whichever of those four suits the data. They all learn from scratch.
 Candidates candidatesFor(const DataFacts& facts);
 Candidates candidatesOnPretrained(const DataFacts& facts, const PretrainedModel& pretrained);
+/// A decoder on the stages of a convolutional model. Throws InputError for a transformer.
+Candidates candidatesForMasks(const DataFacts& facts, const PretrainedModel& pretrained);
 /// Keeps all of the model but its ends, and its starting weights.
 Candidates candidatesForOwnModel(const DataFacts& facts, const Experiment& own);
 

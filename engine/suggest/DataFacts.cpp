@@ -2,10 +2,12 @@
 
 #include "core/Error.h"
 #include "core/Text.h"
+#include "data/Original.h"
 #include "data/formats/Unicode.h"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace strata {
 namespace {
@@ -43,6 +45,37 @@ int outputsFor(const Survey& survey, const Data& resolved)
     return std::max(survey.task.output.back(), static_cast<int>(resolved.classes.size()));
 }
 
+/// From the half percent at the bottom to that at the top, over a few samples, where the commonest class is background.
+std::optional<std::array<double, 2>> foregroundRange(const Dataset& dataset, const Progress& progress)
+{
+    constexpr std::int64_t fewSamples = 6;
+    constexpr std::size_t stride = 7;
+    const Subset& train = dataset.split(Split::Train);
+    std::map<PixelClass, std::vector<float>> values;
+    for (std::int64_t at = 0; at < train.size(); at += ceilDivide(train.size(), fewSamples)) {
+        report(progress, "Reading samples", at, train.size());
+        try {
+            const Original original = dataset.readOriginal(train.rows[at]);
+            for (std::size_t cell = 0; cell < original.mask.size(); cell += stride)
+                values[original.mask[cell]].push_back(original.grid.values[cell * original.grid.extent.channels]);
+        } catch (const InputError&) {
+            continue; // The loader tells of it.
+        }
+    }
+    values.erase(ignoredPixel);
+    if (values.size() < 2)
+        return std::nullopt;
+    values.erase(std::ranges::max_element(values, {}, [](const auto& entry) { return entry.second.size(); }));
+    std::array<double, 2> range{HUGE_VAL, -HUGE_VAL};
+    for (auto& [label, own] : values) {
+        std::erase_if(own, [](float value) { return std::isnan(value); });
+        std::ranges::sort(own);
+        if (const std::size_t tail = own.size() / 200; !own.empty())
+            range = {std::min<double>(range[0], own[tail]), std::max<double>(range[1], own[own.size() - 1 - tail])};
+    }
+    return range[0] <= range[1] ? std::optional(range) : std::nullopt;
+}
+
 std::string nounFor(const Survey& survey)
 {
     if (survey.labels == LabelKind::Texts)
@@ -66,7 +99,10 @@ std::string aimOf(const DataFacts& facts)
     if (facts.survey.labels == LabelKind::Texts)
         return fmt::format("read their text, which has {}", counted(outputs - 1, "different character"));
     if (facts.survey.labels == LabelKind::Masks)
-        return fmt::format("give every pixel one of {}", counted(outputs, "class", "classes"));
+        return fmt::format("give every pixel one of {}{}", counted(outputs, "class", "classes"),
+                           facts.survey.ignored
+                               ? fmt::format(", where {} counts as unlabelled", formatMaskValue(*facts.survey.ignored))
+                               : "");
     if (facts.predictsQuantities())
         return "predict " + (targets.empty() ? counted(outputs, "number") : targets);
     if (facts.task.type->traits.predictsFlags)
@@ -102,13 +138,23 @@ DataFacts factsOf(const Experiment& experiment, const Progress& progress)
     data.settings.set("views", {}).set("patches", {}).set("fit", survey.fit);
     facts.experiment.training.settings.set("loss", survey.task.type->traits.loss);
 
+    if (survey.ignored)
+        data.settings.set("ignore", std::int64_t{*survey.ignored});
+
     Experiment plain = facts.experiment;
+    const bool outlinesScans = survey.labels == LabelKind::Masks && survey.areScans;
+    if (outlinesScans)
+        plain.data.settings.set("fit", "patches");
     plain.data.scale = Settings(*findSchema(scaleCatalogue(), "unit")); // It takes no pass over the samples.
     const Dataset dataset(plain, roomyTaskOf(survey), progress);
     facts.task = survey.task;
     facts.task.output.back() = outputsFor(survey, dataset.resolved());
     facts.trained = dataset.split(Split::Train).size();
     facts.validated = dataset.split(Split::Validation).size();
+    if (outlinesScans) {
+        facts.spacing = dataset.resolved().settings.numbers("spacing");
+        facts.foreground = foregroundRange(dataset, progress);
+    }
     facts.holdsBytes = dataset.resolved().settings.number("white") == 255;
     if (survey.task.type->takes(LabelKind::Classes) && facts.task.output.back() < 2) {
         throw InputError("All samples have the class {}, so there is nothing to tell apart. Give a folder for each "

@@ -16,6 +16,9 @@ struct DataFacts {
     std::int64_t validated = 0;
     /// Whether its values are pixels of 8 bits.
     bool holdsBytes = false;
+    /// Of scans with masks: their median spacing, if they know it, and nearly all of the values that the masks outline.
+    std::vector<double> spacing;
+    std::optional<std::array<double, 2>> foreground;
 
     int axes() const { return static_cast<int>(task.input.size()) - 1; }
     bool predictsQuantities() const { return task.type->traits.predictsQuantities; }

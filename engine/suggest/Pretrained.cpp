@@ -42,15 +42,34 @@ Download downloadOf(const PretrainedModel& model, const Progress& progress)
     return {hub.missingBytes(), hub.licence()};
 }
 
-std::pair<const PretrainedModel*, Download> bestAvailable(const Progress& progress)
+Ranking modelsForPictures()
+{
+    Ranking ranking;
+    for (const PretrainedModel& model : pretrainedModels())
+        ranking.push_back(&model);
+    return ranking;
+}
+
+Ranking encodersForMasks()
+{
+    Ranking ranking;
+    for (const char* name : {"resnet18", "mobilenetv3", "efficientnet", "resnet50", "convnext"}) {
+        ranking.push_back(&*std::ranges::find_if(pretrainedModels(), [&](const PretrainedModel& model) {
+            return model.source.find(name) != std::string::npos;
+        }));
+    }
+    return ranking;
+}
+
+std::pair<const PretrainedModel*, Download> bestAvailable(const Ranking& ranking, const Progress& progress)
 {
     std::exception_ptr firstFailure;
     bool isOnline = true;
-    for (const PretrainedModel& model : pretrainedModels()) {
+    for (const PretrainedModel* model : ranking) {
         try {
             // Each try at a hub that does not answer takes seconds.
-            if (isOnline || isInHubCache(model.source))
-                return {&model, downloadOf(model, progress)};
+            if (isOnline || isInHubCache(model->source))
+                return {model, downloadOf(*model, progress)};
         } catch (const std::runtime_error& error) {
             isOnline = isOnline && dynamic_cast<const InputError*>(&error) != nullptr; // A mirror may lack some models.
             firstFailure = firstFailure ? firstFailure : std::current_exception();

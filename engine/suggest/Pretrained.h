@@ -30,8 +30,15 @@ struct Download {
 /// Asks the hub or its cache, and fetches no weights. Throws InputError or HubUnreachable.
 Download downloadOf(const PretrainedModel& model, const Progress& progress = {});
 
-/// The first of the gallery that the hub or its cache has. If there is none, it throws as downloadOf() did.
-std::pair<const PretrainedModel*, Download> bestAvailable(const Progress& progress = {});
+/// Models of the gallery, the best first.
+using Ranking = std::vector<const PretrainedModel*>;
+
+Ranking modelsForPictures();
+/// All of an encoder is trained, so the quick ones come first.
+Ranking encodersForMasks();
+
+/// The first that the hub or its cache has. If there is none, it throws as downloadOf() did.
+std::pair<const PretrainedModel*, Download> bestAvailable(const Ranking& ranking, const Progress& progress = {});
 
 /// Fetches the weights, fits them to the experiment's input, and writes them under the name of `file`, or one like it.
 /// Returns the experiment, which starts from them.

@@ -121,8 +121,7 @@ private:
 bool suitsPretrained(const DataFacts& facts)
 {
     const int channels = facts.task.input.back();
-    return facts.axes() == 2 && (channels == 1 || channels == 3) && facts.survey.labels != LabelKind::Masks &&
-           facts.survey.labels != LabelKind::Texts;
+    return facts.axes() == 2 && (channels == 1 || channels == 3) && facts.survey.labels != LabelKind::Texts;
 }
 
 /// Many small pictures teach a small network as much in the same time, and grey ones are the least like photos.
@@ -131,6 +130,8 @@ bool isBetterFromScratch(const DataFacts& facts, const std::optional<Choice>& pr
     constexpr std::int64_t manyPictures = 5000;
     const Shape& shape = facts.survey.shape;
     const int side = std::max(shape[0], shape[1]);
+    if (facts.survey.labels == LabelKind::Masks) // Micrographs and scans need their own resolution more than anything.
+        return shape.back() == 1 || side <= 64;
     constexpr int tinySide = 16;
     const bool areMany = facts.trained >= manyPictures;
     return side < tinySide ||
@@ -143,15 +144,17 @@ std::optional<Choice> choosePretrained(const SuggestionRequest& request, const D
 {
     const bool isAsked = request.start == Start::Pretrained;
     if (isAsked && !suitsPretrained(facts))
-        throw InputError("{} is for grey or colour pictures, each with a class or numbers. Start from scratch.",
+        throw InputError("{} is for grey or colour pictures, each with a class, numbers or a mask. Start from scratch.",
                          request.pretrained->experiment.name);
     if (!isAsked && (request.start != Start::Automatic || !suitsPretrained(facts) || isBetterFromScratch(facts, {})))
         return std::nullopt;
 
     const PretrainedModel* model = request.pretrained;
+    const bool hasMasks = facts.survey.labels == LabelKind::Masks;
     try {
         std::tie(model, suggestion.download) =
-            isAsked ? std::pair(model, downloadOf(*model, progress)) : bestAvailable(progress);
+            isAsked ? std::pair(model, downloadOf(*model, progress))
+                    : bestAvailable(hasMasks ? encodersForMasks() : modelsForPictures(), progress);
     } catch (const std::runtime_error& error) {
         if (isAsked)
             throw;
@@ -159,7 +162,8 @@ std::optional<Choice> choosePretrained(const SuggestionRequest& request, const D
             fmt::format("A pretrained model would do better, but none can be had. {}", error.what()));
         return std::nullopt;
     }
-    Choice choice = planner.choose(candidatesOnPretrained(facts, *model));
+    Choice choice =
+        planner.choose(hasMasks ? candidatesForMasks(facts, *model) : candidatesOnPretrained(facts, *model));
     if (!isAsked && isBetterFromScratch(facts, choice))
         return std::nullopt;
     suggestion.pretrained = model;

@@ -75,7 +75,7 @@ private slots:
         while (run.trainer().stepsDone() < 100)
             run.trainer().step(*loader.next());
         Validation validation(run.experiment(), run.dataset(), run.trainer());
-        QVERIFY(validation.score({}).at("validation/accuracy") < 0.8);
+        QVERIFY(validation.score({}, nullptr).at("validation/accuracy") < 0.8);
 
         // Stopped at any point, it leaves everything as it was.
         const Tensors before = run.trainer().saveState();
@@ -95,8 +95,8 @@ private slots:
             }
         }
         QCOMPARE(samples, 320);
-        QVERIFY(validation.score({}).at("validation/accuracy") > 0.95);
-        QVERIFY(validation.score({}).at("validation_average/accuracy") > 0.95);
+        QVERIFY(validation.score({}, nullptr).at("validation/accuracy") > 0.95);
+        QVERIFY(validation.score({}, nullptr).at("validation_average/accuracy") > 0.95);
     }
 
     void divergenceNamesTheLayerAndTheCheckpoint()

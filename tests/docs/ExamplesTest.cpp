@@ -25,9 +25,11 @@ QStringList cutShort(QStringList arguments)
     const QString command = arguments.first();
     if (command == "train" || command == "sweep") {
         arguments << "--set" << "training.steps=2";
-        if (arguments.filter(QRegularExpression("photos|experiment.json|^--folds$")).isEmpty())
+        if (arguments.filter(QRegularExpression("photos|(experiment|suggested).json|^--folds$")).isEmpty())
             arguments << "--set" << "data.validation=0.002";
     }
+    if (command == "suggest" && !arguments.contains("--model"))
+        arguments << "--model" << "scratch";
     if (command == "sweep")
         arguments << "--dry-run";
     if (command == "evaluate" && !arguments.contains("--batches"))

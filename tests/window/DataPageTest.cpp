@@ -209,7 +209,7 @@ private slots:
     {
         Browser browser;
         browser.page.useData({browser.writePhotos()});
-        browser.showTab(3);
+        browser.showTab(4);
         const auto* grid = browser.find<SampleGrid>("augmented");
         const auto changed = [&] {
             return std::ranges::count_if(grid->tiles(),

@@ -9,6 +9,7 @@
 #include "inspect/SampleView.h"
 #include "runs/Points.h"
 #include "samples/SampleGrid.h"
+#include "session/Document.h"
 #include "session/RunSession.h"
 
 #include <QComboBox>
@@ -59,7 +60,8 @@ struct Stage {
 
     Scratch scratch;
     RunSession session{scratch.path()};
-    InspectPage page{&session};
+    Document document;
+    InspectPage page{&document, &session};
 };
 
 void clickCell(ConfusionView& view, Reading cell, QPointF aside = {})

@@ -15,6 +15,7 @@
 #include "samples/FileFilters.h"
 #include "session/Document.h"
 #include "session/ProgressRow.h"
+#include "viewer/SampleViewer.h"
 
 #include <QBoxLayout>
 #include <QFileDialog>
@@ -27,7 +28,7 @@ namespace strata {
 
 namespace {
 
-enum Tab { ColumnsTab, SamplesTab, ClassesTab, AugmentationTab, CheckTab, GetDataTab };
+enum Tab { ColumnsTab, SamplesTab, ViewerTab, ClassesTab, AugmentationTab, CheckTab, GetDataTab };
 
 constexpr int typingPauseMilliseconds = 250;
 
@@ -110,6 +111,7 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
       m_samplesOrHint(new QStackedWidget),
       m_samples(new SamplePanel(SamplePanel::Mode::Plain)),
       m_augmented(new SamplePanel(SamplePanel::Mode::Augmented)),
+      m_viewer(new SampleViewer(document)),
       m_columns(new ColumnTable),
       m_classes(new ClassTable),
       m_check(new CheckPanel(document))
@@ -118,6 +120,8 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
     m_tabs->setAccessibleName(tr("View of the data"));
     m_tabs->addTab(m_columns, tr("Columns"));
     m_tabs->addTab(createSamplesTab(), tr("Samples"));
+    m_viewer->setContentsMargins(spacing::wide, spacing::tight, spacing::wide, spacing::normal);
+    m_tabs->addTab(m_viewer, tr("Viewer"));
     m_tabs->addTab(m_classes, tr("Classes"));
     m_tabs->addTab(createAugmentationTab(), tr("Augmentation"));
     m_tabs->addTab(m_check, m_check->title());
@@ -150,6 +154,12 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
     connect(m_suggestion, &SuggestionPanel::applied, this, [this] {
         m_checkWhenOpen = true;
         open();
+    });
+    connect(m_samples, &SamplePanel::sampleChosen, this, [this](std::uint32_t row) {
+        if (!m_tabs->isTabVisible(ViewerTab))
+            return;
+        view(row);
+        m_tabs->setCurrentIndex(ViewerTab);
     });
     connect(m_columns, &ColumnTable::roleChosen, this, &DataPage::applyRoles);
     connect(m_advice, &Notice::actionChosen, this, &DataPage::open);
@@ -336,10 +346,29 @@ void DataPage::showData(OpenData opened)
     m_samples->setDataset(m_opened.dataset);
     m_augmented->setDataset(m_opened.dataset);
     m_classes->setCounts(m_opened);
+    view({});
     // Roles that cannot be read stay on show, to be put right.
     if (m_opened.survey)
         showColumns(m_opened.survey->table);
     showAdvice();
+}
+
+void DataPage::view(std::optional<std::uint32_t> row)
+{
+    const bool hasPictures = m_opened.dataset && m_opened.dataset->task().input.size() > 2;
+    ViewerSource source;
+    int index = m_viewer->index();
+    if (hasPictures) {
+        const std::vector<std::uint32_t> rows = m_samples->rows();
+        index = row ? static_cast<int>(std::ranges::find(rows, *row) - rows.begin()) : index;
+        source = {static_cast<int>(rows.size()),
+                  [dataset = *m_opened.dataset, rows](int at, const Progress&) {
+                      return viewedSample(dataset, rows[at], QString::fromStdString(dataset.labelOf(rows[at])));
+                  },
+                  m_document->experiment()};
+    }
+    m_viewer->setSamples(std::move(source), index);
+    m_tabs->setTabVisible(ViewerTab, m_viewer->hasSamples());
 }
 
 void DataPage::forgetData()

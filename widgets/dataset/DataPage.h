@@ -21,6 +21,7 @@ class Document;
 class Notice;
 class PlainLabel;
 class SamplePanel;
+class SampleViewer;
 class SettingsList;
 class SuggestionPanel;
 
@@ -50,6 +51,8 @@ private:
     void forgetData();
     void showColumns(const std::vector<TableColumn>& columns);
     void applyRoles();
+    /// The split on show, at this row or else where the viewer stands.
+    void view(std::optional<std::uint32_t> row);
 
     Document* m_document;
     /// What m_opened answers, or will once it has been read.
@@ -72,6 +75,7 @@ private:
     QStackedWidget* m_samplesOrHint;
     SamplePanel* m_samples;
     SamplePanel* m_augmented;
+    SampleViewer* m_viewer;
     SettingsList* m_augmentations = nullptr;
     ColumnTable* m_columns;
     ClassTable* m_classes;

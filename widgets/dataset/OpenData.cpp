@@ -9,6 +9,8 @@ namespace {
 Dataset openAsSurveyed(Experiment experiment, const Survey& survey, const Progress& progress)
 {
     experiment.data.settings.set("fit", survey.fit);
+    if (survey.ignored)
+        experiment.data.settings.set("ignore", std::int64_t{*survey.ignored});
     return {experiment, roomyTaskOf(survey), progress};
 }
 

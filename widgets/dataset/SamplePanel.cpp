@@ -57,6 +57,8 @@ SamplePanel::SamplePanel(Mode mode, QWidget* parent)
 
     connect(m_split, &QComboBox::activated, this, &SamplePanel::reload);
     connect(m_class, &QComboBox::activated, this, &SamplePanel::reload);
+    connect(m_grid, &SampleGrid::activated, this,
+            [this](const QModelIndex& index) { emit sampleChosen(*m_grid->tiles()[index.row()].row); });
     connect(more, &QPushButton::clicked, this, [this] {
         ++m_request.round;
         ++m_request.draw;
@@ -98,6 +100,11 @@ void SamplePanel::setDataset(const std::optional<Dataset>& dataset)
     reload();
 }
 
+std::vector<std::uint32_t> SamplePanel::rows() const
+{
+    return m_dataset ? m_dataset->split(allSplits[m_split->currentData().toInt()]).rows : std::vector<std::uint32_t>();
+}
+
 void SamplePanel::setAugmentations(const std::vector<Settings>& augment)
 {
     if (std::exchange(m_request.augment, augment) != augment)
@@ -133,7 +140,8 @@ void SamplePanel::showTiles(std::vector<Tile> tiles)
     const int slices = typical == tiles.end() ? 1 : typical->slices;
     m_caption->setText(m_request.augment ? tr("Before and after") : QString());
     if (typical != tiles.end() && !typical->pictures.empty() && !m_request.augment)
-        m_caption->setText(tr("Shown at %1").arg(QString::fromStdString(formatShape(typical->shape))));
+        m_caption->setText(
+            tr("Shown at %1. Double-click for the original.").arg(QString::fromStdString(formatShape(typical->shape))));
     if (slices != m_slice->maximum()) {
         m_slice->setRange(1, slices);
         m_slice->setValue(slices / 2 + 1);

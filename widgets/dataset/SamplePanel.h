@@ -27,6 +27,13 @@ public:
     /// For Mode::Augmented.
     void setAugmentations(const std::vector<Settings>& augment);
 
+    /// The rows of the split on show.
+    std::vector<std::uint32_t> rows() const;
+
+signals:
+    /// With its number in the dataset.
+    void sampleChosen(std::uint32_t row);
+
 protected:
     void showEvent(QShowEvent* event) override;
 

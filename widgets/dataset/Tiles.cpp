@@ -1,6 +1,7 @@
 #include "dataset/Tiles.h"
 
 #include "core/Error.h"
+#include "samples/MaskColours.h"
 
 #include <algorithm>
 #include <numeric>
@@ -15,7 +16,8 @@ Tile readTile(const Dataset& dataset, std::int64_t index, const TileRequest& req
                                             request.augment.value_or(std::vector<Settings>()), request.draw);
     Tile tile = tileOf(preview, dataset.resolved());
     if (request.augment && !tile.pictures.empty())
-        tile.pictures.push_back(pictureOf(preview.augmented));
+        tile.pictures.push_back(
+            withMask(pictureOf(preview.augmented), preview.augmentedMask, MaskLegend(dataset.resolved())));
     return tile;
 }
 
@@ -48,6 +50,7 @@ std::vector<Tile> readTiles(const Dataset& dataset, const TileRequest& request, 
         } catch (const InputError& error) {
             tiles.push_back({.text = QString::fromUtf8(error.what()), .unreadable = true});
         }
+        tiles.back().row = subset.rows[candidates[first + request.round % length]];
     }
     return tiles;
 }

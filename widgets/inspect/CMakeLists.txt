@@ -1,1 +1,1 @@
-strata_library(inspect PUBLIC strata::results strata::samples strata::session)
+strata_library(inspect PUBLIC strata::results strata::samples strata::session strata::viewer)

@@ -8,6 +8,7 @@
 #include "inspect/MapPictures.h"
 #include "inspect/SampleTab.h"
 #include "inspect/ScoresTab.h"
+#include "inspect/ViewerSources.h"
 #include "samples/FileFilters.h"
 #include "session/ProgressRow.h"
 #include "session/RunListModel.h"
@@ -24,7 +25,7 @@
 namespace strata {
 namespace {
 
-enum Tab { ConfusionIndex, ScoresIndex, SampleIndex, FiltersIndex };
+enum Tab { ConfusionIndex, ScoresIndex, SampleIndex, ViewerIndex, FiltersIndex };
 
 constexpr int mostFileSamples = 200;
 
@@ -38,7 +39,7 @@ QString linesOf(const std::vector<std::string>& texts)
 
 } // namespace
 
-InspectPage::InspectPage(RunSession* session, QWidget* parent)
+InspectPage::InspectPage(Document* document, RunSession* session, QWidget* parent)
     : QWidget(parent),
       m_session(session),
       m_scorer(new CheckpointScorer(this)),
@@ -51,6 +52,7 @@ InspectPage::InspectPage(RunSession* session, QWidget* parent)
       m_confusion(new ConfusionTab),
       m_scores(new ScoresTab),
       m_sample(new SampleTab),
+      m_viewer(new SampleViewer(document)),
       m_filters(new MapCard("filters", tr("First-layer filters"), nullptr)),
       m_reading(new ProgressTask(this)),
       m_drawing(new BackgroundTask(this))
@@ -65,7 +67,7 @@ InspectPage::InspectPage(RunSession* session, QWidget* parent)
     connect(m_scorer->task(), &ProgressTask::runningChanged, this, &InspectPage::showPlaceholders);
     connect(m_confusion, &ConfusionTab::sampleChosen, this, [this](const std::vector<std::uint32_t>& rows, int index) {
         showSamples(rows, index);
-        m_tabs->setCurrentIndex(SampleIndex);
+        m_tabs->setCurrentIndex(labelsPixels() ? ViewerIndex : SampleIndex);
     });
     connect(m_scores, &ScoresTab::rowActivated, this, [this](int row) {
         m_confusion->showRow(row);
@@ -84,6 +86,7 @@ void InspectPage::layOut()
     addTab(m_confusion, tr("Mistakes"));
     addTab(m_scores, m_scores->title());
     addTab(m_sample, tr("Sample"));
+    addTab(m_viewer, tr("Viewer"));
     addTab(m_filters, tr("Filters"));
 
     auto* predict = new QToolButton;
@@ -142,6 +145,7 @@ void InspectPage::followRun(bool movesOn)
         m_files.clear();
         m_showsFiles = false;
         m_sample->setSamples({}, 0);
+        m_viewer->setSamples({}, 0);
         m_scorer->open(isVisible() ? run : std::filesystem::path());
     } else if (isVisible()) {
         m_scorer->refresh(movesOn);
@@ -166,6 +170,7 @@ void InspectPage::showModel()
     m_drawing->cancel();
     if (!m_model)
         return;
+    m_tabs->setTabVisible(ViewerIndex, m_model->plan.input.size() > 2 || m_viewer->hasUnsavedStrokes());
     readFiles();
     m_drawing->run(
         [model = m_model](const auto&) {
@@ -194,8 +199,13 @@ void InspectPage::showScored()
     const ErrorAnalysis& analysis = m_scored->analysis;
     if (!analysis.warnings.empty() && m_notice->text().isEmpty())
         m_notice->showMessage(Notice::Kind::Warning, linesOf(analysis.warnings));
-    if (m_sample->hasSamples())
+    if (m_sample->hasSamples()) {
+        if (!m_showsFiles)
+            m_viewer->setSamples(viewerSourceOf(m_model, m_scored, m_rows), m_viewer->index());
         return;
+    }
+    if (labelsPixels() && m_tabs->currentIndex() == ConfusionIndex)
+        m_tabs->setCurrentIndex(ViewerIndex);
     std::vector<std::uint32_t> rows(analysis.scoredSamples.size());
     std::ranges::transform(analysis.scoredSamples, rows.begin(), &ScoredSample::row);
     showSamples(rows, 0);
@@ -218,7 +228,7 @@ void InspectPage::showPlaceholders()
 
     const bool isWorking = m_scorer->task()->isRunning();
     const std::array isReady{m_scored != nullptr, m_scored != nullptr, m_model && m_sample->hasSamples(),
-                             m_model != nullptr};
+                             m_viewer->hasSamples(), m_model != nullptr};
     for (int tab = 0; tab < m_tabs->count(); ++tab) {
         auto* stack = static_cast<QStackedWidget*>(m_tabs->widget(tab));
         auto* placeholder = static_cast<EmptyState*>(stack->widget(0));
@@ -240,6 +250,13 @@ void InspectPage::showSamples(const std::vector<std::uint32_t>& rows, int index)
     m_showsFiles = false;
     const auto read = [dataset = m_scored->dataset, rows](int at) { return readExample(dataset, rows[at]); };
     m_sample->setSamples({static_cast<int>(rows.size()), read}, index);
+    m_rows = rows;
+    m_viewer->setSamples(viewerSourceOf(m_model, m_scored, rows), index);
+}
+
+bool InspectPage::labelsPixels() const
+{
+    return m_model && !m_model->experiment.data.maskValues.empty();
 }
 
 void InspectPage::chooseFiles()
@@ -266,7 +283,7 @@ void InspectPage::readFiles()
         return;
     m_reading->start([this, model = m_model, files = std::exchange(m_files, {})](const Progress& progress) {
         const auto read = std::make_shared<const FileExamples>(readExamples(*model, files, mostFileSamples, progress));
-        return [this, read] {
+        return [this, read, source = viewerSourceOf(model, files)] {
             m_notice->clear();
             if (!read->problems.empty())
                 m_notice->showMessage(Notice::Kind::Error, linesOf(read->problems));
@@ -281,7 +298,8 @@ void InspectPage::readFiles()
             m_showsFiles = true;
             m_sample->setSamples(
                 {static_cast<int>(read->examples.size()), [read](int at) { return read->examples[at]; }}, 0);
-            m_tabs->setCurrentIndex(SampleIndex);
+            m_viewer->setSamples(source, 0);
+            m_tabs->setCurrentIndex(labelsPixels() ? ViewerIndex : SampleIndex);
             showPlaceholders();
         };
     });

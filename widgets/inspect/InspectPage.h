@@ -13,6 +13,7 @@ namespace strata {
 
 class BackgroundTask;
 class ConfusionTab;
+class Document;
 class EmptyState;
 class CheckpointScorer;
 class InspectHeader;
@@ -21,6 +22,7 @@ class Notice;
 class ProgressTask;
 class RunSession;
 class SampleTab;
+class SampleViewer;
 class ScoresTab;
 struct ScoredSplit;
 struct TrainedModel;
@@ -30,7 +32,7 @@ class InspectPage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit InspectPage(RunSession* session, QWidget* parent = nullptr);
+    InspectPage(Document* document, RunSession* session, QWidget* parent = nullptr);
 
     /// Shows what the model makes of files or folders, as soon as it is loaded.
     void predict(const QStringList& paths);
@@ -50,6 +52,7 @@ private:
     void showScored();
     void showPlaceholders();
     void showSamples(const std::vector<std::uint32_t>& rows, int index);
+    bool labelsPixels() const;
     void chooseFiles();
     void readFiles();
 
@@ -61,6 +64,8 @@ private:
     /// Dropped before the model was loaded.
     std::vector<std::filesystem::path> m_files;
     bool m_showsFiles = false;
+    /// The samples that the Sample tab and the viewer step through, unless they show files.
+    std::vector<std::uint32_t> m_rows;
 
     QStackedWidget* m_stack;
     EmptyState* m_empty;
@@ -71,6 +76,7 @@ private:
     ConfusionTab* m_confusion;
     ScoresTab* m_scores;
     SampleTab* m_sample;
+    SampleViewer* m_viewer;
     MapCard* m_filters;
     ProgressTask* m_reading;
     BackgroundTask* m_drawing;

@@ -1,1 +1,1 @@
-strata_library(monitor PUBLIC strata::charts strata::session PRIVATE strata::snapshots)
+strata_library(monitor PUBLIC strata::charts strata::session PRIVATE strata::samples strata::snapshots)

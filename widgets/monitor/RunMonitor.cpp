@@ -4,6 +4,7 @@
 #include "diagnostics/Diagnosis.h"
 #include "monitor/ContinuationForm.h"
 #include "monitor/FindingCard.h"
+#include "monitor/MaskStrip.h"
 #include "monitor/RateForm.h"
 #include "monitor/RunActions.h"
 #include "monitor/RunCurves.h"
@@ -48,7 +49,8 @@ RunMonitor::RunMonitor(const Document* document, RunSession* session, QWidget* p
       m_finding(new FindingCard(this)),
       m_tabs(new QTabBar(this)),
       m_curves(new RunCurves),
-      m_inside(new SnapshotView)
+      m_inside(new SnapshotView),
+      m_masks(new MaskStrip(this))
 {
     m_trouble->setObjectName("runFailure");
     auto* layout = new QVBoxLayout(this);
@@ -62,6 +64,7 @@ RunMonitor::RunMonitor(const Document* document, RunSession* session, QWidget* p
 
     auto* views = new QStackedWidget;
     layout->addWidget(views, 1);
+    layout->addWidget(m_masks);
     views->addWidget(m_curves);
     views->addWidget(m_inside);
     // A finding and a form must find room on a small screen, at the charts' cost.
@@ -139,6 +142,7 @@ void RunMonitor::catchUp()
         closeForms();
     m_header->showRun(*run);
     m_curves->catchUp();
+    m_masks->showRun(*run);
     m_inside->setSnapshots(run->snapshots);
     for (; m_messagesSeen < run->messages.size(); ++m_messagesSeen) {
         const RunMessage& message = run->messages[m_messagesSeen];

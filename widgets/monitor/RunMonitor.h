@@ -10,6 +10,7 @@ namespace strata {
 class Document;
 class FindingCard;
 class InlineForm;
+class MaskStrip;
 class SnapshotView;
 class Notice;
 class RunActions;
@@ -49,6 +50,7 @@ private:
     QTabBar* m_tabs;
     RunCurves* m_curves;
     SnapshotView* m_inside;
+    MaskStrip* m_masks;
     QList<InlineForm*> m_forms;
     std::size_t m_messagesSeen = 0;
     bool m_wasTraining = false;

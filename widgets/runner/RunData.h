@@ -18,6 +18,8 @@ struct RunData {
     std::vector<std::shared_ptr<const Snapshot>> snapshots;
     /// Only while this window trains it.
     std::optional<RunProgress> progress;
+    /// Of the latest validation, if this window has trained it. Otherwise null.
+    std::shared_ptr<const PredictedMasks> masks;
 
     RunLength length() const { return {.stepsPerEpoch = record.stepsPerEpoch, .steps = record.plannedSteps}; }
     /// In this window or in another program, once its folder exists.

@@ -85,6 +85,8 @@ void Runner::drain()
     m_run->add({.messages = std::move(update.messages), .snapshots = std::move(update.snapshots)});
     if (update.statistics)
         m_statistics = std::move(update.statistics);
+    if (update.masks)
+        m_run->masks = std::make_shared<const PredictedMasks>(std::move(*update.masks));
     const bool urgent =
         update.progress && (update.progress->paused != m_run->progress->paused || m_run->progress->step == 0);
     if (update.progress)

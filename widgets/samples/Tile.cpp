@@ -1,4 +1,5 @@
 #include "samples/Tile.h"
+#include "samples/MaskColours.h"
 
 #include <QCoreApplication>
 #include <QPainter>
@@ -116,7 +117,7 @@ Tile tileOf(const Preview& preview, const Data& resolved)
         tile.text = valuesOf(preview.plain, resolved.features.empty() ? resolved.train.options.texts("feature_columns")
                                                                       : inputNames(resolved.features));
     else
-        tile.pictures.push_back(pictureOf(preview.plain));
+        tile.pictures.push_back(withMask(pictureOf(preview.plain), preview.plainMask, MaskLegend(resolved)));
     return tile;
 }
 

@@ -20,6 +20,8 @@ struct Tile {
     /// Stands in for the pictures: a table's values, or why the sample cannot be read.
     QString text;
     bool unreadable = false;
+    /// The Dataset's number for it, where it has one.
+    std::optional<std::uint32_t> row;
 };
 
 /// Of a sequence, or of a picture or a volume with values from 0 to 1.

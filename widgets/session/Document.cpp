@@ -1,7 +1,6 @@
 #include "session/Document.h"
 
 #include "core/Error.h"
-#include "core/Files.h"
 
 #include <QFileInfo>
 #include <QUndoStack>
@@ -93,7 +92,7 @@ void Document::saveAs(const QString& filePath)
     const std::filesystem::path file = absolute.toStdString();
     const bool moves = file.parent_path() != m_experiment.folder;
     Experiment saved = moves ? relocated(m_experiment, file.parent_path()) : m_experiment;
-    writeFileAtomically(file, formatExperiment(saved));
+    saveExperiment(saved, file);
 
     m_filePath = absolute;
     if (moves)

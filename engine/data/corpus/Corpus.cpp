@@ -74,10 +74,10 @@ void Corpus::refresh()
     m_wholes.clear();
 }
 
-Sample Corpus::read(std::uint32_t row, MaskFacts* facts) const
+Sample Corpus::read(std::uint32_t row, int enoughSide, MaskFacts* facts) const
 {
     const std::uint32_t position = rows[row].position;
-    Sample sample = storeOf(row).read(position, pipeline.enoughSide());
+    Sample sample = storeOf(row).read(position, enoughSide);
     // Without an extent it cannot be fitted, and that is the fault to tell.
     const std::optional<Extent> extent = labelKind == LabelKind::Masks ? extentFor(sample, task.input) : std::nullopt;
     if (!extent)

@@ -24,6 +24,14 @@ struct Label {
     float number = 0;
 };
 
+/// What a sample is known by, whatever its name and place. Samples with one `content` are copies of each other.
+struct Identity {
+    /// See Store::probe(). It is there for every sample, so it recognises one after its source has outgrown decoding.
+    std::uint64_t probe = 0;
+    /// See Store::contentHash(). It is the probe again for a sample that was not decoded.
+    std::uint64_t content = 0;
+};
+
 struct Row {
     std::uint32_t part = 0;
     std::uint32_t position = 0;
@@ -43,9 +51,15 @@ struct Corpus {
     std::vector<Row> rows;
     LabelKind labelKind = LabelKind::Classes;
     std::vector<Label> labels;
+    /// For each row.
+    std::vector<Identity> identities;
+    /// For the rows that have one, an index into resolved.corrections.
+    std::map<std::uint32_t, std::size_t> corrected;
     /// For each row, if there are groups: an index into `groupNames`, or 0 for a row that stands alone.
     std::vector<std::uint32_t> groups;
     std::vector<std::string> groupNames;
+    /// For each row, if any has one. A row that stands alone has the id 0.
+    std::vector<Patient> patients;
     std::array<Subset, allSplits.size()> splits;
     std::vector<Subset> watched;
 
@@ -76,7 +90,8 @@ struct Corpus {
     void refresh();
 
     /// These throw InputError, naming the sample, if it cannot be used.
-    Sample read(std::uint32_t row, MaskFacts* facts = nullptr) const;
+    Sample read(std::uint32_t row, MaskFacts* facts = nullptr) const { return read(row, pipeline.enoughSide(), facts); }
+    Sample read(std::uint32_t row, int enoughSide, MaskFacts* facts) const;
     LoadedSample fit(std::uint32_t row, Sample sample, Pipeline::Room room = Pipeline::Room::Input) const;
     /// Both of those, through the cache. Under patches, `placing` draws one as for training.
     LoadedSample load(std::uint32_t row, Pipeline::Room room = Pipeline::Room::Input, StageClock* clock = nullptr,

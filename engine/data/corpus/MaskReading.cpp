@@ -136,7 +136,7 @@ MaskFacts attachMask(Sample& sample, const std::array<int, 3>& sizes, Mask mask,
         throw InputError("its size is {}, but its sample's is {}.", formatShape(squeezed(labels.shape)),
                          formatShape(wanted));
     }
-    if (arePlaced)
+    if (arePlaced && sample.geometry.sliceOffsets.empty()) // Each program puts uneven slices somewhere else.
         requireSamePlace(labels.geometry, sample.geometry);
     sample.mask = std::move(labels.values);
     return facts;

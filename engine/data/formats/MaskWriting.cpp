@@ -41,7 +41,7 @@ std::string gzipOf(std::string& bytes)
 template <typename Voxel>
 std::string labelVolume(std::string_view head, const Outline& outline, std::span<const MaskValue> values)
 {
-    std::string bytes = niftiLabelHeader(head, outline.sizes, sizeof(Voxel));
+    std::string bytes = niftiLabelHeader(head, outline.geometry, outline.sizes, sizeof(Voxel));
     const std::size_t start = bytes.size();
     bytes.resize(start + outline.classes.size() * sizeof(Voxel));
     for (char* next = &bytes[start]; const PixelClass label : outline.classes) {
@@ -87,7 +87,7 @@ void writeNiftiMask(const std::filesystem::path& file, const Outline& outline, c
     if (std::ranges::any_of(values, isColour))
         std::iota(values.begin(), values.end(), 0);
     const auto [least, most] = std::ranges::minmax(values);
-    const std::string head = headOf(source, niftiHeadBytes);
+    const std::string head = std::filesystem::is_regular_file(source) ? headOf(source, niftiHeadBytes) : "";
     std::string bytes;
     if (least >= 0 && most <= UINT8_MAX)
         bytes = labelVolume<std::uint8_t>(head, outline, values);

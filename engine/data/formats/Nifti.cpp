@@ -58,7 +58,7 @@ Shape storedShape(const Header& header, const std::string& name)
 }
 
 /// Empty if the matrix is degenerate.
-std::string orientationOf(const nifti_dmat44& toWorld)
+std::string lettersOf(const nifti_dmat44& toWorld)
 {
     for (int row = 0; row < 3; ++row) {
         if (!std::isfinite(toWorld.m[row][0] + toWorld.m[row][1] + toWorld.m[row][2]))
@@ -93,10 +93,10 @@ Geometry geometryOf(const nifti_image& image)
     const double millimetres = image.xyz_units == NIFTI_UNITS_METER ? 1000 : small;
     for (double& step : geometry.spacing)
         step = std::abs(step) * millimetres;
-    const bool hasSform = image.sform_code > 0 && !orientationOf(image.sto_xyz).empty();
+    const bool hasSform = image.sform_code > 0 && !lettersOf(image.sto_xyz).empty();
     const nifti_dmat44& toWorld = hasSform ? image.sto_xyz : image.qto_xyz;
     if (hasSform || image.qform_code > 0)
-        geometry.orientation = orientationOf(toWorld);
+        geometry.orientation = lettersOf(toWorld);
     if (!geometry.orientation.empty())
         geometry.centre = centreOf(image, toWorld, millimetres);
     return geometry;
@@ -176,12 +176,49 @@ std::string asLabelHeader(Header header, int voxelBytes)
     return std::string(reinterpret_cast<const char*>(&header), sizeof header).append(extensionFlags, '\0');
 }
 
+nifti_dmat44 matrixOf(const Affine& affine)
+{
+    nifti_dmat44 matrix{};
+    for (std::size_t row = 0; row < affine.size(); ++row)
+        std::ranges::copy(affine[row], matrix.m[row]);
+    matrix.m[3][3] = 1;
+    return matrix;
+}
+
+/// The qform cannot hold the shear of a tilted gantry, so there the slices stand straight above the first.
 template <typename Header>
-std::string freshLabelHeader(Header* made, int voxelBytes)
+void placeHeader(Header& header, const Affine& toWorld, double sliceSpacing)
+{
+    std::ranges::copy(toWorld[0], header.srow_x);
+    std::ranges::copy(toWorld[1], header.srow_y);
+    std::ranges::copy(toWorld[2], header.srow_z);
+    nifti_dmat44 straight = matrixOf(toWorld);
+    for (std::size_t row = 0; row < 3; ++row) {
+        const auto& next = toWorld[(row + 1) % 3];
+        const auto& last = toWorld[(row + 2) % 3];
+        straight.m[row][2] = next[0] * last[1] - last[0] * next[1];
+    }
+    std::array<double, 10> parts{};
+    auto& [b, c, d, x, y, z, width, height, depth, handedness] = parts;
+    nifti_dmat44_to_quatern(straight, &b, &c, &d, &x, &y, &z, &width, &height, &depth, &handedness);
+    std::tie(header.quatern_b, header.quatern_c, header.quatern_d) = std::tuple(b, c, d);
+    std::tie(header.qoffset_x, header.qoffset_y, header.qoffset_z) = std::tuple(x, y, z);
+    std::ranges::copy(std::array{handedness, width, height, sliceSpacing > 0 ? sliceSpacing : 1}, header.pixdim);
+    header.sform_code = header.qform_code = NIFTI_XFORM_SCANNER_ANAT;
+}
+
+template <typename Header>
+std::string freshLabelHeader(Header* made, const Geometry& geometry, int voxelBytes)
 {
     const std::unique_ptr<Header, void (*)(void*)> header(made, std::free);
     if (!header)
         throw std::bad_alloc();
+    if (geometry.toWorld)
+        placeHeader(*header, *geometry.toWorld, geometry.spacing[0]);
+    else if (std::ranges::min(geometry.spacing) > 0)
+        std::ranges::reverse_copy(geometry.spacing, header->pixdim + 1);
+    if (std::ranges::max(geometry.spacing) > 0)
+        header->xyzt_units = NIFTI_UNITS_MM;
     return asLabelHeader(*header, voxelBytes);
 }
 
@@ -216,14 +253,20 @@ Geometry readNiftiGeometry(const std::filesystem::path& file)
     return geometryOf(*layoutOfNifti(file).image);
 }
 
-std::string niftiLabelHeader(std::string_view head, const std::array<int, 3>& sizes, int voxelBytes)
+std::string orientationOf(const Affine& toWorld)
+{
+    return lettersOf(matrixOf(toWorld));
+}
+
+std::string niftiLabelHeader(std::string_view head, const Geometry& geometry, const std::array<int, 3>& sizes,
+                             int voxelBytes)
 {
     if (isNifti(head))
         return withHeader(head, [&](const auto& header, bool) { return asLabelHeader(header, voxelBytes); });
     const std::array<std::int64_t, 8> axes{3, sizes[2], sizes[1], sizes[0], 1, 1, 1, 1};
     return std::ranges::max(sizes) <= INT16_MAX
-               ? freshLabelHeader(nifti_make_new_n1_header(axes.data(), DT_UINT8), voxelBytes)
-               : freshLabelHeader(nifti_make_new_n2_header(axes.data(), DT_UINT8), voxelBytes);
+               ? freshLabelHeader(nifti_make_new_n1_header(axes.data(), DT_UINT8), geometry, voxelBytes)
+               : freshLabelHeader(nifti_make_new_n2_header(axes.data(), DT_UINT8), geometry, voxelBytes);
 }
 
 } // namespace strata::data

@@ -17,9 +17,13 @@ bool isNifti(std::string_view head);
 Sample readNifti(const std::filesystem::path& file);
 Geometry readNiftiGeometry(const std::filesystem::path& file);
 
+/// See Geometry::orientation. It is empty if the matrix is degenerate.
+std::string orientationOf(const Affine& toWorld);
+
 /// All that comes before the voxels of a label volume, which are whole numbers of 1, 2 or 4 bytes in this machine's
 /// order; the first kind has no sign. It lies just where the NIfTI file that starts with `head` does, and has none of
-/// its texts. Where `head` is not of such a file, it has only its `sizes`, as [D, H, W].
-std::string niftiLabelHeader(std::string_view head, const std::array<int, 3>& sizes, int voxelBytes);
+/// its texts. Where `head` is not of such a file, it goes by `geometry` and by `sizes`, as [D, H, W].
+std::string niftiLabelHeader(std::string_view head, const Geometry& geometry, const std::array<int, 3>& sizes,
+                             int voxelBytes);
 
 } // namespace strata::data

@@ -10,6 +10,9 @@
 
 namespace strata::data {
 
+/// Takes a voxel's i, j, k and 1 to the millimetres of the scanner's RAS space.
+using Affine = std::array<std::array<double, 4>, 3>;
+
 /// How a volume lies in the body.
 struct Geometry {
     /// Where i, j and k, which are W, H and D, point: "RAS". Empty if the file does not say.
@@ -18,6 +21,11 @@ struct Geometry {
     std::array<double, 3> spacing{};
     /// The middle of the whole volume as it is stored, in the millimetres of the scanner's RAS space.
     std::optional<std::array<double, 3>> centre;
+    /// Of a DICOM series as it is stored, with the mean step between its slices.
+    std::optional<Affine> toWorld;
+    /// Only where gaps are uneven or the gantry was tilted: how far each slice lies from the first, in millimetres
+    /// along [D, H, W].
+    std::vector<std::array<double, 3>> sliceOffsets;
 };
 
 /// One sample with its values as they are stored.

@@ -1,6 +1,7 @@
 #include "data/formats/SampleFile.h"
 
 #include "core/Error.h"
+#include "data/formats/DicomSeries.h"
 #include "data/formats/Image.h"
 #include "data/formats/ImageHeader.h"
 #include "data/formats/Nifti.h"
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 static_assert(formatHeadBytes >= niftiHeadBytes);
 
 template <ImageFormat Format>
-bool isImageOf(const fs::path& /*path*/, std::string_view head)
+bool isImageOf(std::string_view head)
 {
     return imageFormatOf(head) == Format;
 }
@@ -32,24 +33,23 @@ Sample readNpySample(const fs::path& path, const ReadOptions& /*options*/)
     return array.asOneItem().sample(0);
 }
 
-const SampleFormat* findSampleFormat(const fs::path& path, std::string_view head)
+const SampleFormat* findSampleFormat(std::string_view head)
 {
-    const auto found = std::ranges::find_if(sampleFormats(),
-                                            [&](const SampleFormat& format) { return format.recognises(path, head); });
+    // A DICOM file's preamble is free, and often makes it look like a TIFF file.
+    const auto found = isDicom(head) ? std::ranges::find(sampleFormats(), "DICOM", &SampleFormat::title)
+                                     : std::ranges::find_if(sampleFormats(), [&](const SampleFormat& format) {
+                                           return format.recognises(head);
+                                       });
     return found == sampleFormats().end() ? nullptr : &*found;
 }
 
 const SampleFormat& sampleFormatOf(const fs::path& path)
 {
-    std::error_code unreadable;
-    if (const SampleFormat* format = fs::is_directory(path, unreadable) ? findSampleFormat(path, {}) : nullptr)
-        return *format;
     const Bytes bytes = Bytes::plain(path);
     const std::string head = bytes.read(0, std::min<std::int64_t>(bytes.size(), formatHeadBytes));
-    if (const SampleFormat* format = findSampleFormat(path, head))
+    if (const SampleFormat* format = findSampleFormat(head))
         return *format;
-    if (const SampleFormat* format = findSampleFormat(path, headOf(path, formatHeadBytes));
-        format && format->mayBeGzipped)
+    if (const SampleFormat* format = findSampleFormat(headOf(path, formatHeadBytes)); format && format->mayBeGzipped)
         return *format;
     if (head.empty())
         throw InputError("{}: the file is empty.", bytes.name());
@@ -69,11 +69,17 @@ const std::vector<SampleFormat>& sampleFormats()
         {"WebP", {".webp"}, isImageOf<ImageFormat::Webp>, readImage},
         {.title = "NIfTI",
          .endings = {".nii", ".nii.gz"},
-         .recognises = [](const fs::path& /*path*/, std::string_view head) { return isNifti(head); },
+         .recognises = isNifti,
          .read = [](const fs::path& path, const ReadOptions& /*options*/) { return readNifti(path); },
          .mayBeGzipped = true,
          .readGeometry = readNiftiGeometry},
-        {".npy", {".npy"}, [](const fs::path& /*path*/, std::string_view head) { return isNpy(head); }, readNpySample}};
+        {.title = "DICOM",
+         .endings = {".dcm", ".dicom", ".ima"},
+         .recognises = isDicom,
+         .read = [](const fs::path& path,
+                    const ReadOptions& /*options*/) { return dicomSeriesOf({&path, 1}, path).read(); },
+         .readGeometry = [](const fs::path& path) { return dicomSeriesOf({&path, 1}, path).geometry(); }},
+        {".npy", {".npy"}, isNpy, readNpySample}};
     return formats;
 }
 
@@ -86,11 +92,17 @@ std::string sampleFormatTitles()
 
 bool hasSampleEnding(std::string_view name)
 {
+    return hasEndingOf(name, {});
+}
+
+bool hasEndingOf(std::string_view name, std::string_view title)
+{
     // It is asked about every cell of a table, and so much fits in a string without an allocation.
     constexpr std::size_t longestEnding = 15;
     const std::string tail = lowerAscii(name.substr(name.size() - std::min(name.size(), longestEnding)));
     return std::ranges::any_of(sampleFormats(), [&](const SampleFormat& format) {
-        return std::ranges::any_of(format.endings, [&](std::string_view end) { return tail.ends_with(end); });
+        return (title.empty() || format.title == title) &&
+               std::ranges::any_of(format.endings, [&](std::string_view end) { return tail.ends_with(end); });
     });
 }
 
@@ -99,12 +111,13 @@ std::string withoutEnding(const fs::path& path)
     fs::path rest = path;
     if (lowerAscii(rest.extension().native()) == ".gz")
         rest.replace_extension();
-    return rest.replace_extension();
+    const bool isNumber = rest.extension().native().find_first_not_of(".0123456789") == std::string::npos;
+    return isNumber ? rest : rest.replace_extension();
 }
 
-bool isSampleFile(const fs::path& path, std::string_view head)
+bool isSampleFile(std::string_view head)
 {
-    return findSampleFormat(path, head) != nullptr;
+    return findSampleFormat(head) != nullptr;
 }
 
 Sample readSampleFile(const fs::path& path, const ReadOptions& options)

@@ -25,9 +25,9 @@ struct SampleFormat {
     std::string_view title;
     /// They are in lower case, and only tell which names are meant as samples. The content decides the format.
     std::vector<std::string_view> endings;
-    /// `head` is the start of the file, and is empty for a folder.
-    bool (*recognises)(const std::filesystem::path& path, std::string_view head) = nullptr;
-    /// Reads the file or folder that it recognised. Throws InputError, naming it.
+    /// `head` is the start of the file.
+    bool (*recognises)(std::string_view head) = nullptr;
+    /// Reads a file that it recognised. Throws InputError, naming it.
     Sample (*read)(const std::filesystem::path& path, const ReadOptions& options) = nullptr;
     /// Whether its reader inflates a gzip file.
     bool mayBeGzipped = false;
@@ -41,10 +41,12 @@ const std::vector<SampleFormat>& sampleFormats();
 std::string sampleFormatTitles();
 
 bool hasSampleEnding(std::string_view name);
-/// "scans/7" for "scans/7.nii.gz".
+/// The same for the format with this title alone.
+bool hasEndingOf(std::string_view name, std::string_view title);
+/// "scans/7" for "scans/7.nii.gz". The last number of a UID is no ending.
 std::string withoutEnding(const std::filesystem::path& path);
 /// Whether any format recognises it.
-bool isSampleFile(const std::filesystem::path& path, std::string_view head);
+bool isSampleFile(std::string_view head);
 
 /// Reads one sample in the format that its content shows. Throws InputError, naming the path.
 Sample readSampleFile(const std::filesystem::path& path, const ReadOptions& options = {});

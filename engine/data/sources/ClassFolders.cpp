@@ -18,15 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isSample(const fs::path& file)
-{
-    try {
-        return hasSampleEnding(file.native()) || isSampleFile(file, headOf(file, formatHeadBytes));
-    } catch (const InputError&) {
-        return false;
-    }
-}
-
 Part readClasses(const fs::path& folder, Listing listing, const Request& request)
 {
     // By class as the run will number them, so that the samples' order is by class too.
@@ -42,14 +33,17 @@ Part readClasses(const fs::path& folder, Listing listing, const Request& request
     Labels labels;
     for (const std::string& name : listing.folders) {
         const std::uint32_t before = store->size();
-        for (const std::string& file : filesUnder(folder / name, request.progress)) {
-            const fs::path path = fs::path(name) / file;
+        for (SamplePath& sample : samplesAmong(folder / name, filesUnder(folder / name, request.progress),
+                                               slicesFor(request.task), request.remarks, request.progress)) {
             report(request.progress, "Listing files", store->size());
-            if (!isSample(folder / path)) {
-                request.remarks.leaveOut("Files that are not " + sampleFormatTitles(), folder / path);
+            sample.path = fs::path(name) / sample.path;
+            for (std::string& slice : sample.slices)
+                slice = fs::path(name) / slice;
+            if (sample.slices.empty() && !isSample(folder / sample.path)) {
+                request.remarks.leaveOut("Files that are not " + sampleFormatTitles(), folder / sample.path);
                 continue;
             }
-            store->add(path);
+            store->add(std::move(sample));
             labels.add(name);
         }
         if (store->size() == before)

@@ -4,9 +4,11 @@
 #include "core/Random.h"
 #include "data/formats/Array.h"
 #include "data/formats/ChannelFiles.h"
+#include "data/formats/DicomSeries.h"
 #include "data/formats/Unicode.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace strata::data {
@@ -58,16 +60,22 @@ FileStore::FileStore(fs::path root, std::string manifest, const Request& request
 {
 }
 
-bool FileStore::add(std::string path, int line)
+bool FileStore::add(SamplePath sample, int line)
 {
     std::error_code error;
-    const std::uintmax_t bytes = fs::file_size(m_root / path, error);
-    m_files.push_back({std::move(path), error ? -1 : static_cast<std::int64_t>(bytes), line});
+    File& file = m_files.emplace_back(File{std::move(sample.path), 0, line});
+    if (sample.slices.empty())
+        file.bytes = static_cast<std::int64_t>(fs::file_size(m_root / file.path, error));
+    for (const std::string& slice : sample.slices)
+        file.bytes += static_cast<std::int64_t>(fs::file_size(file.slices.emplace_back(m_root / slice), error));
+    file.bytes = error ? -1 : file.bytes;
     return !error;
 }
 
 Sample FileStore::read(std::uint32_t position, int enoughSide) const
 {
+    if (!m_files[position].slices.empty())
+        return dicomSeriesOf(m_files[position].slices, fileOf(position)).read();
     Sample sample = readChannelFiles(fileOf(position), m_channelFiles, {enoughSide, m_hasFormat1Conventions});
     if (m_channelsFirst && !sample.endsInChannels)
         return channelsLast(std::move(sample));
@@ -76,12 +84,27 @@ Sample FileStore::read(std::uint32_t position, int enoughSide) const
 
 Mask FileStore::readMask(std::uint32_t position) const
 {
-    return readMaskFile(fileOf(position));
+    return m_files[position].slices.empty() ? readMaskFile(fileOf(position)) : Store::readMask(position);
 }
 
 Geometry FileStore::geometry(std::uint32_t position) const
 {
-    return readSampleGeometry(fileOf(position));
+    const File& file = m_files[position];
+    return file.slices.empty() ? readSampleGeometry(fileOf(position))
+                               : dicomSeriesOf(file.slices, fileOf(position)).geometry();
+}
+
+Patient FileStore::patient(std::uint32_t position) const
+try {
+    const File& file = m_files[position];
+    if (file.slices.empty() && hasSampleEnding(file.path) && !hasEndingOf(file.path, "DICOM"))
+        return {};
+    const auto isDicomFile = [](const fs::path& path) { return isDicom(headOf(path, formatHeadBytes)); };
+    const auto slice = std::ranges::find_if(file.slices, isDicomFile);
+    const fs::path path = slice == file.slices.end() ? fileOf(position) : *slice;
+    return isDicomFile(path) ? openDicom(path)->header.patient : Patient();
+} catch (const InputError&) {
+    return {}; // The loader tells of it.
 }
 
 std::string FileStore::name(std::uint32_t position) const
@@ -102,8 +125,15 @@ std::uint64_t FileStore::stamp() const
 
 std::uint64_t FileStore::probe(std::uint32_t position) const
 {
-    const Bytes bytes = Bytes::plain(m_root / m_files[position].path);
-    return probeBytes(bytes, 0, bytes.size());
+    const auto probeFile = [](const fs::path& file) {
+        const Bytes bytes = Bytes::plain(file);
+        return probeBytes(bytes, 0, bytes.size());
+    };
+    const std::vector<fs::path>& slices = m_files[position].slices;
+    // A sum does not depend on how the slices are named.
+    return slices.empty()
+               ? probeFile(fileOf(position))
+               : std::transform_reduce(slices.begin(), slices.end(), std::uint64_t{0}, std::plus(), probeFile);
 }
 
 std::int64_t FileStore::readingCost(std::uint32_t position) const

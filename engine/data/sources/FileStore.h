@@ -1,17 +1,17 @@
 #pragma once
 
-#include "data/sources/Part.h"
+#include "data/sources/SamplePaths.h"
 
 namespace strata::data {
 
-/// A file for each sample.
+/// A file, or the files of a DICOM series, for each sample.
 class FileStore : public Store {
 public:
     /// Paths start at `root`. `manifest` names the file that lists them, if there is one.
     FileStore(std::filesystem::path root, std::string manifest, const Request& request);
 
     /// Looks whether the file exists, and returns that.
-    bool add(std::string path, int line = 0);
+    bool add(SamplePath sample, int line = 0);
     const std::string& pathOf(std::uint32_t position) const { return m_files[position].path; }
     void removeLast() { m_files.pop_back(); }
     std::filesystem::path fileOf(std::uint32_t position) const { return m_root / pathOf(position); }
@@ -23,6 +23,7 @@ public:
     Sample read(std::uint32_t position, int enoughSide) const override;
     Mask readMask(std::uint32_t position) const override;
     Geometry geometry(std::uint32_t position) const override;
+    Patient patient(std::uint32_t position) const override;
     std::string name(std::uint32_t position) const override;
     std::uint64_t stamp() const override;
     std::uint64_t probe(std::uint32_t position) const override;
@@ -35,6 +36,7 @@ private:
         std::string path;
         std::int64_t bytes;
         int line;
+        std::vector<std::filesystem::path> slices;
     };
 
     std::filesystem::path m_root;

@@ -110,11 +110,26 @@ std::vector<int> sharedIdColumns(const Table& table, const std::vector<int>& tak
     return columns;
 }
 
+/// Where no model says what is to be predicted: a quantity that people usually want to, or else the last column,
+/// if words stand at neither end.
+std::optional<int> likelyQuantity(const Table& table, const std::vector<int>& spare)
+{
+    constexpr std::array<std::string_view, 10> headings{"price",   "saleprice", "sellingprice", "cost",  "salary",
+                                                        "charges", "revenue",   "sales",        "yield", "rent"};
+    const auto isQuantity = [&](int column) { return holdsQuantities(table, column); };
+    const std::optional<int> named = table.findAny(headings);
+    if (named && std::ranges::count(spare, *named) > 0 && isQuantity(*named) && isQuantity(spare.back()))
+        return named;
+    return isQuantity(spare.front()) && isQuantity(spare.back()) ? std::optional(spare.back()) : std::nullopt;
+}
+
 /// A table's only column of words is its label, unless the loss or the last column speaks against that.
 void moveLabelToEnd(const Table& table, std::vector<int>& spare, const Request& request)
 {
     const auto isQuantity = [&](int column) { return holdsQuantities(table, column); };
-    if (predictsQuantity(request)) {
+    if (const std::optional<int> quantity = request.guessesTask ? likelyQuantity(table, spare) : std::nullopt) {
+        std::ranges::stable_partition(spare, [&](int column) { return column != quantity; });
+    } else if (predictsQuantity(request)) {
         if (isQuantity(spare.back()) || isFeatureOfQuantity(table, spare.back(), request))
             std::ranges::stable_partition(spare, std::not_fn(isQuantity));
     } else if (std::ranges::count_if(spare, isQuantity) == std::ssize(spare) - 1) {

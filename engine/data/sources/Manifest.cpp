@@ -1,6 +1,7 @@
 #include "data/sources/Manifest.h"
 
 #include "core/Error.h"
+#include "data/formats/DicomSeries.h"
 #include "data/formats/SampleFile.h"
 #include "data/formats/Unicode.h"
 #include "data/sources/Columns.h"
@@ -27,6 +28,31 @@ std::array<std::string, 3> spellingsOf(std::string_view cell)
     return {written, composed(slashed), decomposed(slashed)};
 }
 
+/// Whether it is a DICOMDIR, a folder with DICOM files at its top or first below, or such a file without an ending.
+bool leadsToDicom(const fs::path& path, int depth = 0)
+try {
+    if (std::error_code absent; !fs::is_directory(path, absent))
+        return isDicom(headOf(path, formatHeadBytes));
+    constexpr std::size_t fewFiles = 5;
+    Listing listing = listFolder(path);
+    std::erase_if(listing.files, [](const auto& name) { return hasSampleEnding(name) && !hasEndingOf(name, "DICOM"); });
+    listing.files.resize(std::min(listing.files.size(), fewFiles));
+    if (!listing.folders.empty())
+        listing.files.push_back(listing.folders.front());
+    return depth < maxFolderDepth &&
+           std::ranges::any_of(
+               listing.files, [&](const std::string& name) { return leadsToDicom(path / name, depth + 1); });
+} catch (const InputError&) {
+    return false;
+}
+
+bool namesSeries(const fs::path& root, const std::string& path)
+{
+    std::error_code absent;
+    return !path.empty() && !hasSampleEnding(path) &&
+           (isDicomDirectory(path) || fs::is_directory(root / path, absent)) && leadsToDicom(root / path);
+}
+
 /// Finds the sample files under a root by their paths without an ending. It lists each folder once.
 class Endings {
 public:
@@ -46,7 +72,9 @@ public:
     bool finds(std::string_view cell)
     {
         std::error_code ignored;
-        const auto exists = [&](const std::string& path) { return fs::is_regular_file(m_root / path, ignored); };
+        const auto exists = [&](const std::string& path) {
+            return !path.empty() && fs::exists(m_root / path, ignored);
+        };
         return std::ranges::any_of(spellingsOf(cell), exists) || !complete(cell).empty();
     }
 
@@ -111,7 +139,7 @@ fs::path rootOf(const Table& table, int paths, const Request& request)
     return std::ranges::max(possibleRoots(table, request), {}, found);
 }
 
-/// The column in which most names turn out to be those of files, once they have an ending.
+/// The column in which most names turn out to be those of files, once they have an ending, or of DICOM data.
 std::optional<int> columnOfBareNames(const Table& table, const Request& request)
 {
     constexpr int widest = 32;
@@ -126,8 +154,10 @@ std::optional<int> columnOfBareNames(const Table& table, const Request& request)
         Endings endings(root);
         for (int column = 0; column < columns; ++column) {
             const std::set<std::string_view> names = firstNames(table, column);
-            const std::int64_t found =
-                std::ranges::count_if(names, [&](std::string_view name) { return !endings.complete(name).empty(); });
+            const std::int64_t found = std::ranges::count_if(names, [&](std::string_view name) {
+                const std::string path = spellingsOf(name)[1];
+                return !endings.complete(name).empty() || (!path.empty() && leadsToDicom(root / path));
+            });
             const std::pair score{found, !table.columns()[column].empty()};
             if (found * 3 > std::ssize(names) && score > bestScore) {
                 best = column;
@@ -141,15 +171,15 @@ std::optional<int> columnOfBareNames(const Table& table, const Request& request)
 /// Adds the file under the first spelling that exists, and returns whether one does.
 bool addAsWritten(FileStore& store, std::string_view cell, int line)
 {
-    if (store.add(std::string(trimmed(cell)), line))
+    if (store.add({std::string(trimmed(cell))}, line))
         return true;
     for (std::string& spelling : spellingsOf(cell)) {
         store.removeLast();
-        if (store.add(std::move(spelling), line))
+        if (store.add({std::move(spelling)}, line))
             return true;
     }
     store.removeLast();
-    return store.add(std::string(trimmed(cell)), line);
+    return store.add({std::string(trimmed(cell))}, line);
 }
 
 std::shared_ptr<FileStore> filesInColumn(const Table& table, int paths, const Request& request)
@@ -160,6 +190,11 @@ std::shared_ptr<FileStore> filesInColumn(const Table& table, int paths, const Re
     for (std::size_t row = 0; row < table.rows(); ++row) {
         report(request.progress, "Finding files", row, table.rows());
         const std::string_view cell = table.cell(row, paths);
+        if (const std::string path = spellingsOf(cell)[1];
+            !request.data.hasFormat1Conventions && namesSeries(root, path)) {
+            store->add(seriesAt(root, path, request.remarks, request.progress), table.line(row));
+            continue;
+        }
         if (addAsWritten(*store, cell, table.line(row)) || request.data.hasFormat1Conventions)
             continue;
         const std::vector<std::string> files = endings.complete(cell);
@@ -169,7 +204,7 @@ std::shared_ptr<FileStore> filesInColumn(const Table& table, int paths, const Re
         }
         if (!files.empty()) {
             store->removeLast();
-            store->add(files.front(), table.line(row));
+            store->add({files.front()}, table.line(row));
         }
     }
     return store;

@@ -8,6 +8,7 @@
 #include "data/sources/Readers.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace strata::data {
 namespace {
@@ -21,11 +22,39 @@ struct FolderPair {
     std::optional<Split> split;
 };
 
-std::vector<std::string> samplesUnder(const fs::path& folder, const Request& request)
+/// Samples by their paths.
+using FoundSamples = std::map<std::string, SamplePath>;
+
+/// A series goes by the highest folder that holds nothing else, so that case7/study/series pairs with case7.nii.
+FoundSamples samplesUnder(const fs::path& folder, Slices slices, const Request& request)
 {
-    std::vector<std::string> files = filesUnder(folder, request.progress);
-    std::erase_if(files, [](const std::string& file) { return !hasSampleEnding(file); });
-    return files;
+    std::vector<SamplePath> samples =
+        samplesAmong(folder, filesUnder(folder, request.progress), slices, request.remarks, request.progress);
+    std::erase_if(samples,
+                  [&](const SamplePath& sample) { return sample.slices.empty() && !isSample(folder / sample.path); });
+    std::map<fs::path, int> counts;
+    for (const SamplePath& sample : samples) {
+        for (fs::path above = sample.path; !sample.slices.empty() && above.has_parent_path();)
+            ++counts[above = above.parent_path()];
+    }
+    FoundSamples found;
+    for (SamplePath& sample : samples) {
+        while (!sample.slices.empty() && counts[fs::path(sample.path).parent_path()] == 1)
+            sample.path = fs::path(sample.path).parent_path();
+        found[sample.path] = sample;
+    }
+    return found;
+}
+
+std::vector<std::string> pathsOf(const FoundSamples& samples)
+{
+    const auto paths = std::views::keys(samples);
+    return {paths.begin(), paths.end()};
+}
+
+bool namesMask(const std::string& path)
+{
+    return hasSampleEnding(path) && isMaskName(path);
 }
 
 /// Both folders may hold the splits, as images/train and masks/train do.
@@ -73,20 +102,18 @@ void findFolderPairs(const fs::path& folder, std::optional<Split> split, const R
     if (pairs.size() > before) {
         for (const std::string& name : passedOver)
             request.remarks.list(Severity::Note, "Folders that are no split with masks are not read", folder / name);
-    } else if (std::ranges::any_of(samplesUnder(folder, request), isMaskName)) {
+    } else if (std::ranges::any_of(filesUnder(folder, request.progress), namesMask)) {
         pairs.push_back({folder, folder, split});
     }
 }
 
-Pairing pairFiles(const FolderPair& folders, const Request& request)
+Pairing pairFiles(const FolderPair& folders, std::vector<std::string> samples, std::vector<std::string> masks,
+                  const Request& request)
 {
-    std::vector<std::string> samples = samplesUnder(folders.samples, request);
-    std::vector<std::string> masks;
     if (std::error_code absent; fs::equivalent(folders.samples, folders.masks, absent)) {
-        std::ranges::copy_if(samples, std::back_inserter(masks), isMaskName);
+        std::erase_if(masks, std::not_fn(isMaskName));
         std::erase_if(samples, isMaskName);
     } else {
-        masks = samplesUnder(folders.masks, request);
         const std::string inner = folders.masks.lexically_relative(folders.samples) / "";
         std::erase_if(samples, [&](const std::string& file) { return file.starts_with(inner); });
     }
@@ -107,10 +134,17 @@ Part readFolderPair(const FolderPair& folders, const Request& request)
 {
     auto samples = std::make_shared<FileStore>(folders.samples, "", request);
     auto masks = std::make_shared<FileStore>(folders.masks, "", request);
-    for (const Pairing::Pair& pair : pairFiles(folders, request).pairs) {
+    // Without a model, the masks tell whether slices or whole series are labelled.
+    const FoundSamples foundMasks = samplesUnder(folders.masks, slicesFor(request.task), request);
+    const bool arePictures = std::ranges::any_of(
+        foundMasks, [](const auto& mask) { return hasEndingOf(mask.first, "PNG") || hasEndingOf(mask.first, "BMP"); });
+    const Slices slices = !request.task && arePictures ? Slices::Single : slicesFor(request.task);
+    const FoundSamples found =
+        folders.samples == folders.masks && !arePictures ? foundMasks : samplesUnder(folders.samples, slices, request);
+    for (const Pairing::Pair& pair : pairFiles(folders, pathsOf(found), pathsOf(foundMasks), request).pairs) {
         report(request.progress, "Listing files", samples->size());
-        samples->add(pair.sample);
-        masks->add(pair.mask);
+        samples->add(found.at(pair.sample));
+        masks->add(foundMasks.at(pair.mask));
         if (!request.data.settings.has("channel_files"))
             samples->setChannelFiles(std::max(samples->channelFiles(), pair.channelFiles));
     }

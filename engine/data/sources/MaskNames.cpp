@@ -46,18 +46,26 @@ MaskNames namesInTable(const fs::path& file)
     const std::optional<int> name = column({"name", "class", "label"});
     const std::optional<int> value = column({"value", "index", "id"});
     const std::array colours{column({"red", "r"}), column({"green", "g"}), column({"blue", "b"})};
+    const std::optional<int> ignore = column({"ignore", "ignored", "ignoreineval"});
     MaskNames names;
     for (std::size_t row = 0; name && row < table.rows(); ++row) {
         const auto numberIn = [&](std::optional<int> place) {
             return place ? valueInCell(table, row, *place) : std::nullopt;
         };
         const std::string_view text = trimmed(table.cell(row, *name));
+        const std::string flag = ignore ? lowerAscii(trimmed(table.cell(row, *ignore))) : "";
+        const bool isIgnored = numberIn(ignore) == 1 || flag == "true" || flag == "yes" || lowerAscii(text) == "void";
+        const auto add = [&](std::map<MaskValue, std::string>& known, MaskValue stored) {
+            known.emplace(stored, text);
+            if (isIgnored)
+                names.ignored.push_back(stored);
+        };
         if (const std::optional<MaskValue> number = numberIn(value))
-            names.byNumber.emplace(*number, text);
+            add(names.byNumber, *number);
         std::array<int, 3> rgb{};
         std::ranges::transform(colours, rgb.begin(), [&](auto place) { return numberIn(place).value_or(-1); });
         if (std::ranges::min(rgb) >= 0 && std::ranges::max(rgb) <= 255)
-            names.byColour.emplace(maskValueOf(rgb[0], rgb[1], rgb[2]), text);
+            add(names.byColour, maskValueOf(rgb[0], rgb[1], rgb[2]));
     }
     return names;
 }

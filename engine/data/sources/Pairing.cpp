@@ -16,7 +16,8 @@ using Paths = std::vector<std::string>;
 
 constexpr std::array<std::string_view, 12> maskWords{"mask", "masks", "seg",        "segmentation", "label", "labels",
                                                      "gt",   "lbl",   "annotation", "anno",         "truth", "l"};
-constexpr std::array<std::string_view, 7> sampleWords{"image", "img", "imaging", "volume", "vol", "scan", "raw"};
+constexpr std::array<std::string_view, 8> sampleWords{"image", "img",  "imaging", "volume",
+                                                      "vol",   "scan", "raw",     "dicom"};
 
 std::string plainName(const std::string& path)
 {
@@ -32,7 +33,7 @@ std::string withoutWord(std::string name, std::span<const std::string_view> word
     constexpr const char* separators = "_-. ";
     const std::size_t last = own.find_last_of(separators);
     if (isWord(own.substr(last + 1)))
-        return name.erase(last == std::string::npos ? start : start + last);
+        return name.erase(last == std::string::npos ? std::max<std::size_t>(start, 1) - 1 : start + last);
     const std::size_t first = own.find_first_of("_-. 0123456789");
     if (isWord(own.substr(0, first)))
         return name.erase(start, own.find_first_not_of(separators, first));

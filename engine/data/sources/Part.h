@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/formats/Bytes.h"
+#include "data/formats/DicomHeader.h"
 #include "data/formats/Mask.h"
 #include "data/formats/Table.h"
 #include "data/sources/Remarks.h"
@@ -24,6 +25,8 @@ public:
     virtual Mask readMask(std::uint32_t position) const { return maskOf(read(position, 0), name(position)); }
     /// Reads no more than a header. Throws InputError.
     virtual Geometry geometry(std::uint32_t /*position*/) const { return {}; }
+    /// As a DICOM header has it.
+    virtual Patient patient(std::uint32_t /*position*/) const { return {}; }
     virtual std::string name(std::uint32_t position) const = 0;
     /// What the runs of format 1 have in their fingerprint for the whole store.
     virtual std::uint64_t stamp() const = 0;
@@ -65,6 +68,8 @@ struct Labels {
 struct MaskNames {
     std::map<MaskValue, std::string> byNumber;
     std::map<MaskValue, std::string> byColour;
+    /// The number and the colour of a class that it says is to be ignored.
+    std::vector<MaskValue> ignored;
 };
 
 /// The samples of one file or folder, or of one of its own splits.

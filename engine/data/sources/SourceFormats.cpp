@@ -121,7 +121,7 @@ const SourceFormat& sourceFormatOf(const fs::path& file, const Request& request)
     if (request.options.has("shape"))
         return sourceFormatNamed("records");
     const std::string head = headOf(file, formatHeadBytes);
-    if (isSampleFile(file, head) && !isNpy(head))
+    if (isSampleFile(head) && !isNpy(head))
         throw InputError("{}: this is one sample. Give the folder of class folders, or a manifest.", file.string());
     for (const SourceFormat& format : sourceFormats()) {
         if (format.recognises && format.recognises(file, head))

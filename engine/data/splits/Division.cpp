@@ -85,8 +85,9 @@ Bins readFolds(const Corpus& corpus, const std::vector<std::uint32_t>& rows, con
 } // namespace
 
 Division::Division(Corpus& corpus, const Lineage& lineage, Remarks& remarks, const Progress& progress)
-    : m_corpus(corpus), m_lineage(lineage), m_remarks(remarks), m_identities(identifyRows(corpus, progress))
+    : m_corpus(corpus), m_lineage(lineage), m_remarks(remarks), m_identities(corpus.identities)
 {
+    corpus.identities = identifyRows(corpus, progress);
     if (!lineage.warning.empty())
         remarks.add(Severity::Warning, lineage.warning);
     if (!isChronological(corpus))
@@ -129,11 +130,14 @@ bool Division::isDealt(std::uint32_t row) const
     return m_corpus.parts[m_corpus.rows[row].part].split == Split::Train && !(folds && folds->has("column"));
 }
 
-std::optional<std::uint64_t> Division::groupKeyOf(std::uint32_t row) const
+std::vector<std::uint64_t> Division::groupKeysOf(std::uint32_t row) const
 {
-    if (m_corpus.groups.empty() || m_corpus.groups[row] == 0)
-        return std::nullopt;
-    return m_groupKeys[m_corpus.groups[row]];
+    std::vector<std::uint64_t> keys;
+    if (!m_corpus.groups.empty() && m_corpus.groups[row] != 0)
+        keys.push_back(m_groupKeys[m_corpus.groups[row]]);
+    if (!m_corpus.patients.empty() && m_corpus.patients[row].id != 0)
+        keys.push_back(m_corpus.patients[row].pseudonym);
+    return keys;
 }
 
 std::optional<Split> Division::recordedSplitOf(std::uint32_t row) const
@@ -146,21 +150,28 @@ void Division::formUnits(const Rows& rows)
 {
     DisjointSets sets(m_corpus.rows.size());
     sets.joinEqual(rows, [&](std::uint32_t row) { return m_identities[row].content; });
-    Rows grouped;
-    std::ranges::copy_if(rows, std::back_inserter(grouped), [&](auto row) { return groupKeyOf(row).has_value(); });
-    sets.joinEqual(std::move(grouped), [&](std::uint32_t row) { return m_corpus.groups[row]; });
+    const auto joinBy = [&](const auto& keyOf) {
+        Rows keyed;
+        std::ranges::copy_if(rows, std::back_inserter(keyed), [&](std::uint32_t row) { return keyOf(row) != 0; });
+        sets.joinEqual(std::move(keyed), keyOf);
+    };
+    if (!m_corpus.groups.empty())
+        joinBy([&](std::uint32_t row) { return m_corpus.groups[row]; });
+    if (!m_corpus.patients.empty())
+        joinBy([&](std::uint32_t row) { return m_corpus.patients[row].id; });
 
     m_units.assign(m_corpus.rows.size(), UINT64_MAX);
     for (const std::uint32_t row : rows) {
         std::uint64_t& unit = m_units[sets.find(row)];
-        unit = std::min(unit, groupKeyOf(row).value_or(m_identities[row].probe));
+        const std::vector<std::uint64_t> groups = groupKeysOf(row);
+        unit = std::min(unit, groups.empty() ? m_identities[row].probe : groups.front());
     }
     // The least of several hashes tends to be small, which would put the largest units first.
     std::vector<std::uint64_t> least = m_units;
     for (const std::uint32_t row : rows) {
         m_units[row] = hashed(0, least[sets.find(row)]);
-        const std::optional<std::uint64_t> group = groupKeyOf(row);
-        if (recordedSplitOf(row) == Split::Train || (group && m_lineage.record.splitOf(*group) == Split::Train))
+        const auto isTrained = [&](std::uint64_t group) { return m_lineage.record.splitOf(group) == Split::Train; };
+        if (recordedSplitOf(row) == Split::Train || std::ranges::any_of(groupKeysOf(row), isTrained))
             m_trainedUnits.insert(m_units[row]);
     }
 }
@@ -192,8 +203,8 @@ void Division::keepRecordedSplits(const Rows& rows)
         if (m_trainedUnits.contains(m_units[row]))
             continue;
         std::optional<Split> split = recordedSplitOf(row);
-        if (const std::optional<std::uint64_t> group = groupKeyOf(row); group && !split)
-            split = m_lineage.record.splitOf(*group);
+        for (const std::uint64_t group : groupKeysOf(row))
+            split = split ? split : m_lineage.record.splitOf(group);
         if (split && isDealtTo(*split))
             heldOut.emplace(m_units[row], *split);
         else if (!m_corpus.storeOf(row).isMissing(m_corpus.rows[row].position))
@@ -327,8 +338,7 @@ void Division::record()
             keys.push_back(content);
             if (probe != content)
                 keys.push_back(probe);
-            if (const std::optional<std::uint64_t> group = groupKeyOf(row))
-                keys.push_back(*group);
+            std::ranges::copy(groupKeysOf(row), std::back_inserter(keys));
             members.fingerprint = hashed(hashed(hashed(members.fingerprint, content), m_corpus.labelOf(row).text),
                                          m_corpus.targetsOf(row));
             if (m_corpus.labelKind == LabelKind::Masks)

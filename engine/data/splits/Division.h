@@ -21,7 +21,8 @@ private:
 
     bool isDealt(std::uint32_t row) const;
     bool trainsOnHeldOutRows() const;
-    std::optional<std::uint64_t> groupKeyOf(std::uint32_t row) const;
+    /// What the record knows the row's group and its patient by.
+    std::vector<std::uint64_t> groupKeysOf(std::uint32_t row) const;
     /// Where the record has the sample itself.
     std::optional<Split> recordedSplitOf(std::uint32_t row) const;
 
@@ -38,7 +39,7 @@ private:
     Corpus& m_corpus;
     const Lineage& m_lineage;
     Remarks& m_remarks;
-    std::vector<Identity> m_identities;
+    const std::vector<Identity>& m_identities;
     std::vector<std::uint64_t> m_groupKeys;
     /// For each row of the training source, what it shares with its copies and its group. See Card::unit.
     std::vector<std::uint64_t> m_units;

@@ -131,6 +131,41 @@ void tellWhatWasGrouped(const Corpus& corpus, const std::string& group, Remarks&
                                             by, inQuotes(corpus.groupNames[1]), counted(groups, "group")));
 }
 
+/// One id for everybody is an anonymiser's, or leaves nothing to validate on. Then studies stand in for patients.
+void findPatients(Corpus& corpus, Remarks& remarks)
+{
+    std::vector<Patient> patients;
+    std::set<std::uint64_t> ids;
+    for (std::uint32_t row = 0; row < corpus.rows.size(); ++row) {
+        const Patient patient = corpus.storeOf(row).patient(corpus.rows[row].position);
+        if (patient.id == 0 && patient.study == 0)
+            continue;
+        patients.resize(corpus.rows.size());
+        patients[row] = patient;
+        if (patient.id != 0 && corpus.parts[corpus.rows[row].part].split == Split::Train)
+            ids.insert(patient.id);
+    }
+    const bool goesByStudy = ids.size() < 2;
+    ids.clear();
+    std::size_t known = 0;
+    for (Patient& patient : patients) {
+        if (goesByStudy || patient.id == 0)
+            patient.id = patient.pseudonym = patient.study;
+        if (patient.id == 0)
+            continue;
+        ++known;
+        ids.insert(patient.id);
+    }
+    corpus.patients = std::move(patients);
+    if (ids.size() < known) {
+        remarks.add(Severity::Note,
+                    fmt::format("Samples are grouped by their DICOM headers, and each of the {} stays in one split. To "
+                                "turn that off, set data.group to false.",
+                                goesByStudy ? counted(std::ssize(ids), "study", "studies")
+                                            : counted(std::ssize(ids), "patient")));
+    }
+}
+
 } // namespace
 
 void findGroups(Corpus& corpus, Remarks& remarks)
@@ -140,6 +175,7 @@ void findGroups(Corpus& corpus, Remarks& remarks)
     const std::string group = isGiven ? settings.text("group") : plainGroupColumn(corpus).value_or(groupBySubfolders);
     if (group == noGroups)
         return;
+    findPatients(corpus, remarks);
     const GroupNames names = group == groupBySubfolders ? groupsInSubfolders(corpus) : groupsInColumn(corpus, group);
     if (std::ranges::all_of(names, &std::string_view::empty))
         return;

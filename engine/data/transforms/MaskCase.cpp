@@ -15,7 +15,7 @@ MaskCase::Stored MaskCase::takeStored(const Pipeline& pipeline, Sample& sample)
     // One slice of a scan may be read as a picture, whichever of its axes is the thin one.
     const bool isScan = sample.kind == Sample::Kind::Scan;
     return {isScan ? Extent::of(sample.shape).sizes : fullSizesOf(sample, extent), sample.geometry,
-            std::vector<PixelClass>(mask.begin(), mask.end())};
+            std::vector<PixelClass>(mask.begin(), mask.end()), pipeline.straighteningOf(sample)};
 }
 
 MaskCase::MaskCase(const Data& resolved, const Shape& input, Sample sample)
@@ -28,16 +28,30 @@ MaskCase::MaskCase(const Data& resolved, const Shape& input, Sample sample)
 
 void MaskCase::sweep(const Model& model, int outputs, int batchSize, const TakeCells& take) const
 {
+    const std::optional<Straightening>& straightening = m_stored.straightening;
+    if (!straightening)
+        return sweepGrid(sizes(), model, outputs, batchSize, take);
+    sweepGrid(straightening->sizes(), model, outputs, batchSize,
+              [&](std::int64_t cell, std::int64_t stride, std::span<const float> logits) {
+                  for (; !logits.empty(); logits = logits.subspan(outputs), cell += stride)
+                      straightening->forStoredCells(
+                          cell, [&](std::int64_t stored) { take(stored, 1, logits.first(outputs)); });
+              });
+}
+
+void MaskCase::sweepGrid(const std::array<int, 3>& grid, const Model& model, int outputs, int batchSize,
+                         const TakeCells& take) const
+{
     struct Walk {
         int size;
         std::int64_t stride;
     };
-    const std::array<std::int64_t, 3> strides{std::int64_t{sizes()[Height]} * sizes()[Width], sizes()[Width], 1};
+    const std::array<std::int64_t, 3> strides{std::int64_t{grid[Height]} * grid[Width], grid[Width], 1};
     std::int64_t origin = 0;
     std::vector<Walk> walks;
     for (const auto [axis, isMirrored] : storedAxes(geometry().orientation, m_pipeline.orientation())) {
-        origin += isMirrored ? (sizes()[axis] - 1) * strides[axis] : 0;
-        walks.push_back({sizes()[axis], isMirrored ? -strides[axis] : strides[axis]});
+        origin += isMirrored ? (grid[axis] - 1) * strides[axis] : 0;
+        walks.push_back({grid[axis], isMirrored ? -strides[axis] : strides[axis]});
     }
     if (m_input.size() == 3 && walks[Depth].size > 1) {
         const auto thin = std::ranges::find(walks, 1, &Walk::size);

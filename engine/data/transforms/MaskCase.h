@@ -31,9 +31,13 @@ private:
         std::array<int, 3> sizes;
         Geometry geometry;
         std::vector<PixelClass> truth;
+        std::optional<Straightening> straightening;
     };
 
     static Stored takeStored(const Pipeline& pipeline, Sample& sample);
+    /// The same as sweep(), for a regular grid of these sizes in the stored orientation.
+    void sweepGrid(const std::array<int, 3>& grid, const Model& model, int outputs, int batchSize,
+                   const TakeCells& take) const;
 
     Shape m_input;
     Pipeline m_pipeline;

@@ -83,8 +83,18 @@ Extent Pipeline::extentOf(const Sample& sample) const
                      startsInChannels ? R"( If its channels come first, give "channels_first": true.)" : "");
 }
 
+std::optional<Straightening> Pipeline::straighteningOf(const Sample& sample) const
+{
+    if (m_spacing.empty() || sample.geometry.sliceOffsets.empty())
+        return std::nullopt;
+    return Straightening(sample.geometry, Extent::of(sample.shape).sizes);
+}
+
 LoadedSample Pipeline::load(Sample sample) const
 {
+    if (const std::optional<Straightening> straighten = straighteningOf(sample))
+        sample = (*straighten)(std::move(sample));
+    sample.geometry.sliceOffsets.clear();
     if (!m_orientation.empty())
         sample = reoriented(std::move(sample), m_orientation);
     const Extent extent = extentOf(sample);

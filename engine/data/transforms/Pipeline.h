@@ -4,6 +4,7 @@
 #include "data/formats/Sample.h"
 #include "data/transforms/Fit.h"
 #include "data/transforms/Stages.h"
+#include "data/transforms/Straightening.h"
 #include "data/transforms/WholeSample.h"
 #include "experiment/Data.h"
 
@@ -24,6 +25,8 @@ public:
     const std::string& orientation() const { return m_orientation; }
     /// How the sample's axes are read. Throws InputError with the cause alone, if its shape cannot fit.
     Extent extentOf(const Sample& sample) const;
+    /// None unless the sample's slices lie unevenly, and a spacing applies.
+    std::optional<Straightening> straighteningOf(const Sample& sample) const;
     /// See ReadOptions::enoughSide.
     int enoughSide() const;
 

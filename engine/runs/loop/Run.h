@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runs/loop/MaskPreviews.h"
 #include "runs/loop/RunControl.h"
 #include "runs/start/RunRequest.h"
 #include "runs/store/MetricsFile.h"
@@ -62,6 +63,8 @@ public:
     /// Statistics cost a pass over the weights. Those who want them get them about twice a second.
     virtual bool wantsStatistics() const { return false; }
     virtual void sawStatistics(const std::vector<TensorStatistics>&) {}
+    /// They also get these, after each validation of masks.
+    virtual void sawMasks(const PredictedMasks&) {}
 };
 
 /// Trains on the calling thread and returns the run's last record, which is Finished, Stopped, Diverged or Failed.

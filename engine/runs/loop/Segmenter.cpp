@@ -37,7 +37,8 @@ MaskTally Segmenter::segment(const data::MaskCase& sample, std::vector<PixelClas
 }
 
 MaskScores Segmenter::score(const Dataset& dataset, std::span<const std::uint32_t> rows,
-                            const std::function<void(const std::string&)>& warn, const OnCase& onCase) const
+                            const std::function<void(const std::string&)>& warn, const OnCase& onCase,
+                            MaskPreviews* previews) const
 {
     const auto readAhead = [&](std::size_t at) {
         return at < rows.size() ? std::async(std::launch::async, &Dataset::readCase, dataset, rows[at])
@@ -56,7 +57,11 @@ MaskScores Segmenter::score(const Dataset& dataset, std::span<const std::uint32_
         next = readAhead(at + 1);
         if (!sample)
             continue;
-        const MaskTally tally = segment(*sample);
+        const bool isShown = previews != nullptr && previews->wants(rows[at]);
+        std::vector<PixelClass> classes;
+        const MaskTally tally = segment(*sample, isShown ? &classes : nullptr);
+        if (isShown)
+            previews->take(rows[at], classes);
         scores.add(tally);
         if (onCase)
             onCase(rows[at], tally);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/Dataset.h"
+#include "runs/loop/MaskPreviews.h"
 #include "tasks/MaskScores.h"
 #include "training/Evaluator.h"
 
@@ -19,7 +20,8 @@ public:
     using OnCase = std::function<void(std::uint32_t row, const MaskTally& tally)>;
     /// Scores the Dataset's rows, and warns of those that it has to leave out. `onCase` may be empty.
     MaskScores score(const Dataset& dataset, std::span<const std::uint32_t> rows,
-                     const std::function<void(const std::string&)>& warn, const OnCase& onCase = {}) const;
+                     const std::function<void(const std::string&)>& warn, const OnCase& onCase = {},
+                     MaskPreviews* previews = nullptr) const;
 
 private:
     Evaluator& m_evaluator;

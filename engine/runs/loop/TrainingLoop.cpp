@@ -329,13 +329,20 @@ bool TrainingLoop::validate(bool isRegular)
     m_pacer.enter(RunPhase::Validating);
     const double began = m_pacer.seconds();
     recalibrate();
+    if (!m_previews && m_observer.wantsStatistics() && dataset().task().type->takes(LabelKind::Masks))
+        m_previews.emplace(dataset());
     try {
-        m_recalibration.apply([this] { m_scores = {.step = m_position.step, .values = m_validation.score(m_hooks)}; });
+        m_recalibration.apply([this] {
+            m_scores = {.step = m_position.step,
+                        .values = m_validation.score(m_hooks, m_previews ? &*m_previews : nullptr)};
+        });
     } catch (const std::exception&) {
         save(); // What was learnt is sound, whatever keeps it from being scored.
         throw;
     }
     m_position.seconds = m_pacer.seconds();
+    if (m_previews)
+        m_observer.sawMasks(m_previews->all());
     m_journal.recordBaseline(m_validation.baseline());
     m_speedometer.addValidation(std::max(m_position.seconds - began - takeSecondsInFront(), 0.0));
     for (const auto& [metric, value] : m_scores.values)

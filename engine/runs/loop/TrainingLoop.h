@@ -86,6 +86,8 @@ private:
     Journal m_journal;
     Speedometer m_speedometer;
     double m_statisticsDue = 0;
+    /// None until the first validation of masks, and for an observer that wants none.
+    std::optional<MaskPreviews> m_previews;
 };
 
 } // namespace strata

@@ -13,8 +13,9 @@ SubsetScore scoreSubset(Evaluator& evaluator, const Dataset& dataset, const Subs
 {
     if (dataset.task().type->takes(LabelKind::Masks)) {
         const std::int64_t count = std::min(subset.size(), std::min(mostBatches, subset.size()) * batchSize);
-        const MaskScores scores = Segmenter(evaluator, dataset.resolved(), dataset.task().output, batchSize, hooks.poll)
-                                      .score(dataset, std::span(subset.rows).first(count), hooks.warn);
+        const MaskScores scores =
+            Segmenter(evaluator, dataset.resolved(), dataset.task().output, batchSize, hooks.poll)
+                .score(dataset, std::span(subset.rows).first(count), hooks.warn, {}, hooks.previews);
         return {scores.metrics(), scores.cases(), scores.classes()};
     }
     Loader loader(dataset, subset, batchSize, 0, WideLines::AsPredicted);
@@ -49,10 +50,11 @@ Validation::Validation(const Experiment& experiment, const Dataset& dataset, Tra
         m_passes.push_back({watched.name, raw, &watched});
 }
 
-std::map<std::string, double> Validation::score(const ScoringHooks& hooks)
+std::map<std::string, double> Validation::score(ScoringHooks hooks, MaskPreviews* previews)
 {
     std::map<std::string, double> values;
     for (const Pass& pass : m_passes) {
+        hooks.previews = pass.group == "validation" ? previews : nullptr;
         const SubsetScore score = scoreSubset(*pass.evaluator, m_dataset, *pass.subset, m_batchSize, hooks);
         for (const auto& [measure, value] : score.metrics)
             values[fmt::format("{}/{}", pass.group, measure)] = value;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/Dataset.h"
+#include "runs/loop/MaskPreviews.h"
 #include "runs/store/RunRecord.h"
 #include "tasks/Baseline.h"
 #include "tasks/MaskScores.h"
@@ -23,6 +24,8 @@ struct ScoringHooks {
     std::function<void()> poll;
     /// Told of each sample that is left out.
     std::function<void(const std::string&)> warn;
+    /// May be null.
+    MaskPreviews* previews = nullptr;
 };
 
 SubsetScore scoreSubset(Evaluator& evaluator, const Dataset& dataset, const Subset& subset, int batchSize,
@@ -35,8 +38,8 @@ public:
     Validation(const Experiment& experiment, const Dataset& dataset, Trainer& trainer, int replicas = 1);
 
     bool empty() const { return m_passes.empty(); }
-    /// By their names in metrics.csv.
-    std::map<std::string, double> score(const ScoringHooks& hooks);
+    /// By their names in metrics.csv. Unless `previews` is null, it gets the masks of the validation split.
+    std::map<std::string, double> score(ScoringHooks hooks, MaskPreviews* previews);
     /// That of the validation split, once it has been scored.
     const Baseline& baseline() const { return m_baseline; }
 

@@ -1,4 +1,4 @@
-#include "inspect/Stepper.h"
+#include "common/Stepper.h"
 
 #include "common/Controls.h"
 #include "common/Icons.h"

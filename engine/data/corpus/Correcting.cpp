@@ -1,0 +1,126 @@
+#include "data/corpus/Correcting.h"
+
+#include "core/Error.h"
+#include "core/Text.h"
+#include "data/formats/Unicode.h"
+
+#include <algorithm>
+#include <set>
+
+namespace strata::data {
+namespace {
+
+/// A part's masks, of which some have been drawn anew.
+class CorrectedMasks final : public Store {
+public:
+    CorrectedMasks(std::shared_ptr<const Store> own, std::map<std::uint32_t, std::filesystem::path> files)
+        : m_own(std::move(own)), m_files(std::move(files))
+    {
+    }
+
+    std::uint32_t size() const override { return m_own->size(); }
+    std::uint64_t stamp() const override { return m_own->stamp(); }
+    Sample read(std::uint32_t position, int enoughSide) const override { return m_own->read(position, enoughSide); }
+
+    Mask readMask(std::uint32_t position) const override
+    {
+        return m_files.contains(position) ? readMaskFile(m_files.at(position)) : m_own->readMask(position);
+    }
+
+    std::string name(std::uint32_t position) const override
+    {
+        return m_files.contains(position) ? m_files.at(position).string() : m_own->name(position);
+    }
+
+    std::uint64_t probe(std::uint32_t position) const override
+    {
+        if (!m_files.contains(position))
+            return m_own->probe(position);
+        const Bytes bytes = Bytes::plain(m_files.at(position));
+        return probeBytes(bytes, 0, bytes.size());
+    }
+
+private:
+    std::shared_ptr<const Store> m_own;
+    std::map<std::uint32_t, std::filesystem::path> m_files;
+};
+
+std::string hexadecimal(std::uint64_t hash)
+{
+    return fmt::format("{:016x}", hash);
+}
+
+/// Either hash will do, since a source that has grown is no longer decoded, and a file may have been saved again.
+void findCorrectedRows(Corpus& corpus)
+{
+    constexpr std::size_t digits = 16;
+    std::map<std::pair<std::string, std::string>, std::size_t> known;
+    for (std::size_t at = 0; const Correction& correction : corpus.resolved.corrections) {
+        for (std::size_t start = 0; start < correction.id.size(); start += digits)
+            known[{correction.id.substr(start, digits), correction.was}] = at;
+        ++at;
+    }
+    for (std::uint32_t row = 0; row < corpus.rows.size(); ++row) {
+        for (const std::uint64_t hash : {corpus.identities[row].content, corpus.identities[row].probe}) {
+            if (const auto found = known.find({hexadecimal(hash), corpus.labelOf(row).text}); found != known.end())
+                corpus.corrected.emplace(row, found->second);
+        }
+    }
+}
+
+void relabel(Corpus& corpus, std::uint32_t row, const std::string& given)
+{
+    if (corpus.labelKind == LabelKind::Masks || !corpus.targetsOf(row).empty())
+        throw InputError("data.corrections: {} has no single label to correct.", corpus.nameOf(row));
+    const std::string text = composed(corpus.labelKind == LabelKind::Texts ? given : trimmed(given));
+    corpus.rows[row].label = std::ranges::find(corpus.labels, text, &Label::text) - corpus.labels.begin();
+    if (corpus.rows[row].label == corpus.labels.size())
+        corpus.labels.push_back({.text = text});
+}
+
+} // namespace
+
+Correction correctionOf(const Corpus& corpus, std::uint32_t row)
+{
+    if (const auto found = corpus.corrected.find(row); found != corpus.corrected.end())
+        return corpus.resolved.corrections[found->second];
+    const auto [probe, content] = corpus.identities[row];
+    const std::filesystem::path name = printable(corpus.nameOf(row));
+    return {.sample = name.parent_path().filename() / name.filename(),
+            .id = hexadecimal(content) + (probe == content ? "" : hexadecimal(probe)),
+            .was = corpus.labelOf(row).text};
+}
+
+void applyCorrections(Corpus& corpus, const std::filesystem::path& folder, bool expectsAll, Remarks& remarks)
+{
+    const Corrections& corrections = corpus.resolved.corrections;
+    if (corrections.empty())
+        return;
+    findCorrectedRows(corpus);
+    std::set<std::size_t> used;
+    std::map<std::uint32_t, std::map<std::uint32_t, std::filesystem::path>> masks;
+    for (const auto& [row, index] : corpus.corrected) {
+        used.insert(index);
+        if (corrections[index].label)
+            relabel(corpus, row, *corrections[index].label);
+        if (!corrections[index].mask.empty() && corpus.labelKind == LabelKind::Masks)
+            masks[corpus.rows[row].part][corpus.rows[row].position] = folder / corrections[index].mask;
+    }
+    for (auto& [part, files] : masks)
+        corpus.parts[part].masks = std::make_shared<CorrectedMasks>(corpus.parts[part].masks, std::move(files));
+    for (Subset& subset : corpus.splits) {
+        std::erase_if(subset.rows, [&](std::uint32_t row) {
+            return corpus.corrected.contains(row) && corrections[corpus.corrected.at(row)].isExcluded;
+        });
+    }
+
+    if (!used.empty())
+        remarks.add(Severity::Note, counted(std::ssize(used), "correction applies.", "corrections apply."));
+    for (std::size_t index = 0; expectsAll && index < corrections.size(); ++index) {
+        if (!used.contains(index))
+            remarks.list(Severity::Warning, "Corrections do not apply, as their samples are gone or have another label",
+                         printable(corrections[index].sample));
+    }
+}
+
+} // namespace strata::data

@@ -1,0 +1,53 @@
+#include "session/Correcting.h"
+
+#include "session/Document.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+#include <QStandardPaths>
+
+namespace strata {
+
+bool hasDataOf(const Document& document, const Experiment& experiment)
+{
+    const auto pathsOf = [](const Experiment& owner) {
+        std::vector<std::filesystem::path> paths;
+        for (const std::string& path : owner.data.train.paths)
+            paths.push_back(owner.resolve(path) / "");
+        return paths;
+    };
+    return !experiment.data.train.paths.empty() && pathsOf(document.experiment()) == pathsOf(experiment);
+}
+
+void applyCorrections(Document& document, const QString& description, const Corrections& corrections)
+{
+    Experiment experiment = document.experiment();
+    for (Correction correction : corrections) {
+        const std::filesystem::path within =
+            std::filesystem::path(correction.mask).lexically_relative(experiment.folder);
+        if (!document.filePath().isEmpty() && !within.empty() && *within.begin() != "..")
+            correction.mask = within;
+        correct(experiment.data.corrections, std::move(correction));
+    }
+    document.edit(description, std::move(experiment));
+}
+
+std::filesystem::path newMaskFile(const Document& document, const Correction& correction, const std::string& ending)
+{
+    const QString shared =
+        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/strata/corrections";
+    const std::filesystem::path folder =
+        document.filePath().isEmpty()
+            ? std::filesystem::path(shared.toStdString())
+            : std::filesystem::path(document.filePath().toStdString()).replace_extension(".corrections");
+    std::filesystem::create_directories(folder);
+    static const QRegularExpression unsafe(R"([^\w-]+)", QRegularExpression::UseUnicodePropertiesOption);
+    const QString stem = QFileInfo(QString::fromStdString(correction.sample)).baseName().replace(unsafe, "_").left(60);
+    for (int version = 1;; ++version) {
+        if (auto file = folder / (stem.toStdString() + '-' + std::to_string(version) + ending);
+            !std::filesystem::exists(file))
+            return file;
+    }
+}
+
+} // namespace strata

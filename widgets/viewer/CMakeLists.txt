@@ -1,0 +1,1 @@
+strata_library(viewer PUBLIC strata::samples strata::session)

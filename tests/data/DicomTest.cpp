@@ -181,14 +181,14 @@ private slots:
         writeSeries(scratch, "set/b/both/y", {0, 1, 2}, 200);
         DicomImage report(0, 0);
         std::erase_if(report.attributes, [](const auto& attribute) { return attribute.first >= 0x0028'0000; });
-        scratch.write("set/b/both/report.dcm", report.bytes());
+        scratch.write("set/b/both/report.dcm", report.set(0x0008'1030, "A report on the scan").bytes());
         const std::string data = R"("train": "set", "validation": 0, "scale": "none")";
         const Dataset volumes = openData(scratch, data, classifying({3, 2, 3, 1}));
-        QVERIFY(volumes.warnings().empty());
+        QVERIFY2(volumes.warnings().empty(), joined(volumes.warnings()).c_str());
         const Batch batch = everything(volumes);
         QCOMPARE(batch.classes, std::vector({0, 1, 1}));
         QCOMPARE(Values({batch.inputs[0], batch.inputs[18], batch.inputs[36]}), Values({0, 100, 200}));
-        QCOMPARE(openData(scratch, data, classifying({2, 3, 1})).split(Split::Train).size(), 9);
+        QCOMPARE(openData(scratch, data, classifying({4, 4, 3})).split(Split::Train).size(), 9);
         QCOMPARE(surveySource({.paths = {"set"}}, scratch.path()).shape, Shape({3, 2, 3, 1}));
 
         scratch.write("list.csv", "scan,label\nset/a/one,a\nset/b/both,b\n");

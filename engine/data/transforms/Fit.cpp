@@ -80,6 +80,10 @@ std::optional<Extent> extentFor(const Sample& sample, const Shape& input)
 
     Shape shape = sample.shape;
     const bool isPicture = input.size() > 2;
+    if (sample.kind == Sample::Kind::Scan && input.size() == 3 && shape.size() == 4) { // One slice is a picture.
+        if (const auto thin = std::find(shape.begin(), shape.end() - 1, 1); thin != shape.end() - 1)
+            shape.erase(thin);
+    }
     if (shape.size() + 1 == input.size() && !sample.endsInChannels && (isPicture || input.back() == 1))
         shape.push_back(1);
     if (shape.size() != input.size() || shape.size() < 2)

@@ -6,6 +6,7 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "evaluation/Inference.h"
+#include "evaluation/PairedTest.h"
 #include "runs/start/Lineage.h"
 #include "settings/Json.h"
 #include "tasks/Metric.h"
@@ -217,8 +218,32 @@ int evaluateAll(const Arguments& arguments)
     return all.size() == files.size() ? Done : BadInput;
 }
 
+int compareRuns(const Arguments& arguments)
+{
+    if (arguments.has("--all-checkpoints") || arguments.has("--batches"))
+        throw InputError("--against compares one checkpoint of each run, on the whole split.");
+    const std::string& other = arguments.text("--against");
+    const PairedTest result =
+        compareModels(openTrainedModel(arguments),
+                      loadTrainedModel(RunFolder(other), "best", weightKindOf(arguments), arguments.texts("--set")),
+                      *splitNamed(arguments.text("--split")), TaskProgress());
+    const Json json{{"split", splitName(result.split)},
+                    {"samples", result.samples},
+                    {"metric", result.metric},
+                    {"scores", result.scores},
+                    {"difference", result.difference.value},
+                    {"low", result.difference.low},
+                    {"high", result.difference.high},
+                    {"p", result.p}};
+    fmt::print("{}\n",
+               arguments.has("--json") ? json.dump() : printable(result.describe(arguments.text("RUN"), other)));
+    return Done;
+}
+
 int evaluate(const Arguments& arguments)
 {
+    if (arguments.has("--against"))
+        return compareRuns(arguments);
     if (arguments.has("--all-checkpoints"))
         return evaluateAll(arguments);
     const Scored scored = Scorer(arguments).score(openTrainedModel(arguments));
@@ -242,6 +267,9 @@ Command evaluateCommand()
             .options = {runArgument,
                         {.name = "--split", .help = "The samples to score", .choices = {"test", "validation", "train"}},
                         checkpointOption,
+                        {.name = "--against",
+                         .help = "Say whether this other run differs on the same samples by more than chance",
+                         .valueName = "OTHER"},
                         {.name = "--all-checkpoints",
                          .help = "Score every checkpoint that the run has kept, into one table",
                          .takes = Option::Takes::Nothing},

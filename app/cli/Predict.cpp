@@ -2,96 +2,62 @@
 #include "cli/StoredRun.h"
 #include "cli/Terminal.h"
 #include "core/Error.h"
+#include "core/Files.h"
 #include "data/formats/SampleFile.h"
 #include "data/sources/SourceFormats.h"
-#include "evaluation/Inference.h"
-#include "exchange/Csv.h"
+#include "evaluation/Ensemble.h"
+#include "runs/Export.h"
+#include "sweeps/Folds.h"
+#include "sweeps/SweepJson.h"
 
 #include <fmt/format.h>
-
-#include <algorithm>
-#include <utility>
 
 namespace strata::cli {
 namespace {
 
-/// Prints answers as CSV, with a further column for each kind of id that they have.
-class AnswerTable {
-public:
-    /// Of several inputs or masks, a later one may bring a column, so the rows have to wait for the last.
-    explicit AnswerTable(bool waits) : m_waits(waits) {}
-
-    void add(const Answer& answer)
-    {
-        std::vector<std::string> ids(m_idColumns.size());
-        for (const RowId& id : answer.ids) {
-            const std::size_t at = std::ranges::find(m_idColumns, id.column) - m_idColumns.begin();
-            if (at == m_idColumns.size()) {
-                m_idColumns.push_back(id.column);
-                ids.emplace_back();
-            }
-            ids[at] = csvField(id.text);
-        }
-        const std::string prediction =
-            answer.numbers.empty() ? csvField(answer.label) : fmt::format("{}", fmt::join(answer.numbers, " "));
-        const std::string confidence = answer.confidence ? fmt::format("{:.6g}", *answer.confidence) : "";
-        ids.insert(ids.begin(), {csvField(answer.input), prediction, confidence});
-        m_rows.push_back(std::move(ids));
-        if (!m_waits)
-            print();
+/// RUN may also be an export, or a sweep with folds.
+Ensemble openModels(const Arguments& arguments)
+{
+    const std::filesystem::path path = arguments.text("RUN");
+    Ensemble ensemble;
+    std::error_code absent;
+    if (std::filesystem::is_regular_file(path, absent) &&
+        (path.extension() == ".onnx" || path.extension() == ".safetensors")) {
+        if (arguments.text("--checkpoint") != "best" || weightKindOf(arguments) != WeightKind::Raw)
+            throw InputError("{} holds one set of weights, so --checkpoint and --weights do not apply.", path.string());
+        ensemble.members.push_back(loadExport(path, arguments.texts("--set")));
+    } else if (std::filesystem::exists(path / sweepFile, absent)) {
+        for (const auto& run : foldsOfBestVariant(parseSweep(readFile(path / sweepFile), path / sweepFile), path))
+            ensemble.members.push_back(loadTrainedModel(RunFolder(run), arguments.text("--checkpoint"),
+                                                        weightKindOf(arguments), arguments.texts("--set")));
+        if (ensemble.members.empty())
+            throw InputError("{} is a sweep with no whole set of folds. Name one of its runs.", path.string());
+    } else {
+        ensemble.members.push_back(openTrainedModel(arguments));
     }
-
-    void print()
-    {
-        if (!m_rows.empty() && m_header.empty()) {
-            m_header = {"input", "prediction", "confidence"};
-            for (const std::string& column : m_idColumns)
-                m_header.push_back(headingFor(column));
-            fmt::print("{}\n", fmt::join(m_header, ","));
-        }
-        for (std::vector<std::string>& row : std::exchange(m_rows, {})) {
-            row.resize(m_header.size());
-            fmt::print("{}\n", fmt::join(row, ","));
-        }
-    }
-
-    bool isEmpty() const { return m_header.empty(); }
-
-private:
-    /// Row names have no heading, and the columns of a table without a header have only numbers.
-    std::string headingFor(const std::string& column) const
-    {
-        std::string heading = column.find_first_not_of("0123456789") == std::string::npos ? "id" : column;
-        while (std::ranges::count(m_header, heading) > 0 ||
-               (heading != column && std::ranges::count(m_idColumns, heading) > 0))
-            heading.insert(0, "row_");
-        return csvField(heading);
-    }
-
-    bool m_waits;
-    std::vector<std::string> m_idColumns;
-    std::vector<std::string> m_header;
-    std::vector<std::vector<std::string>> m_rows;
-};
+    return ensemble;
+}
 
 int predict(const Arguments& arguments)
 {
-    const TrainedModel model = openTrainedModel(arguments);
-    Inference inference(model, arguments.text("--device"), arguments.count("--threads").value_or(0));
-    AnswerTable table(arguments.texts("INPUT").size() > 1 ||
-                      model.experiment.training.task(model.plan).takes(LabelKind::Masks));
+    const Ensemble ensemble = openModels(arguments);
+    const Question question = questionOf(ensemble.members.front());
+    AnswerTable table(question, arguments.texts("INPUT").size() > 1 || question.task->takes(LabelKind::Masks),
+                      [](const std::string& line) { fmt::print("{}", line); });
     std::int64_t unread = 0;
     constexpr int mostNamed = 100;
-    inference.predict(
-        {arguments.texts("INPUT").begin(), arguments.texts("INPUT").end()},
-        [&](const Answer& answer) { table.add(answer); },
-        [&](const std::string& message) {
-            if (++unread <= mostNamed)
-                tell(RunMessage::Level::Error, message);
-        },
-        [](const std::string& message) { tell(RunMessage::Level::Warning, message); },
-        arguments.has("--masks") ? arguments.text("--masks") : "");
-    table.print();
+    ensemble.predict({.inputs = {arguments.texts("INPUT").begin(), arguments.texts("INPUT").end()},
+                      .masks = arguments.has("--masks") ? arguments.text("--masks") : "",
+                      .device = arguments.text("--device"),
+                      .threads = arguments.count("--threads").value_or(0),
+                      .unreadable =
+                          [&](const std::string& message) {
+                              if (++unread <= mostNamed)
+                                  tell(RunMessage::Level::Error, message);
+                          },
+                      .warn = [](const std::string& message) { tell(RunMessage::Level::Warning, message); }},
+                     [&](const Answer& answer) { table.add(answer); });
+    table.finish();
     if (unread > mostNamed)
         tell(RunMessage::Level::Error, fmt::format("{} more could not be read.", unread - mostNamed));
     if (table.isEmpty() && unread == 0)
@@ -104,8 +70,8 @@ int predict(const Arguments& arguments)
 Command predictCommand()
 {
     return {.name = "predict",
-            .help = "Print a run's predictions for new samples, as CSV",
-            .options = {runArgument,
+            .help = "Print predictions for new samples, as CSV",
+            .options = {{.name = "RUN", .help = "A run, an export, or a sweep whose folds are to predict together"},
                         {.name = "INPUT",
                          .help = fmt::format("Samples in {}; folders of them; or {}", data::sampleFormatTitles(),
                                              data::sourceFormatTitles()),

@@ -1,3 +1,4 @@
+#include "cli/HeldOut.h"
 #include "cli/Options.h"
 #include "cli/Signals.h"
 #include "cli/Table.h"
@@ -12,9 +13,12 @@
 #include "experiment/Migration.h"
 #include "runs/store/Failure.h"
 #include "runs/store/RunLock.h"
+#include "sweeps/Folds.h"
 #include "sweeps/Results.h"
 #include "sweeps/SweepJson.h"
 #include "sweeps/Trials.h"
+
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -133,12 +137,27 @@ void printResults(const Sweep& sweep)
     table.print();
 }
 
+std::optional<CrossValidation> heldOutOf(const Sweep& sweep, const fs::path& folder)
+try {
+    const std::vector<fs::path> folds = foldsOfBestVariant(sweep, folder);
+    return folds.empty() ? std::nullopt : std::optional(crossValidate(folds));
+} catch (const InputError& error) {
+    tell(Level::Warning, fmt::format("The folds cannot be pooled. {}", error.what()));
+    return std::nullopt;
+}
+
 void print(const Sweep& sweep, const Arguments& arguments)
 {
-    if (arguments.has("--json"))
-        fmt::print("{}", formatResults(sweep));
-    else
-        printResults(sweep);
+    const std::optional<CrossValidation> heldOut = heldOutOf(sweep, arguments.text("--out"));
+    if (!arguments.has("--json")) {
+        if (heldOut)
+            printHeldOut(*heldOut);
+        return printResults(sweep);
+    }
+    Json json = parseJson(formatResults(sweep), {});
+    if (heldOut)
+        json["held_out"] = heldOutJson(*heldOut);
+    fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 int exitStatusOf(const Sweep& sweep)

@@ -18,6 +18,7 @@ namespace fs = std::filesystem;
 struct Imported {
     Experiment experiment;
     QStringList notes;
+    bool isExport = false;
 };
 
 /// The weights need a lasting place before the user has chosen one for the experiment, so they go into `store`.
@@ -34,6 +35,7 @@ Imported importInto(const fs::path& store, const fs::path& model)
         throw;
     }
     Imported imported{.experiment = withAbsolutePaths(loadExperiment(file))};
+    imported.isExport = isOwnOnnx(model);
     imported.experiment.folder = fs::current_path();
     for (std::size_t at = 1; at < notes.size(); ++at) // The first only names the files.
         imported.notes << QString::fromStdString(notes[at]);
@@ -62,14 +64,14 @@ ExchangeCommands::ExchangeCommands(FileCommands* files, RunSession* session, QOb
     enableExports();
 }
 
-void ExchangeCommands::importModel(const QString& file, const std::function<void(const QString&)>& then)
+void ExchangeCommands::importModel(const QString& file, const std::function<void(const QString&, bool)>& then)
 {
     emit noted(tr("Importing %1…").arg(QFileInfo(file).fileName()));
     m_importing->run([store = m_session->list()->folder().parent_path() / "imports",
                       model = file.toStdString()](const auto&) { return importInto(store, model); },
                      [this, then](const Imported& imported) {
                          if (m_files->startFrom(imported.experiment))
-                             then(imported.notes.join(' '));
+                             then(imported.notes.join(' '), imported.isExport);
                          else
                              emit noted(tr("The model was not opened."));
                      });

@@ -23,8 +23,9 @@ public:
     /// One for each format.
     const QList<QAction*>& exportActions() const { return m_exports; }
 
-    /// Opens the model as an untitled experiment that starts from its weights. `then` gets what there is to note.
-    void importModel(const QString& file, const std::function<void(const QString& notes)>& then);
+    /// Opens the model as an untitled experiment that starts from its weights. `then` gets what there is to note, and
+    /// whether Strata exported it.
+    void importModel(const QString& file, const std::function<void(const QString& notes, bool isExport)>& then);
     /// In the format that the file's ending names.
     void exportModel(const QString& file);
 

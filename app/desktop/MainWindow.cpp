@@ -19,6 +19,7 @@
 #include "inspect/InspectPage.h"
 #include "monitor/RunList.h"
 #include "monitor/TrainPage.h"
+#include "predict/PredictPage.h"
 #include "report/ReportCommand.h"
 #include "runner/Runner.h"
 #include "session/Document.h"
@@ -60,6 +61,7 @@ MainWindow::MainWindow(const std::filesystem::path& runsFolder, QWidget* parent)
       m_trainPage(new TrainPage(m_document, m_session)),
       m_comparePage(new ComparePage(m_document, m_session)),
       m_inspectPage(new InspectPage(m_document, m_session)),
+      m_predictPage(new PredictPage(m_document, m_session)),
       m_pages(new QTabWidget),
       m_stack(new QStackedWidget),
       m_notice(new Notice)
@@ -100,8 +102,8 @@ void MainWindow::layOut()
     auto* column = new QVBoxLayout(content);
     column->setContentsMargins({});
     column->setSpacing(0);
-    column->addWidget(m_notice);
     column->addWidget(m_stack, 1);
+    column->addWidget(m_notice);
 
     m_stack->addWidget(m_pages);
     m_pages->setObjectName("pages");
@@ -110,6 +112,7 @@ void MainWindow::layOut()
     m_pages->addTab(m_trainPage, tr("Train"));
     m_pages->addTab(m_comparePage, tr("Compare"));
     m_pages->addTab(m_inspectPage, tr("Inspect"));
+    m_pages->addTab(m_predictPage, tr("Predict"));
     splitter->setSizes({runListWidth, 1});
 
     statusBar()->addWidget(new SteadyBox(new StatusLine(m_session)), 1);
@@ -137,13 +140,20 @@ void MainWindow::connectPages()
             [=, this] { m_runs->setWaiting(suggestion->isPending()); });
     connect(m_inspectPage, &InspectPage::trainRequested, m_runs->trainAction(), &QAction::trigger);
     connect(m_trainPage, &TrainPage::asked, this, [this] { showPage(m_trainPage); });
+    connect(m_trainPage, &TrainPage::pageRequested, this, [this](const QString& page) {
+        showPage(page == "Model" ? m_modelPage : page == "Data" ? static_cast<QWidget*>(m_dataPage) : m_trainPage);
+    });
+    connect(m_comparePage, &ComparePage::inspectionRequested, this, [this](const std::filesystem::path& run) {
+        m_session->show(run);
+        showPage(m_inspectPage);
+    });
     connect(m_comparePage, &ComparePage::logOpened, this, [this] { showPage(m_comparePage); });
     connect(m_comparePage, &ComparePage::layerChosen, this, [this](const LayerAddress& address) {
         showPage(m_modelPage);
         m_modelPage->selectLayer(address);
     });
     connect(m_runList, &RunList::chosen, this, [this] {
-        if (!m_inspectPage->isVisible())
+        if (!m_inspectPage->isVisible() && !m_predictPage->isVisible())
             showPage(m_trainPage);
     });
     connect(m_runList, &RunList::experimentRequested, m_files, &FileCommands::openExperimentOf);
@@ -165,6 +175,7 @@ void MainWindow::connectNotice()
         offer(tr("Wrote the report to %1.").arg(file), tr("Open It"),
               [file] { QDesktopServices::openUrl(QUrl::fromLocalFile(file)); });
     });
+    connect(m_runList, &RunList::failed, this, &MainWindow::showProblem);
     connect(m_closing, &Closing::failed, this, &MainWindow::showProblem);
     connect(m_unsaved, &UnsavedEdits::failed, this, &MainWindow::showProblem);
     connect(m_notice, &Notice::actionChosen, this, [this] {
@@ -235,8 +246,12 @@ void MainWindow::offer(const QString& message, const QString& action, std::funct
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     event->setAccepted(m_closing->mayClose());
-    if (event->isAccepted())
-        preferences::setGeometry(saveGeometry());
+    if (!event->isAccepted())
+        return;
+    preferences::setGeometry(saveGeometry());
+    preferences::setLastPlace({m_document->filePath(),
+                               m_session->shown() ? QString::fromStdString(m_session->shown()->folder) : QString(),
+                               m_pages->currentIndex()});
 }
 
 void MainWindow::changeEvent(QEvent* event)

@@ -18,6 +18,7 @@ class FileCommands;
 class InspectPage;
 class ModelPage;
 class Notice;
+class PredictPage;
 class ReportCommand;
 class RunCommands;
 class RunList;
@@ -38,10 +39,11 @@ public:
     Document* document() const { return m_document; }
     RunSession* session() const { return m_session; }
 
-    /// Shows the start page, opens what the command line names, and brings back edits that a crash has left.
+    /// Opens what the command line names, or else what was open last, or else the start page. It also brings back edits
+    /// that a crash has left.
     void begin(const QStringList& paths);
     /// Each is an experiment, an ONNX model, a run, a sweep, a TensorBoard log, weights to start from, or else data.
-    /// On the start page, data begins a new experiment. On the Inspect page, it is predicted and not trained on.
+    /// On the start page, data begins a new experiment. On the Inspect and Predict pages, it is predicted.
     void openPaths(const QStringList& paths);
 
 protected:
@@ -62,9 +64,13 @@ private:
     void addEditMenus(QToolBar* tools);
     void addRunMenu(QToolBar* tools);
     void addViewMenu();
+    void addHelpMenu();
 
     // In Opening.cpp.
+    void reopen();
     void restoreEdits();
+    void openOnnx(const QString& file, bool isAlone, const std::function<void()>& then);
+    void useData(const QStringList& paths);
     void openBesideDocument(const QStringList& paths);
     void openRun(const std::filesystem::path& folder);
     void openSweep(const std::filesystem::path& folder);
@@ -92,6 +98,7 @@ private:
     TrainPage* m_trainPage;
     ComparePage* m_comparePage;
     InspectPage* m_inspectPage;
+    PredictPage* m_predictPage;
     QTabWidget* m_pages;
     /// Made when it is first needed, as it analyses every template.
     StartPage* m_startPage = nullptr;

@@ -5,6 +5,7 @@
 #include "desktop/DeviceMenu.h"
 #include "desktop/ExchangeCommands.h"
 #include "desktop/FileCommands.h"
+#include "desktop/Manual.h"
 #include "desktop/Preferences.h"
 #include "desktop/RunCommands.h"
 #include "editor/ModelPage.h"
@@ -55,6 +56,7 @@ void MainWindow::addMenus()
     tools->addSeparator();
     addRunMenu(tools);
     addViewMenu();
+    addHelpMenu();
 }
 
 void MainWindow::addFileMenu(QToolBar* tools)
@@ -151,6 +153,20 @@ void MainWindow::addViewMenu()
     dark->setObjectName("darkTheme");
     dark->setCheckable(true);
     dark->setChecked(Theme::instance().mode() == Theme::Mode::Dark);
+}
+
+void MainWindow::addHelpMenu()
+{
+    QMenu* menu = menuBar()->addMenu(tr("&Help"));
+    const auto addPage = [&](const QString& text, const QString& page) {
+        return menu->addAction(text, this, [this, page] {
+            auto* manual = findChild<Manual*>();
+            (manual ? manual : new Manual(this))->open(page);
+        });
+    };
+    addPage(tr("&Manual"), "README.md")->setShortcut(QKeySequence::HelpContents);
+    addPage(tr("&Tutorial"), "docs/tutorial.md");
+    addPage(tr("The &Window and Its Keys"), "docs/window.md");
 }
 
 } // namespace strata

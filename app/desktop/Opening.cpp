@@ -1,9 +1,11 @@
 #include "desktop/MainWindow.h"
 
 #include "compare/ComparePage.h"
+#include "data/sources/SourceFormats.h"
 #include "dataset/DataPage.h"
 #include "desktop/ExchangeCommands.h"
 #include "desktop/FileCommands.h"
+#include "desktop/Preferences.h"
 #include "desktop/RunCommands.h"
 #include "desktop/StartPage.h"
 #include "desktop/UnsavedEdits.h"
@@ -11,6 +13,7 @@
 #include "exchange/tensorboard/Folders.h"
 #include "inspect/InspectPage.h"
 #include "monitor/TrainPage.h"
+#include "predict/PredictPage.h"
 #include "runs/store/RunFolder.h"
 #include "session/Document.h"
 #include "session/RunListModel.h"
@@ -56,12 +59,25 @@ void MainWindow::begin(const QStringList& paths)
         showStartPage();
     openPaths(paths);
     if (!m_unsaved->claimLostEdits())
-        return;
+        return paths.isEmpty() ? reopen() : void();
     if (paths.isEmpty())
         restoreEdits();
     else
-        offer(tr("Strata did not close in good order, and has kept unsaved edits."), tr("Restore Them"),
+        offer(tr("Strata did not close in good order, and has kept unsaved edits."), tr("Bring Them Back"),
               [this] { restoreEdits(); });
+}
+
+void MainWindow::reopen()
+{
+    const preferences::Place place = preferences::lastPlace();
+    const std::filesystem::path run = place.run.toStdString();
+    const bool hasRun = !run.empty() && isRunFolder(run);
+    if (!(QFileInfo::exists(place.experiment) ? m_files->open(place.experiment)
+                                              : hasRun && m_files->openExperimentOf(run)))
+        return;
+    if (hasRun)
+        m_session->show(run);
+    m_pages->setCurrentIndex(place.page);
 }
 
 void MainWindow::restoreEdits()
@@ -85,20 +101,28 @@ void MainWindow::openPaths(const QStringList& paths)
             showNote(tr("A window holds one experiment, so only %1 was opened.").arg(documents.front()));
         openBesideDocument(others);
     };
-    if (!documents.isEmpty() && endsIn(QFileInfo(documents.front()), "onnx")) {
-        m_exchange->importModel(
-            documents.front(), [this, openTheRest, isAlone = others.isEmpty()](const QString& notes) {
-                const QString text =
-                    tr("Imported. To fine-tune it, choose your data and press Suggest. %1").arg(notes).trimmed();
-                offer(text, isAlone ? tr("Choose Data") : QString(), [this, text] {
-                    showPage(m_dataPage);
-                    showNote(text);
-                });
-                openTheRest();
-            });
-    } else if (documents.isEmpty() || m_files->open(documents.front())) {
+    if (!documents.isEmpty() && endsIn(QFileInfo(documents.front()), "onnx"))
+        openOnnx(documents.front(), others.isEmpty(), openTheRest);
+    else if (documents.isEmpty() || m_files->open(documents.front()))
         openTheRest();
-    }
+}
+
+void MainWindow::openOnnx(const QString& file, bool isAlone, const std::function<void()>& then)
+{
+    m_exchange->importModel(file, [=, this](const QString& notes, bool isExport) {
+        const QString tuning = tr("To fine-tune it, choose your data and press Suggest. %1").arg(notes).trimmed();
+        const bool predicts = isExport && isAlone;
+        if (predicts) {
+            m_predictPage->useExport(file);
+            showPage(m_predictPage);
+        }
+        offer((predicts ? tr("The model is ready to predict. %1") : tr("Imported. %1")).arg(tuning),
+              isAlone ? tr("Choose Data") : QString(), [this, tuning] {
+                  showPage(m_dataPage);
+                  showNote(tuning);
+              });
+        then();
+    });
 }
 
 void MainWindow::openBesideDocument(const QStringList& paths)
@@ -117,18 +141,31 @@ void MainWindow::openBesideDocument(const QStringList& paths)
             openSweep(path);
         else if (tensorboard::looksLikeLog(path))
             m_comparePage->openLog(path);
+        else if (endsIn(file, "safetensors") && m_predictPage->isVisible())
+            m_predictPage->useExport(name);
         else if (endsIn(file, "safetensors"))
             startFromWeights(path);
         else
             dataPaths << name;
     }
-    if (dataPaths.isEmpty())
-        return;
-    if (m_inspectPage->isVisible() && m_session->shown()) {
-        m_inspectPage->predict(dataPaths);
+    if (!dataPaths.isEmpty())
+        useData(dataPaths);
+}
+
+void MainWindow::useData(const QStringList& paths)
+{
+    const bool inspects = m_inspectPage->isVisible() && m_session->shown();
+    const bool holdsMany = std::ranges::any_of(paths, [](const QString& path) {
+        return QFileInfo(path).isDir() || strata::data::hasSourceEnding("table", path.toStdString());
+    });
+    if (inspects && !holdsMany) {
+        m_inspectPage->predict(paths);
+    } else if (inspects || m_predictPage->isVisible()) {
+        showPage(m_predictPage);
+        m_predictPage->predict(paths);
     } else if (m_stack->currentWidget() != m_startPage || m_files->startFrom(emptyExperiment())) {
         showPage(m_dataPage);
-        m_dataPage->useData(dataPaths);
+        m_dataPage->useData(paths);
     }
 }
 

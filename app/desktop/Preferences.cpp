@@ -13,6 +13,9 @@ constexpr auto themeKey = "theme";
 constexpr auto recentFilesKey = "recentFiles";
 constexpr auto outsideRunsKey = "outsideRuns";
 constexpr auto threadsKey = "threads";
+constexpr auto lastExperimentKey = "last/experiment";
+constexpr auto lastRunKey = "last/run";
+constexpr auto lastPageKey = "last/page";
 constexpr auto geometryKey = "geometry";
 
 } // namespace
@@ -73,6 +76,21 @@ int threads()
 void setThreads(int threads)
 {
     QSettings().setValue(threadsKey, threads);
+}
+
+Place lastPlace()
+{
+    const QSettings settings;
+    return {settings.value(lastExperimentKey).toString(), settings.value(lastRunKey).toString(),
+            settings.value(lastPageKey).toInt()};
+}
+
+void setLastPlace(const Place& place)
+{
+    QSettings settings;
+    settings.setValue(lastExperimentKey, place.experiment);
+    settings.setValue(lastRunKey, place.run);
+    settings.setValue(lastPageKey, place.page);
 }
 
 QByteArray geometry()

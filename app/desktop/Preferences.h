@@ -27,6 +27,16 @@ void setOutsideRuns(const std::vector<std::filesystem::path>& runs);
 int threads();
 void setThreads(int threads);
 
+/// Where the user left off.
+struct Place {
+    /// Either may be empty.
+    QString experiment;
+    QString run;
+    int page = 0;
+};
+Place lastPlace();
+void setLastPlace(const Place& place);
+
 QByteArray geometry();
 void setGeometry(const QByteArray& geometry);
 

@@ -28,7 +28,7 @@ int main(int argc, char** argv)
     parser.addVersionOption();
     parser.addPositionalArgument(
         "paths",
-        QApplication::translate("main", "An experiment, runs or data to open. With none, the start page opens."),
+        QApplication::translate("main", "An experiment, runs or data to open. With none, it opens where you left off."),
         "[FILE|RUN]...");
     parser.process(application);
 

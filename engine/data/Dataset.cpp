@@ -193,6 +193,25 @@ std::string Dataset::labelOf(std::uint32_t row) const
     return m_corpus->labelTextOf(row);
 }
 
+std::uint64_t Dataset::unitOf(std::uint32_t row) const
+{
+    const data::Corpus& corpus = *m_corpus;
+    if (!corpus.units.empty() && corpus.units[row] != UINT64_MAX)
+        return corpus.units[row];
+    if (!corpus.patients.empty() && corpus.patients[row].id != 0)
+        return corpus.patients[row].id;
+    // Windows that overlap share their steps, and those in a row their weather.
+    constexpr int windowsInBlock = 2;
+    if (const std::optional<SeriesWindow> window = windowOf(row))
+        return data::hashed(window->step / (windowsInBlock * task().input.front()), window->series);
+    return corpus.groups.empty() || corpus.groups[row] == 0 ? contentOf(row) : corpus.groups[row];
+}
+
+std::uint64_t Dataset::contentOf(std::uint32_t row) const
+{
+    return m_corpus->identities[row].content;
+}
+
 std::filesystem::path Dataset::fileOf(std::uint32_t row) const
 {
     const auto* files = dynamic_cast<const data::FileStore*>(&m_corpus->storeOf(row));

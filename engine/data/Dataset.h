@@ -87,6 +87,10 @@ public:
     Original readOriginal(std::uint32_t row) const;
     /// Its class, its text or its targets. Empty for a mask.
     std::string labelOf(std::uint32_t row) const;
+    /// It is the same for the rows that are not independent of each other: copies, and the members of a group.
+    std::uint64_t unitOf(std::uint32_t row) const;
+    /// It is the same for the same sample in any dataset.
+    std::uint64_t contentOf(std::uint32_t row) const;
     /// Empty for an item of an array or a row of a table.
     std::filesystem::path fileOf(std::uint32_t row) const;
     /// The row's correction, or else one that names it and changes nothing.

@@ -70,6 +70,8 @@ public:
         readFile(path, true);
     }
 
+    void readListed(const InputOrigin& origin, const SampleReader& read) { add(origin, read); }
+
     void flush()
     {
         if (m_batch.samples == 0)
@@ -92,8 +94,6 @@ private:
             return std::nullopt;
         }
     }
-
-    int enoughSide() const { return m_handlers.onListed ? 0 : m_pipeline.enoughSide(); }
 
     void tell(const Remarks& remarks) const
     {
@@ -136,10 +136,10 @@ private:
     {
         std::vector<fs::path> slices(sample.slices.size());
         std::ranges::transform(sample.slices, slices.begin(), [&](const std::string& slice) { return folder / slice; });
-        const InputOrigin origin = fillsFolder
-                                       ? InputOrigin{folder.string(), folder, (m_root / "").parent_path().filename()}
-                                       : originOf(folder / sample.path);
-        add(origin, [slices, name = origin.name] { return dicomSeriesOf(slices, name).read(); });
+        InputOrigin origin = fillsFolder ? InputOrigin{folder.string(), folder, (m_root / "").parent_path().filename()}
+                                         : originOf(folder / sample.path);
+        origin.slices = slices;
+        add(origin, [slices, name = origin.name](int) { return dicomSeriesOf(slices, name).read(); });
     }
 
     void readFile(const fs::path& file, bool mayBeSource)
@@ -155,10 +155,8 @@ private:
         else if (mayBeSource && !isSampleFile(*head) && !hasSampleEnding(file.native()) && !head->starts_with("GIF8"))
             readSource(file);
         else
-            add(originOf(file), [file, channels = m_data.channelFiles(),
-                                 options = ReadOptions{enoughSide(), m_data.hasFormat1Conventions}] {
-                return readChannelFiles(file, channels, options);
-            });
+            add(originOf(file), [file, channels = m_data.channelFiles(), isOld = m_data.hasFormat1Conventions](
+                                    int side) { return readChannelFiles(file, channels, {side, isOld}); });
     }
 
     InputOrigin originOf(const fs::path& file) const
@@ -175,6 +173,7 @@ private:
         origin.name += '[' + item + ']';
         std::ranges::replace(item, ':', '_');
         origin.stem += '_' + item;
+        origin.isItem = true;
         return origin;
     }
 
@@ -200,7 +199,7 @@ private:
         });
         for (std::int64_t item = 0; opened && item < opened->count; ++item) {
             add(opened->count == 1 ? originOf(file) : originOf(file, std::to_string(item)),
-                [array = *opened, item, turns = m_data.train.options.flag("channels_first")] {
+                [array = *opened, item, turns = m_data.train.options.flag("channels_first")](int) {
                     return turns ? channelsLast(array.sample(item)) : array.sample(item);
                 });
         }
@@ -240,9 +239,7 @@ private:
                 files ? originOf(files->fileOf(position)) : originOf(file, split + std::to_string(position));
             if (files)
                 origin.name = files->pathOf(position);
-            add(
-                origin, [store, position, side = enoughSide()] { return store->read(position, side); },
-                idsOf(part, position));
+            add(origin, [store, position](int side) { return store->read(position, side); }, idsOf(part, position));
         }
     }
 
@@ -253,11 +250,11 @@ private:
         if (m_handlers.onListed)
             return m_handlers.onListed(origin, read);
         if (m_handlers.onCase) {
-            if (std::optional<MaskCase> whole = attempt([&] { return caseOf(name, read()); }))
+            if (std::optional<MaskCase> whole = attempt([&] { return caseOf(name, read(m_pipeline.enoughSide())); }))
                 m_handlers.onCase(origin, std::move(*whole));
             return;
         }
-        std::optional<LoadedSample> sample = attempt([&] { return fit(name, read()); });
+        std::optional<LoadedSample> sample = attempt([&] { return fit(name, read(m_pipeline.enoughSide())); });
         if (!sample)
             return;
         const int width = sample->input.size(Width);
@@ -312,6 +309,15 @@ void readInputs(const std::vector<fs::path>& paths, const Data& resolved, const 
     for (const fs::path& path : paths)
         reader.readPath(path);
     reader.flush();
+}
+
+Batch readInput(const InputOrigin& origin, const SampleReader& read, const Data& resolved, const Shape& input)
+{
+    Batch prepared;
+    const InputHandlers handlers{.onBatch = [&](const auto&, const Batch& batch) { prepared = batch; },
+                                 .onUnreadable = [](const std::string& message) { throw InputError("{}", message); }};
+    InputReader(resolved, input, 1, handlers).readListed(origin, read);
+    return prepared;
 }
 
 std::string spell(const Data& resolved, const std::vector<int>& characters)

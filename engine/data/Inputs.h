@@ -21,7 +21,14 @@ struct InputOrigin {
     std::filesystem::path file;
     /// Its path within the folder that was given, or else its name; without an ending, and with its number in an array.
     std::string stem;
+    /// Whether it is only one row or item of that file.
+    bool isItem = false;
+    /// Of a DICOM series in a folder that was given.
+    std::vector<std::filesystem::path> slices;
 };
+
+/// Any thread may keep and call it. See ReadOptions for `enoughSide`. Throws InputError.
+using SampleReader = std::function<data::Sample(int enoughSide)>;
 
 /// What readInputs() tells its caller.
 struct InputHandlers {
@@ -36,9 +43,8 @@ struct InputHandlers {
     std::function<void(const std::string& message)> onWarning;
     /// If it is given, it gets each sample whole, in place of onBatch and onIds.
     std::function<void(const InputOrigin& origin, data::MaskCase sample)> onCase;
-    /// If it is given, it gets each sample in place of all those: as a way to read it whole, which may throw
-    /// InputError, and which any thread may keep and call.
-    std::function<void(const InputOrigin& origin, std::function<data::Sample()> read)> onListed;
+    /// If it is given, it gets each sample in place of all those, unread.
+    std::function<void(const InputOrigin& origin, SampleReader read)> onListed;
 };
 
 /// Reads samples to predict, in order, and prepares them as in training: images, scans, arrays of one sample or
@@ -46,6 +52,9 @@ struct InputHandlers {
 /// A text line that is wider than `input` comes in a batch of its own, at its natural width.
 void readInputs(const std::vector<std::filesystem::path>& paths, const Data& resolved, const Shape& input,
                 int batchSize, const InputHandlers& handlers);
+
+/// Prepares one listed sample in the same way. Throws InputError.
+Batch readInput(const InputOrigin& origin, const SampleReader& read, const Data& resolved, const Shape& input);
 
 /// The text that class numbers from 1 spell in `data.alphabet`. A spare output gives U+FFFD.
 std::string spell(const Data& resolved, const std::vector<int>& characters);

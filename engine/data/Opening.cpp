@@ -160,8 +160,11 @@ std::shared_ptr<Corpus> openCorpus(const Experiment& experiment, const Task& tas
         addSource(*corpus, lineage.only == Split::Test ? data.test : data.validation, *lineage.only, request);
     else
         addSources(*corpus, request);
+    if (!lineage.only)
+        addCorrectedFiles(*corpus, request);
     gatherRows(*corpus, remarks);
     Division division(*corpus, lineage, remarks, progress);
+    division.admitAddedRows();
     leaveOutRows(*corpus, remarks, "Files that do not exist (paths are relative to the manifest's folder)",
                  [&](std::uint32_t row) {
                      return corpus->storeOf(row).isMissing(corpus->rows[row].position) ? std::optional<std::string>("")

@@ -35,6 +35,8 @@ class ValidationTrail {
 public:
     void add(std::int64_t step, double loss);
     std::optional<Diagnosis> overfitting(const LossTrail& training, double chance, std::int64_t stepsPerEpoch) const;
+    /// The step of the lowest loss so far.
+    std::int64_t bestStep() const { return m_lowest ? m_lowest->step : 0; }
 
 private:
     struct Point {

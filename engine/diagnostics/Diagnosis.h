@@ -32,6 +32,8 @@ struct Diagnosis {
     std::string advice;
     /// The run has made up for it already.
     bool isHarmless = false;
+    /// It says, in its text alone, that the earlier finding of its topic no longer holds.
+    bool withdraws = false;
 };
 
 } // namespace strata

@@ -8,10 +8,12 @@
 #include "diagnostics/ModelChecks.h"
 #include "diagnostics/SnapshotTaking.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bitset>
+#include <map>
 #include <numeric>
-#include <set>
 #include <utility>
 
 namespace strata {
@@ -52,8 +54,34 @@ struct Watcher::Parts {
 
     void raise(std::optional<Diagnosis> diagnosis, std::vector<Diagnosis>& raised)
     {
-        if (diagnosis && told.insert(diagnosis->topic).second)
+        if (diagnosis && told.emplace(diagnosis->topic, trainer.stepsDone()).second)
             raised.push_back(std::move(*diagnosis));
+    }
+
+    void withdraw(Topic topic, bool isOver, std::string_view reason, std::vector<Diagnosis>& raised)
+    {
+        if (!isOver || wants(topic) || told.at(topic) == trainer.stepsDone())
+            return;
+        told.erase(topic);
+        raised.push_back({.topic = topic,
+                          .text = fmt::format("The finding “{}” no longer holds: {}.", topicTitle(topic), reason),
+                          .isHarmless = true,
+                          .withdraws = true});
+    }
+
+    /// Looks again at the findings that validation bears on.
+    void reconsider(std::optional<double> accuracy, std::vector<Diagnosis>& raised)
+    {
+        if (!wants(Topic::Overfitting))
+            withdraw(Topic::Overfitting, validationLoss.bestStep() > told.at(Topic::Overfitting),
+                     "the validation loss has reached a new low", raised);
+        const bool isLast = trainer.stepsDone() == length.steps;
+        if (!wants(Topic::SingleClass) && oneAnswerAccuracy)
+            withdraw(Topic::SingleClass, accuracy > *oneAnswerAccuracy + 0.01 || (isLast && !singleClass()),
+                     "the model now tells the classes apart", raised);
+        if (!wants(Topic::BatchNormGap) && isLast)
+            withdraw(Topic::BatchNormGap, !checks.batchNormGap(chance.value(), poll),
+                     "the running statistics have caught up", raised);
     }
 
     Snapshot snap(const Batch& batch)
@@ -84,6 +112,11 @@ struct Watcher::Parts {
         vanished[0] = vanishing.has_value();
         if (vanished.count() >= 2)
             raise(vanishing, raised);
+        withdraw(Topic::DeadUnits, !looksDead, "the units are active again", raised);
+        withdraw(Topic::VanishingGradients, vanished.none() && !looksDead, "the gradients now reach the early layers",
+                 raised);
+        withdraw(Topic::SlowInput, snapshot.waitSeconds < snapshot.computeSeconds / 50, "the data now keeps up",
+                 raised);
     }
 
     /// What validation does not rule out is suspected. One on measured statistics says nothing of the moving ones.
@@ -116,7 +149,8 @@ struct Watcher::Parts {
     ModelChecks checks{experiment, dataset, trainer.weights(), warn};
     ChanceLoss chance{experiment.training, plan.output};
 
-    std::set<Topic> told;
+    /// The findings that stand, with their steps.
+    std::map<Topic, std::int64_t> told;
     LossTrail trainingLoss;
     ValidationTrail validationLoss;
     StepTimes times;
@@ -144,10 +178,10 @@ void Watcher::recall(std::string_view metric, std::int64_t step, double value)
         m_parts->validationLoss.add(step, value);
 }
 
-void Watcher::recallTopic(std::string_view topic)
+void Watcher::recallFinding(std::string_view topic, std::int64_t step)
 {
     if (const std::optional<Topic> known = topicNamed(topic))
-        m_parts->told.insert(*known);
+        m_parts->told.emplace(*known, step);
 }
 
 void Watcher::beforeStep()
@@ -178,6 +212,10 @@ Watcher::Report Watcher::afterStep(const Step& step)
     if (parts.chance.isSettled())
         parts.raise(stuckAtChance(parts.trainingLoss, done, parts.chance.value(), parts.experiment.training),
                     report.diagnoses);
+    constexpr double clearlyBelow = 0.9;
+    if (!parts.wants(Topic::StuckAtChance))
+        parts.withdraw(Topic::StuckAtChance, parts.trainingLoss.at(done) < clearlyBelow * parts.chance.value(),
+                       "the loss has fallen", report.diagnoses);
     return report;
 }
 
@@ -192,6 +230,8 @@ std::vector<Diagnosis> Watcher::afterValidation(const std::map<std::string, doub
     if (!parts.isOn)
         return {};
 
+    std::vector<Diagnosis> raised;
+    parts.reconsider(accuracy == values.end() ? std::nullopt : std::optional(accuracy->second), raised);
     const double chance = parts.chance.value();
     const bool lags = parts.suspectsGap(loss == values.end() ? std::nullopt : std::optional(loss->second), step);
     const bool guesses = parts.oneAnswerAccuracy && parts.wants(Topic::SingleClass) &&
@@ -204,13 +244,12 @@ std::vector<Diagnosis> Watcher::afterValidation(const std::map<std::string, doub
     const bool hasSettled = step >= settlingSteps;
     const bool mayExamine = hasSettled && (parts.modelExaminations.allows(step) || step == parts.length.steps);
     if (!overfitting && !(mayExamine && (lags || guesses)))
-        return {};
+        return raised;
     parts.modelExaminations.spend(step);
 
     // Statistics that do not fit would look like either of the others, unless the scores did not use them.
     const bool scoresMayLag = parts.recalibration.isPossible() && !parts.recalibration.isOn();
     const auto gap = lags || scoresMayLag ? parts.checks.batchNormGap(chance, parts.poll) : std::nullopt;
-    std::vector<Diagnosis> raised;
     if (hasSettled)
         parts.raise(gap, raised);
     if (gap && scoresMayLag)

@@ -9,7 +9,7 @@
 namespace strata {
 
 /// Looks into a run as it trains, and diagnoses it. It changes nothing that a step depends on, and raises each topic
-/// once. With `training.monitoring` off it does nothing but explain a divergence.
+/// once, until it withdraws that. With `training.monitoring` off it does nothing but explain a divergence.
 class Watcher {
 public:
     /// The dataset, the trainer and its recalibration must outlive it. `poll` is called between layers, and may block
@@ -19,9 +19,9 @@ public:
     ~Watcher();
 
     /// For a run that goes on from a checkpoint: its rows of metrics.csv, each metric's in the order of their steps,
-    /// and the topic of each of its messages. What is of no use here is ignored.
+    /// and its findings. What is of no use here is ignored.
     void recall(std::string_view metric, std::int64_t step, double value);
-    void recallTopic(std::string_view topic);
+    void recallFinding(std::string_view topic, std::int64_t step);
 
     struct Step {
         const Batch& batch;

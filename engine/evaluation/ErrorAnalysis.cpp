@@ -30,15 +30,29 @@ void cutTo(std::size_t size, std::vector<float>& values)
         values = std::vector(values.begin(), values.begin() + size);
 }
 
-std::optional<Roc> rocOfOutput(const std::vector<ScoredSample>& scoredSamples, int output)
+/// One for each output that the samples have kept. It goes through their scores in the order in which they lie.
+std::vector<RocTally> tallyRocs(const std::vector<ScoredSample>& scoredSamples, const Progress& progress)
 {
-    if (output >= std::ssize(scoredSamples.front().outputs))
-        return std::nullopt;
-    std::vector<Roc::Sample> samples(scoredSamples.size());
-    std::ranges::transform(scoredSamples, samples.begin(), [&](const ScoredSample& scoredSample) {
-        return Roc::Sample{scoredSample.outputs[output], std::ranges::binary_search(scoredSample.truth, output)};
-    });
-    return rocOf(std::move(samples));
+    const std::int64_t outputs = std::ssize(scoredSamples.front().outputs);
+    std::vector<std::vector<float>> positives(outputs);
+    for (const ScoredSample& sample : scoredSamples) {
+        for (const int label : sample.truth) {
+            if (label >= 0 && label < outputs)
+                positives[label].push_back(sample.outputs[label]);
+        }
+    }
+    std::vector<RocTally> tallies(positives.begin(), positives.end());
+    for (const ScoredSample& sample : scoredSamples) {
+        report(progress, "Measuring each class", &sample - scoredSamples.data(), std::ssize(scoredSamples));
+        auto label = sample.truth.begin();
+        for (int output = 0; output < outputs; ++output) {
+            if (label != sample.truth.end() && *label == output)
+                ++label;
+            else
+                tallies[output].addNegative(sample.outputs[output]);
+        }
+    }
+    return tallies;
 }
 
 OutputScore scoreOutput(const std::vector<ScoredSample>& scoredSamples, int output)
@@ -87,10 +101,9 @@ ErrorAnalysis analyseErrors(Question question, std::vector<ScoredSample> scoredS
     result.confusion = confusionOf(result.question, result.scoredSamples);
     const Confusion& confusion = result.confusion;
     result.classes = classScores(confusion);
-    for (const int output : confusion.named) {
-        report(progress, "Measuring each class", std::ssize(result.rocs), std::ssize(confusion.named));
-        result.rocs.push_back(rocOfOutput(result.scoredSamples, output));
-    }
+    const std::vector<RocTally> tallies = tallyRocs(result.scoredSamples, progress);
+    for (const int output : confusion.named)
+        result.rocs.push_back(output < std::ssize(tallies) ? tallies[output].curve() : std::nullopt);
     return result;
 }
 

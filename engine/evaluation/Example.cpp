@@ -1,5 +1,6 @@
 #include "evaluation/Example.h"
 
+#include "core/Error.h"
 #include "data/Inputs.h"
 #include "data/Loader.h"
 #include "runs/store/TrainedModel.h"
@@ -44,6 +45,25 @@ Example readExample(const Dataset& dataset, std::uint32_t row)
     if (batch->shape != preview.plain.shape)
         preview.plain = shownInput(dataset.resolved(), *batch);
     return {.name = std::move(preview.name), .batch = *batch, .shown = std::move(preview.plain)};
+}
+
+std::vector<ListedInput> listInputs(const TrainedModel& model, const std::vector<std::filesystem::path>& paths)
+{
+    std::vector<ListedInput> listed;
+    const auto refuse = [&](const std::string& message) {
+        listed.push_back({.read = [message](int) -> data::Sample { throw InputError("{}", message); }});
+    };
+    const auto keep = [&](const InputOrigin& origin, SampleReader read) {
+        listed.push_back({origin, std::move(read)});
+    };
+    readInputs(paths, model.experiment.data, model.plan.input, 1, {.onUnreadable = refuse, .onListed = keep});
+    return listed;
+}
+
+Example readExample(const TrainedModel& model, const ListedInput& input)
+{
+    const Batch batch = readInput(input.origin, input.read, model.experiment.data, model.plan.input);
+    return {.name = input.origin.name, .batch = batch, .shown = shownInput(model.experiment.data, batch)};
 }
 
 FileExamples readExamples(const TrainedModel& model, const std::vector<std::filesystem::path>& paths, int most,

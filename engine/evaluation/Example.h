@@ -2,6 +2,7 @@
 
 #include "core/Batch.h"
 #include "data/Dataset.h"
+#include "data/Inputs.h"
 
 namespace strata {
 
@@ -18,6 +19,17 @@ struct Example {
 
 /// Throws InputError if it can no longer be read.
 Example readExample(const Dataset& dataset, std::uint32_t row);
+
+/// A sample of the user's files, which has not been read yet.
+struct ListedInput {
+    InputOrigin origin;
+    SampleReader read;
+};
+
+/// One that cannot be listed has no name, and its reader says why.
+std::vector<ListedInput> listInputs(const TrainedModel& model, const std::vector<std::filesystem::path>& paths);
+/// Throws InputError.
+Example readExample(const TrainedModel& model, const ListedInput& input);
 
 struct FileExamples {
     std::vector<Example> examples;

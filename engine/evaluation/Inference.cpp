@@ -101,18 +101,27 @@ void Inference::predict(const std::vector<std::filesystem::path>& inputs,
         return predictMasks(inputs, answer, {.onUnreadable = unreadable, .onWarning = warn}, masks);
     if (!masks.empty())
         throw InputError("The model does not label pixels, so there are no masks to write to {}.", masks.string());
-    const Vocabulary vocabulary = vocabularyOf(experiment.data);
+    decode(
+        inputs,
+        [&](Answer named, const Prediction& prediction) {
+            Answer worded = answerOf(m_model, prediction);
+            worded.input = std::move(named.input);
+            worded.ids = std::move(named.ids);
+            answer(worded);
+        },
+        unreadable, warn);
+}
+
+void Inference::decode(const std::vector<std::filesystem::path>& inputs,
+                       const std::function<void(Answer named, const Prediction&)>& take, const Warn& unreadable,
+                       const Warn& warn)
+{
+    const Experiment& experiment = m_model.experiment;
     std::vector<std::vector<RowId>> ids;
     const auto answerBatch = [&](const std::vector<std::string>& names, const Batch& batch) {
         const std::vector<Prediction> predictions = m_evaluator.predict(batch);
-        for (std::size_t sample = 0; sample < predictions.size(); ++sample) {
-            WordedPrediction wording = experiment.training.task().word(predictions[sample], vocabulary);
-            answer({.input = names[sample],
-                    .label = std::move(wording.label),
-                    .numbers = std::move(wording.numbers),
-                    .confidence = predictions[sample].confidence,
-                    .ids = std::move(ids[sample])});
-        }
+        for (std::size_t sample = 0; sample < predictions.size(); ++sample)
+            take({.input = names[sample], .ids = std::move(ids[sample])}, predictions[sample]);
     };
     readInputs(inputs, experiment.data, experiment.model.input, experiment.training.batchSize(),
                {.onBatch = answerBatch,
@@ -140,12 +149,9 @@ void Inference::predictMasks(const std::vector<std::filesystem::path>& inputs,
         std::vector<PixelClass> classes;
         const MaskTally tally =
             segmenter.segment(sample, folder || !sample.geometry().sliceOffsets.empty() ? &classes : nullptr);
-        const Prediction prediction = tally.prediction();
-        Answer result{.input = origin.name,
-                      .label =
-                          experiment.training.task(m_model.plan).word(prediction, vocabularyOf(experiment.data)).label,
-                      .confidence = prediction.confidence,
-                      .ids = areasOf(tally, classes, sample, experiment)};
+        Answer result = answerOf(m_model, tally.prediction());
+        result.input = origin.name;
+        result.ids = areasOf(tally, classes, sample, experiment);
         if (folder) {
             folder->write(file, origin, sample, classes);
             result.ids.insert(result.ids.begin(), {"mask", file.string()});

@@ -2,6 +2,7 @@
 
 #include "compute/Backend.h"
 #include "data/Inputs.h"
+#include "evaluation/Answer.h"
 #include "runs/loop/Validation.h"
 #include "runs/store/TrainedModel.h"
 
@@ -15,20 +16,6 @@ struct Evaluation {
     /// See Subset::alsoTrainedOn.
     std::int64_t alsoTrainedOn = 0;
     bool syntheticData = false;
-};
-
-/// What a model makes of one input.
-struct Answer {
-    /// Its path, then "[3]" for a row of an array or a table.
-    std::string input;
-    /// The class or the text; for binary_cross_entropy, the outputs that are on, and for masks the classes that were
-    /// found, parted by semicolons.
-    std::string label;
-    /// In place of a label, for mse on data without classes.
-    std::vector<float> numbers;
-    std::optional<double> confidence;
-    /// Of a row of a table or a manifest. For masks, the file that was written and each class's area.
-    std::vector<RowId> ids;
 };
 
 /// It refers to the data, which must outlive it.
@@ -57,6 +44,10 @@ public:
     /// labels every pixel writes its masks into the folder `masks`, unless that is empty.
     void predict(const std::vector<std::filesystem::path>& inputs, const std::function<void(const Answer&)>& answer,
                  const Warn& unreadable, const Warn& warn = {}, const std::filesystem::path& masks = {});
+    /// The same before it is put into words, and not for masks. `named` has only the input and its ids.
+    void decode(const std::vector<std::filesystem::path>& inputs,
+                const std::function<void(Answer named, const Prediction&)>& take, const Warn& unreadable,
+                const Warn& warn);
 
     Parameters& weights() { return m_weights; }
     Evaluator& evaluator() { return m_evaluator; }

@@ -9,4 +9,7 @@ namespace strata {
 ErrorAnalysis analyseMasks(const TrainedModel& model, const Dataset& dataset, const Subset& subset,
                            const Progress& progress);
 
+/// The cases of several analyses as one, without metrics or a baseline.
+ErrorAnalysis pooledMasks(std::span<const ErrorAnalysis> parts);
+
 } // namespace strata

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace strata {
 namespace {
@@ -18,29 +19,62 @@ void extend(std::vector<Roc::Point>& points, Roc::Point next)
 
 } // namespace
 
-std::optional<Roc> rocOf(std::vector<Roc::Sample> samples)
+RocTally::RocTally(std::vector<float> positives)
 {
-    const auto positives = static_cast<double>(std::ranges::count_if(samples, &Roc::Sample::positive));
-    const double negatives = static_cast<double>(samples.size()) - positives;
-    const bool hasNaN = std::ranges::any_of(samples, [](Roc::Sample sample) { return std::isnan(sample.score); });
-    if (positives == 0 || negatives == 0 || hasNaN)
-        return std::nullopt;
+    m_hasNaN = std::erase_if(positives, [](float score) { return std::isnan(score); }) > 0;
+    std::ranges::sort(positives);
+    for (const float score : positives) {
+        if (m_levels.empty() || score != m_levels.back()) {
+            m_levels.push_back(score);
+            m_positives.push_back(0);
+        }
+        ++m_positives.back();
+    }
+    m_negatives.resize(2 * m_levels.size() + 1);
+}
 
-    std::ranges::sort(samples, std::greater(), &Roc::Sample::score);
+void RocTally::place(float score)
+{
+    m_hasNaN = m_hasNaN || std::isnan(score);
+    const auto level = std::ranges::lower_bound(m_levels, score);
+    ++m_negatives[2 * (level - m_levels.begin()) + (level != m_levels.end() && *level == score ? 1 : 0)];
+}
+
+std::optional<Roc> RocTally::curve() const
+{
+    const double positives = std::reduce(m_positives.begin(), m_positives.end());
+    const double negatives = std::reduce(m_negatives.begin(), m_negatives.end());
+    if (positives == 0 || negatives == 0 || m_hasNaN)
+        return std::nullopt;
     Roc roc{.points = {{0, 0}}};
     double found = 0;
     double falseAlarms = 0;
-    for (auto sample = samples.begin(); sample != samples.end(); ++sample) {
-        ++(sample->positive ? found : falseAlarms);
+    for (std::size_t stretch = m_negatives.size(); stretch-- > 0;) {
         // No threshold parts equal scores.
-        if (sample + 1 != samples.end() && sample[1].score == sample->score)
-            continue;
+        falseAlarms += m_negatives[stretch];
+        found += stretch % 2 == 1 ? m_positives[stretch / 2] : 0;
         const Roc::Point last = roc.points.back();
         const Roc::Point next{falseAlarms / negatives, found / positives};
         roc.area += (next.falseAlarms - last.falseAlarms) * (next.found + last.found) / 2;
-        extend(roc.points, next);
+        if (next != last)
+            extend(roc.points, next);
     }
     return roc;
+}
+
+std::optional<Roc> rocOf(const std::vector<Roc::Sample>& samples)
+{
+    std::vector<float> positives;
+    for (const Roc::Sample& sample : samples) {
+        if (sample.positive)
+            positives.push_back(sample.score);
+    }
+    RocTally tally(std::move(positives));
+    for (const Roc::Sample& sample : samples) {
+        if (!sample.positive)
+            tally.addNegative(sample.score);
+    }
+    return tally.curve();
 }
 
 } // namespace strata

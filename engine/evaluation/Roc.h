@@ -24,7 +24,34 @@ struct Roc {
     double area = 0;
 };
 
+/// Gathers one ROC without sorting the negatives, of which a class among many has nearly all samples.
+class RocTally {
+public:
+    explicit RocTally(std::vector<float> positives);
+
+    void addNegative(float score)
+    {
+        if (m_levels.empty() || score < m_levels.front())
+            ++m_negatives.front();
+        else
+            place(score);
+    }
+
+    /// None unless there are both positives and negatives, and no score is NaN.
+    std::optional<Roc> curve() const;
+
+private:
+    void place(float score);
+
+    /// The different scores of the positives, rising, and how many have each.
+    std::vector<float> m_levels;
+    std::vector<double> m_positives;
+    /// Those below the first level, at it, between it and the next, and so on.
+    std::vector<double> m_negatives;
+    bool m_hasNaN = false;
+};
+
 /// None unless there are both positives and negatives, and no score is NaN.
-std::optional<Roc> rocOf(std::vector<Roc::Sample> samples);
+std::optional<Roc> rocOf(const std::vector<Roc::Sample>& samples);
 
 } // namespace strata

@@ -15,6 +15,8 @@ struct ImportedModel {
     Tensors weights;
     /// Whole sentences on what was dropped or assumed.
     std::vector<std::string> notes;
+    /// That of an ONNX file.
+    std::map<std::string, std::string> metadata;
 };
 
 /// Throws InputError unless `file` can be the experiment that is made of `model`.

@@ -6,11 +6,26 @@
 #include <nlohmann/json.hpp>
 
 namespace strata {
+namespace {
+
+Settings readingOptions(Settings options)
+{
+    for (const Setting& setting : sourceSchema().settings) {
+        if (setting.kind == SettingKind::Path)
+            options.set(setting.key, {});
+    }
+    for (const char* key : {"where", "split", "synthetic", "count"})
+        options.set(key, {});
+    return options;
+}
+
+} // namespace
 
 Experiment withoutFiles(Experiment experiment)
 {
     experiment.data.train = experiment.data.validation = experiment.data.test = {};
     experiment.data.corrections.clear();
+    experiment.data.watch.clear(); // Its filters may name patients.
     experiment.training.settings.set("init", {});
     experiment.training.settings.set("init_paths", {});
     return experiment;
@@ -42,7 +57,24 @@ Metadata metadataOf(const Experiment& experiment, std::int64_t step)
         metadata["strata.alphabet"] = experiment.data.alphabet;
     if (!experiment.data.features.empty())
         metadata["strata.features"] = formatJsonLine(writeData(experiment.data, Defaults::LeftOut).at("features"));
+    const Data reading{.train = {.options = readingOptions(experiment.data.train.options)}};
+    if (reading != Data())
+        metadata[readingKey] = formatJsonLine(writeData(reading, Defaults::LeftOut));
     return metadata;
+}
+
+Experiment experimentOf(const Metadata& metadata)
+{
+    Experiment experiment = withoutFiles(parseExperiment(metadata.at(experimentKey), experimentKey));
+    if (metadata.contains(readingKey)) {
+        const Json reading = parseJson(metadata.at(readingKey), readingKey);
+        experiment.data.train.options = readingOptions(readData(JsonNode(reading, readingKey)).train.options);
+    }
+    // An export leaves out its scale only where that is "unit", and gives its targets in their own units.
+    if (experiment.data.scale == Data().scale)
+        experiment.data.scale = Settings(*findSchema(scaleCatalogue(), "unit"));
+    experiment.data.targetScale = Settings(*findSchema(targetScaleCatalogue(), "none"));
+    return experiment;
 }
 
 } // namespace strata

@@ -19,6 +19,13 @@ struct Correction {
     /// The path of a mask that stands in for its own.
     std::string mask;
     bool isExcluded = false;
+    /// It is no sample of the data, but a file to train on as well. `sample` is then its path, and it has no id.
+    bool isAdded = false;
+
+    bool concerns(const Correction& other) const
+    {
+        return isAdded == other.isAdded && (isAdded ? sample == other.sample : id == other.id && was == other.was);
+    }
 
     bool operator==(const Correction&) const = default;
 };
@@ -28,11 +35,10 @@ using Corrections = std::vector<Correction>;
 /// It replaces an earlier one of the same sample, and one that changes nothing only removes that.
 inline void correct(Corrections& corrections, Correction correction)
 {
-    std::erase_if(corrections,
-                  [&](const Correction& other) { return other.id == correction.id && other.was == correction.was; });
+    std::erase_if(corrections, [&](const Correction& other) { return other.concerns(correction); });
     if (correction.label == correction.was)
         correction.label.reset();
-    if (correction.label || !correction.mask.empty() || correction.isExcluded)
+    if (correction.isExcluded ? !correction.isAdded : correction.label || !correction.mask.empty())
         corrections.push_back(std::move(correction));
 }
 

@@ -366,6 +366,8 @@ void forEachPath(Data& data, const std::function<void(std::string&)>& visit)
     for (Correction& correction : data.corrections) {
         if (!correction.mask.empty())
             visit(correction.mask);
+        if (correction.isAdded)
+            visit(correction.sample);
     }
 }
 

@@ -135,10 +135,11 @@ Json writeFeature(const Feature& feature)
 
 Correction readCorrection(const JsonNode& node)
 {
-    node.allowOnly({"sample", "id", "was", "label", "mask", "exclude"});
+    node.allowOnly({"sample", "id", "was", "label", "mask", "exclude", "add"});
     const auto text = [&](const char* key) { return node.find(key) ? node.at(key).text() : std::string(); };
     Correction correction{.sample = text("sample")};
-    correction.id = node.at("id").text();
+    correction.isAdded = node.find("add") && node.at("add").flag();
+    (correction.isAdded ? correction.sample : correction.id) = node.at(correction.isAdded ? "sample" : "id").text();
     correction.was = text("was");
     if (node.find("label"))
         correction.label = text("label");
@@ -158,7 +159,10 @@ Json writeCorrection(const Correction& correction)
         json["mask"] = correction.mask;
     if (correction.isExcluded)
         json["exclude"] = true;
-    json["id"] = correction.id;
+    if (correction.isAdded)
+        json["add"] = true;
+    else
+        json["id"] = correction.id;
     return json;
 }
 

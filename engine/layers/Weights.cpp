@@ -30,7 +30,7 @@ std::vector<Setting> freezable(std::vector<Setting> settings)
     settings.push_back(setting::flag("frozen", "Frozen", false,
                                      "No update, penalty or weight decay. A batch norm uses its running statistics."));
     settings.push_back(
-        setting::flag("restore", "Restore", true, "Load it from the starting weights. If off, it starts fresh."));
+        setting::flag("restore", "Load weights", true, "Load it from the starting weights. If off, it starts fresh."));
     settings.push_back(setting::number("rate_scale", "Rate scale", 1.0, setting::notNegative,
                                        "Multiplies the learning rate of its tensors."));
     return settings;
@@ -39,7 +39,7 @@ std::vector<Setting> freezable(std::vector<Setting> settings)
 std::vector<Setting> withTensors(std::vector<Setting> settings)
 {
     settings = freezable(std::move(settings));
-    settings.push_back(setting::make(SettingKind::Text, "shares", "Shares", {}, {},
+    settings.push_back(setting::make(SettingKind::Text, "shares", "Weights of", {}, {},
                                      "The full path of an earlier layer whose tensors this one uses."));
     return settings;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runs/store/RunFolder.h"
+#include "runs/store/TrainedModel.h"
 #include "runs/store/Weights.h"
 
 namespace strata {
@@ -10,5 +11,11 @@ namespace strata {
 /// written. Throws InputError.
 std::string exportRun(const RunFolder& run, const std::filesystem::path& file, const std::string& checkpoint = "best",
                       WeightKind kind = WeightKind::Raw, const std::vector<std::string>& overrides = {});
+
+/// Whether exportRun() wrote this ONNX model. Throws InputError.
+bool isOwnOnnx(const std::filesystem::path& file);
+
+/// Takes an .onnx or .safetensors file that exportRun() wrote, and needs nothing else. Throws InputError.
+TrainedModel loadExport(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 
 } // namespace strata

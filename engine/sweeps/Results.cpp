@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 namespace strata {
 namespace {
@@ -42,31 +44,37 @@ std::string formatScore(const std::string& metric, const Spread& score)
                  : fmt::format("{} ± {:#.2g}", mean, score.deviation);
 }
 
-/// The one that ranks, and beside it the test fold's, or else the loss.
+/// Every metric of the test folds, which alone are held out, and then the one that ranks. Else the loss is added.
 std::vector<std::string> shownMetrics(const SweepResults& results)
 {
-    const auto known = [&](const std::string& metric) {
-        return std::ranges::any_of(results.variants, [&](const auto& each) { return each.scores.contains(metric); });
-    };
+    std::set<std::string> known;
+    for (const VariantResult& variant : results.variants)
+        std::ranges::copy(std::views::keys(variant.scores), std::inserter(known, known.end()));
     std::vector<std::string> metrics;
+    std::ranges::copy_if(known, std::back_inserter(metrics),
+                         [](const std::string& name) { return name.starts_with("test/"); });
+    std::ranges::stable_sort(metrics, {}, [](const std::string& name) { return metricNamed(name).placeInList; });
+    const bool addsLoss = metrics.empty() && known.contains("validation/loss") && results.metric != "validation/loss";
     if (!results.metric.empty())
         metrics.push_back(results.metric);
-    for (const std::string test : {"test/cer", "test/accuracy", "test/loss", "validation/loss"}) {
-        if (known(test) && test != results.metric) {
-            metrics.push_back(test);
-            break;
-        }
-    }
+    if (addsLoss)
+        metrics.emplace_back("validation/loss");
     return metrics;
 }
 
-/// "Test accuracy" from "test/accuracy", and "Stopped early" from "stopped_early".
+std::string headingOf(const std::string& metric)
+{
+    const Metric known = metricNamed(metric);
+    return (metric.starts_with("test/") ? "Test " : "Validation ") + (known.name == "cer" ? "CER" : known.phrase());
+}
+
+/// "Stopped early" from "stopped_early".
 std::string inWords(std::string_view name)
 {
     std::string words(name);
-    std::ranges::replace_if(words, [](char letter) { return letter == '/' || letter == '_'; }, ' ');
+    std::ranges::replace(words, '_', ' ');
     words.front() = static_cast<char>(words.front() - 'a' + 'A');
-    return words.ends_with(" cer") ? words.substr(0, words.size() - 3) + "CER" : words;
+    return words;
 }
 
 /// The cells up to the scores. A mean leaves the state, the seed and the fold empty.
@@ -115,12 +123,21 @@ std::vector<ResultsTable::Column> columnsOf(const Sweep& sweep, const std::vecto
     if (first.fold)
         columns.push_back({"Fold", true});
     for (const std::string& metric : metrics)
-        columns.push_back({inWords(metric), true});
+        columns.push_back({headingOf(metric), true});
     columns.insert(columns.end(), {{"Parameters", true}, {"Time", true}});
     return columns;
 }
 
 } // namespace
+
+std::optional<std::pair<std::string, double>> SweepResults::headline() const
+{
+    if (!best)
+        return std::nullopt;
+    const std::string name = shownMetrics(*this).front();
+    const std::map<std::string, Spread>& scores = variants[*best].scores;
+    return scores.contains(name) ? std::optional(std::pair(name, scores.at(name).mean)) : std::nullopt;
+}
 
 SweepResults resultsOf(const Sweep& sweep)
 {

@@ -20,6 +20,9 @@ struct SweepResults {
     std::string metric;
     /// Of the variants whose every trial finished, the one with the best mean.
     std::optional<std::size_t> best;
+
+    /// That variant's score to quote, by its name: of its test folds where it has them, and else the one that ranks.
+    std::optional<std::pair<std::string, double>> headline() const;
 };
 
 SweepResults resultsOf(const Sweep& sweep);

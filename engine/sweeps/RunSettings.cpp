@@ -68,7 +68,7 @@ int flatten(const Layers& layers, const std::string& key, RunSettings& run, std:
 bool isMeasuredKey(const std::string& key)
 {
     return key == "data.scale.mean" || key == "data.scale.std" || key == "data.target_scale.mean" ||
-           key == "data.target_scale.std";
+           key == "data.target_scale.std" || key.starts_with("data.features");
 }
 
 /// The runs among which a key's values can be compared at all have equal results here.
@@ -108,12 +108,17 @@ RunSettings::RunSettings(const Experiment& experiment)
     values["model.input"] = textOfValue(experiment.model.input);
     for (const NamedValue& value : experiment.model.values)
         values[std::string(valuesPrefix) + value.name] = textOfValue(value.number);
-    flatten(writeData(experiment.data, Defaults::SpelledOut), "data", values);
+    Json data = writeData(experiment.data, Defaults::SpelledOut);
+    if (const std::int64_t corrections = std::ssize(experiment.data.corrections); corrections > 0)
+        data["corrections"] = fmt::format("{} #{:04x}", corrections, stableHash(data["corrections"].dump()) & 0xFFFF);
+    flatten(data, "data", values);
     flatten(writeTraining(experiment.training, Defaults::SpelledOut), "training", values);
 
     std::string shared = layers;
     for (const auto& [key, value] : values) {
-        if (!isRepeatKey(key) && !isMeasuredKey(key))
+        // Each fold finds these in its own training split, unless they are given.
+        const bool mayFollowFold = experiment.data.folds && (key == "data.orientation" || key == "data.spacing");
+        if (!isRepeatKey(key) && !isMeasuredKey(key) && !mayFollowFold)
             shared.append(key).append("=").append(value).append("\n");
     }
     kin = stableHash(shared);

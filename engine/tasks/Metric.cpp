@@ -35,6 +35,8 @@ const std::vector<Metric>& ownMetrics()
          .priority = 2,
          .placeInList = 1},
         {.name = "auc", .title = "AUC", .direction = higher},
+        {.name = "sensitivity", .title = "Sensitivity", .direction = higher, .isShare = true},
+        {.name = "specificity", .title = "Specificity", .direction = higher, .isShare = true},
         {.name = "mae", .title = "Mean absolute error", .direction = lower},
         {.name = "r2", .title = "R²", .direction = higher},
         {.name = "loss", .title = "Loss", .direction = lower, .priority = 1, .placeInList = 3}};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -16,6 +17,8 @@ struct ScoredSample {
     std::vector<float> outputs;
     /// For numbers.
     std::vector<float> targets;
+    /// For masks, for each class: the pixels that it has, that it was given, and both.
+    std::vector<std::array<std::int64_t, 3>> overlaps;
     /// False for a sample that came without a label.
     bool hasTruth = true;
     std::optional<double> confidence;

@@ -263,7 +263,7 @@ private slots:
 
         const Outcome predicted = cli("predict moved new.csv");
         VERIFY_STATUS(predicted, 0);
-        QVERIFY(predicted.output.starts_with("input,prediction,confidence\n"));
+        QVERIFY(predicted.output.starts_with("input,prediction,confidence,probability_"));
         const QList<QStringList> rows = rowsOf(predicted);
         QCOMPARE(rows.size(), 2);
         QCOMPARE(rows[0][1], "'=1+1");

@@ -193,6 +193,15 @@ private slots:
         QVERIFY(std::ranges::count_if(chart.paintedWidths, [](int width) { return width > 30; }) < 20);
     }
 
+    void smoothingDoesNotLag()
+    {
+        Smoother smoother(0.9);
+        for (int step = 0; step < 100; ++step) {
+            const ChartPoint smoothed = smoother.next(ChartPoint{1.0 * step, 5 - 0.5 * step});
+            VERIFY_NEAR(smoothed.y, 5 - 0.5 * smoothed.x, 1e-9);
+        }
+    }
+
     void aPictureDrawnInStripsIsTheOneDrawnAtOnce_data()
     {
         QTest::addColumn<double>("pixelRatio");
@@ -208,11 +217,11 @@ private slots:
         std::mt19937 random(1);
         ChartPicture kept;
         for (int frame = 1; frame <= 200; ++frame) {
-            const double end = 10.0 * (frame - 1);
+            const double end = frame == 1 ? 0 : chart.lines[0].shown().points().back().x;
             trainOn(source, random);
-            kept.invalidateTail(chart, chart.lines[0].raw, end);
+            kept.invalidateTail(chart, chart.lines[0], end);
             if (frame % 50 == 0)
-                kept.invalidateTail(chart, chart.lines[1].raw, 10.0 * frame - 500);
+                kept.invalidateTail(chart, chart.lines[1], 10.0 * frame - 500);
             const QPixmap& inStrips = kept.refresh(chart, source.size(), pixelRatio);
             if (frame % 20 == 0) {
                 const QImage atOnce = ChartPicture().refresh(chart, source.size(), pixelRatio).toImage();
@@ -332,7 +341,7 @@ private slots:
         QCOMPARE(readout.heading, "Step 420");
         QCOMPARE(readout.rows.size(), 2U);
         QCOMPARE(readout.rows[0].value, "420");
-        QCOMPARE(readout.rows[0].remark, "smoothed 419");
+        QCOMPARE(readout.rows[0].remark, "smoothed 420");
         QCOMPARE(readout.rows[1].value, "0.25");
         QCOMPARE(readout.rows[1].remark, "at 500");
     }

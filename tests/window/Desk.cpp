@@ -2,7 +2,9 @@
 
 #include "charts/LineChart.h"
 #include "editor/StackView.h"
+#include "monitor/RunOutline.h"
 #include "runner/Runner.h"
+#include "session/RunListModel.h"
 #include "session/RunSession.h"
 
 #include <QAbstractButton>
@@ -117,9 +119,11 @@ void Desk::selectLayer(int index)
 void Desk::clickRun(int row)
 {
     auto& runs = find<QListView>("runs");
-    QTRY_VERIFY(runs.model()->rowCount() > row);
-    QTest::mouseClick(runs.viewport(), Qt::LeftButton, {}, runs.visualRect(runs.model()->index(row, 0)).center());
-    const std::string name = runs.model()->index(row, 0).data().toString().toStdString();
+    const RunListModel* list = m_window->session()->list();
+    QTRY_VERIFY(list->rowCount() > row);
+    const std::filesystem::path name = list->run(row).folder.filename();
+    const QModelIndex index = static_cast<RunOutline*>(runs.model())->reveal(list->run(row).folder);
+    QTest::mouseClick(runs.viewport(), Qt::LeftButton, {}, runs.visualRect(index).center());
     QTRY_VERIFY(m_window->session()->shown() && m_window->session()->shown()->folder.filename() == name);
 }
 

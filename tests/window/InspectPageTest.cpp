@@ -109,6 +109,7 @@ private slots:
 
         auto& grid = stage.find<SampleGrid>("judged");
         QTest::mouseClick(grid.viewport(), Qt::LeftButton, {}, grid.visualItemRect(grid.item(1)).center());
+        QTest::keyClick(&grid, Qt::Key_Return);
         QTRY_COMPARE(stage.find<SampleView>().tile().name, stage.judged()[1].name);
         QVERIFY(stage.find<SampleView>().isVisible());
         QCOMPARE(stage.find<SampleView>().lines()[1].caption.text, stage.judged()[1].captions[1].text);

@@ -28,7 +28,7 @@ private slots:
     void totalsFollowEveryKeystrokeAndUndoTakesBackTheField()
     {
         Editor editor;
-        QCOMPARE(editor.label("parameters"), "857,898");
+        QCOMPARE(editor.label("parameters"), "858,090");
         editor.click("conv_1");
         QCOMPARE(editor.label("arithmetic"), "5·5·32·64 + 64 = 51,264");
         editor.press("Return");
@@ -36,9 +36,9 @@ private slots:
         QCOMPARE(editor.row("conv_1").parameters, 801);
         editor.type("6");
         QCOMPARE(editor.label("arithmetic"), "5·5·32·16 + 16 = 12,816");
-        QCOMPARE(editor.label("parameters"), "217,242");
+        QCOMPARE(editor.label("parameters"), "217,338");
         editor.press("Ctrl+Z");
-        QCOMPARE(editor.label("parameters"), "857,898");
+        QCOMPARE(editor.label("parameters"), "858,090");
         QCOMPARE(qobject_cast<QLineEdit*>(QApplication::focusWidget())->text(), "64");
     }
 
@@ -187,7 +187,7 @@ private slots:
         editor.page.exportDiagram((scratch / "model.svg").c_str());
         const QByteArray svg = QByteArray::fromStdString(readFile(scratch / "model.svg"));
         QVERIFY(QSvgRenderer(svg).isValid());
-        for (const char* words : {"&lt;b&gt;&amp;", "14×14×64", "803,072", "857,898 parameters", ", sans-serif\""})
+        for (const char* words : {"&lt;b&gt;&amp;", "14×14×64", "803,072", "858,090 parameters", ", sans-serif\""})
             VERIFY_CONTAINS(svg.toStdString(), words);
     }
 
@@ -260,7 +260,7 @@ private slots:
         QTest::keyClick(cards, Qt::Key_Return);
         QVERIFY(chosen == loadTemplate(":/templates/crnn.json"));
         const QString words = cards->currentItem()->data(Qt::AccessibleDescriptionRole).toString();
-        VERIFY_CONTAINS(words.toStdString(), "8,327,205 parameters\nSynthetic data");
+        VERIFY_CONTAINS(words.toStdString(), "8,329,765 parameters\nSynthetic data");
     }
 };
 

@@ -172,7 +172,7 @@ private slots:
         const RunMessage finding = *std::ranges::find(run.messages, "batch_norm_gap", &RunMessage::topic);
         const double before = *run.record.best.find("validation/loss");
         VERIFY_CONTAINS(desk.pageText(), finding.evidence);
-        VERIFY_CONTAINS(desk.pageText(), finding.advice);
+        VERIFY_CONTAINS(desk.pageText(), "Recalibrate the statistics, and set “Recalibrate” (on the Train page)");
 
         desk.find<QPushButton>("remedy").click();
         desk.waitUntilIdle();

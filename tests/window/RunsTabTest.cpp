@@ -148,8 +148,8 @@ private slots:
         addAndWait(desk);
         const QStringList rows = rowsOf(desk, "results");
         QCOMPARE(rows.size(), 7);
-        QVERIFY(rows.front().contains("Fold,Validation accuracy,Test accuracy"));
-        QVERIFY(rows.back().startsWith("Mean of 5") && rows.back().count("±") == 2);
+        VERIFY_CONTAINS(rows.front().toStdString(), "Fold,Test accuracy,Test AUC,Test loss,Validation accuracy");
+        QVERIFY(rows.back().startsWith("Mean of 5") && rows.back().count("±") == 4);
 
         desk.find<QPushButton>("compareCurves").click();
         QTRY_VERIFY(desk.chart("curves").lines.size() == 1 && desk.chart("curves").lines[0].members.size() == 5);

@@ -152,13 +152,17 @@ Readout readoutAt(const Chart& chart, double x)
         if (!line.visible || line.raw.empty())
             continue;
         const std::size_t index = line.raw.nearest(readout.x);
-        Readout::Row row{line.style, line.shown().points()[index], chart.yAxis.text(line.raw.points()[index].y)};
+        const ChartPoint measured = line.raw.points()[index];
+        const std::size_t near =
+            line.smoothed.empty() || !std::isfinite(measured.y) ? index : line.smoothed.nearest(measured.x);
+        Readout::Row row{
+            line.style, {measured.x, line.shown().points()[near].y}, chart.yAxis.text(line.raw.points()[index].y)};
         if (row.point.x != readout.x)
             row.remark = QCoreApplication::translate("Readout", "at %1").arg(chart.xAxis.text(row.point.x));
         else if (!line.smoothed.empty() && std::isfinite(row.point.y))
             row.remark = QCoreApplication::translate("Readout", "smoothed %1").arg(chart.yAxis.text(row.point.y));
         else if (!line.bandHigh.empty())
-            row.remark = "± " + chart.yAxis.text(line.bandHigh.points()[index].y - row.point.y, 2);
+            row.remark = "± " + chart.yAxis.text(line.bandHigh.points()[near].y - row.point.y, 2);
         readout.rows.push_back(row);
     }
     return readout;

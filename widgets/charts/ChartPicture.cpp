@@ -22,13 +22,14 @@ std::optional<QRect> ChartPicture::invalidate(const Chart& chart, Interval chang
     return m_staleStrip;
 }
 
-std::optional<QRect> ChartPicture::invalidateTail(const Chart& chart, const Series& series, double end)
+std::optional<QRect> ChartPicture::invalidateTail(const Chart& chart, const ChartLine& line, double end)
 {
     if (!m_hasGround)
         return std::nullopt;
     // New points may join the last column that the line was thinned to, and so move the segment that leads into it.
     const double column = m_plot.valueAt(m_plot.pixelOf({end, 1}) - QPointF(Plot::widestColumn, 0)).x;
-    return invalidate(chart, {series.xBefore(column), series.points().back().x});
+    return invalidate(chart,
+                      {std::min(line.raw.xBefore(column), line.shown().xBefore(column)), line.raw.points().back().x});
 }
 
 const QPixmap& ChartPicture::refresh(const Chart& chart, QSize size, double pixelRatio)

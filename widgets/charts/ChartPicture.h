@@ -19,7 +19,7 @@ public:
     /// which is none if that is all of it.
     std::optional<QRect> invalidate(const Chart& chart, Interval changed);
     /// The same, for the points that have been appended to a series since it ended at `end`.
-    std::optional<QRect> invalidateTail(const Chart& chart, const Series& series, double end);
+    std::optional<QRect> invalidateTail(const Chart& chart, const ChartLine& line, double end);
 
     const QPixmap& refresh(const Chart& chart, QSize size, double pixelRatio);
 

@@ -12,7 +12,9 @@
 #include <QGuiApplication>
 #include <QMenu>
 #include <QMessageBox>
+#include <QPainter>
 #include <QPdfWriter>
+#include <QPicture>
 #include <QSettings>
 #include <QSvgGenerator>
 #include <QToolButton>
@@ -35,7 +37,20 @@ int screenDpi()
 void paintForPrint(const Figure& figure, QPaintDevice& device, QSize size)
 {
     const Theme::LightScope light;
-    figure.paintFigure(device, size);
+    const auto* widget = dynamic_cast<const QWidget*>(&figure);
+    if (widget == nullptr || widget->accessibleName().isEmpty())
+        return figure.paintFigure(device, size);
+    constexpr int titleHeight = 28;
+    QPicture below;
+    figure.paintFigure(below, size - QSize(0, titleHeight));
+    QPainter painter(&device);
+    painter.fillRect(0, 0, size.width(), titleHeight, Theme::colours().surface);
+    QFont font = widget->font();
+    font.setBold(true);
+    painter.setFont(font);
+    painter.setPen(Theme::colours().text);
+    painter.drawText(QRect(spacing::normal, 0, size.width(), titleHeight), Qt::AlignVCenter, widget->accessibleName());
+    painter.drawPicture(0, titleHeight, below);
 }
 
 QImage imageOf(const Figure& figure, QSize size)

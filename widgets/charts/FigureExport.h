@@ -42,7 +42,8 @@ std::string csvText(const FigureData& data);
 void exportFigure(const Figure& figure, QSize size, const QString& file);
 
 /// Gives a chart a context menu that exports and copies it, and returns a button with the same menu for the caller
-/// to place. `widget` and `figure` are usually one object. The widget's accessible name is the file's suggested name.
+/// to place. `widget` and `figure` are usually one object. The widget's accessible name is the figure's title, and the
+/// file's suggested name.
 QToolButton* exportButton(QWidget* widget, const Figure* figure);
 
 } // namespace strata

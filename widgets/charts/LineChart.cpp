@@ -52,16 +52,16 @@ void LineChart::extend(int line, std::span<const ChartPoint> points)
     if (points.empty())
         return;
     ChartLine& target = m_chart.lines[line];
-    const double end = target.raw.empty() ? points.front().x : target.raw.points().back().x;
+    const double end = target.raw.empty() ? points.front().x : target.shown().points().back().x;
     for (const ChartPoint point : points) {
         target.raw.append(point);
         if (m_smoothing > 0 && target.style.kind == LineStyle::Kind::Noisy)
-            target.smoothed.append({point.x, target.smoother.next(point.y)});
+            target.smoothed.append(target.smoother.next(point));
     }
     if (target.style.kind == LineStyle::Kind::Dashed)
         invalidate();
     else
-        updatePart(m_picture.invalidateTail(m_chart, target.raw, end));
+        updatePart(m_picture.invalidateTail(m_chart, target, end));
 }
 
 void LineChart::setLines(std::vector<ChartLine> lines)
@@ -109,8 +109,8 @@ void LineChart::setSmoothing(double decay)
         line.smoother = Smoother(decay);
         if (decay == 0 || line.style.kind != LineStyle::Kind::Noisy)
             continue;
-        for (const auto [x, y] : line.raw.points())
-            line.smoothed.append({x, line.smoother.next(y)});
+        for (const ChartPoint point : line.raw.points())
+            line.smoothed.append(line.smoother.next(point));
     }
     invalidate();
 }
@@ -174,12 +174,13 @@ FigureData LineChart::figureData() const
         std::vector<double>& numbers = table.rows.emplace_back(FigureData::Rows{{line.style.label}}).numbers;
         numbers.reserve(line.raw.points().size() * (table.header.size() - 1));
         for (std::size_t at = 0; at < line.raw.points().size(); ++at) {
-            const double shown = line.shown().points()[at].y;
+            const std::size_t near = line.smoothed.empty() ? at : line.smoothed.nearest(line.raw.points()[at].x);
+            const double shown = line.shown().points()[near].y;
             numbers.insert(numbers.end(), {line.raw.points()[at].x, line.raw.points()[at].y});
             if (smoothed)
                 numbers.push_back(shown);
             if (banded)
-                numbers.push_back(line.bandHigh.empty() ? 0 : line.bandHigh.points()[at].y - shown);
+                numbers.push_back(line.bandHigh.empty() ? 0 : line.bandHigh.points()[near].y - shown);
         }
     }
     return table;

@@ -196,13 +196,16 @@ private:
         // Where labels compete for room, the latest win.
         for (const ChartMarker& marker : std::views::reverse(chart.markers))
             addMarker(marker);
+        for (QCPItemText* label : std::exchange(m_labelItems, {})) // This lifts it above the lines of later markers.
+            label->setLayer(label->layer());
     }
 
     void loadAxes(const Chart& chart)
     {
         styleAxis(*xAxis, chart.xAxis.title);
         styleAxis(*yAxis, chart.yAxis.title);
-        xAxis->setTicker(QSharedPointer<Ticker>::create(chart.xAxis, chart.logarithmicX, viewport().width() / 90));
+        const int room = chart.xRange().high < 1e6 ? 90 : 150; // Millions have long labels.
+        xAxis->setTicker(QSharedPointer<Ticker>::create(chart.xAxis, chart.logarithmicX, viewport().width() / room));
         yAxis->setTicker(QSharedPointer<Ticker>::create(chart.yAxis, chart.logarithmic, viewport().height() / 55));
         xAxis->setScaleType(chart.logarithmicX ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
         yAxis->setScaleType(chart.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
@@ -359,6 +362,8 @@ private:
         label->setFont(chartFont());
         label->setColor(colour);
         label->setPadding(padding);
+        label->setBrush(Theme::colours().surface);
+        m_labelItems.push_back(label);
         label->position->setTypeY(QCPItemPosition::ptAbsolute);
         auto* top = new QCPItemTracer(this);
         top->setStyle(QCPItemTracer::tsNone);
@@ -370,6 +375,7 @@ private:
     }
 
     std::vector<QRect> m_labels;
+    std::vector<QCPItemText*> m_labelItems;
     Framing m_framing;
     /// The values of x that are being drawn.
     Interval m_part;

@@ -140,4 +140,14 @@ double Smoother::next(double value)
     return m_mean;
 }
 
+ChartPoint Smoother::next(ChartPoint point)
+{
+    const double value = next(point.y);
+    if (m_weight == 0)
+        return point;
+    if (std::isfinite(point.y))
+        m_place += (point.x - m_place) / m_weight;
+    return {m_place, value};
+}
+
 } // namespace strata

@@ -84,10 +84,13 @@ public:
 
     /// A value that is not finite comes back as it is, and leaves the average alone.
     double next(double value);
+    /// The same, placed at the mean of the places that it averages. So the curve does not lag behind the points.
+    ChartPoint next(ChartPoint point);
 
 private:
     double m_decay;
     double m_mean = 0;
+    double m_place = 0;
     double m_weight = 0;
 };
 

@@ -16,7 +16,7 @@ QString formatMeasure(double value, int digits)
         return value > 0 ? "∞" : "-∞";
 
     const double size = std::abs(value);
-    if (size >= std::pow(10, digits - 1) && size < 1e9)
+    if (size >= std::pow(10, digits - 1) && size < 1e15)
         return QString::fromStdString(formatCount(std::llround(value)));
     const QLocale grouping(QLocale::English, QLocale::UnitedStates);
     return grouping.toString(value, 'g', digits).toLower().replace("e-0", "e-").replace("e+0", "e").replace("e+", "e");

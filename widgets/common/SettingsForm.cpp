@@ -2,9 +2,11 @@
 
 #include "common/Controls.h"
 #include "common/Theme.h"
+#include "common/UnsetWords.h"
 #include "common/ValueEdit.h"
 
 #include <QGridLayout>
+#include <QLineEdit>
 
 #include <algorithm>
 
@@ -43,11 +45,27 @@ void SettingsForm::setSettings(const Settings& settings, const std::vector<std::
         for (const Setting& setting : settings.schema().settings)
             shown.push_back(&setting);
     }
+    // A field that is being typed in stays where it is, though emptying it may have made it idle.
+    const auto typed = std::ranges::find_if(m_rows, [](const Row& row) { return row.edit->control()->hasFocus(); });
+    if (typed != m_rows.end() && settings.schema().find(typed->edit->setting().key) == &typed->edit->setting() &&
+        qobject_cast<QLineEdit*>(typed->edit->control()) && std::ranges::count(shown, &typed->edit->setting()) == 0)
+        shown.insert(shown.begin() + std::min(typed - m_rows.begin(), std::ssize(shown)), &typed->edit->setting());
     if (!std::ranges::equal(shown, m_rows, {}, {}, [](const Row& row) { return &row.edit->setting(); }))
         rebuild(shown);
     for (const Row& row : m_rows) {
         const std::string& key = row.edit->setting().key;
         row.edit->setValue(m_settings->value(key), m_settings->formula(key));
+    }
+}
+
+void SettingsForm::showInForce(const Settings& resolved)
+{
+    for (const Row& row : m_rows) {
+        const Setting& setting = row.edit->setting();
+        if (auto* line = qobject_cast<QLineEdit*>(row.edit->control()); line && setting.initial == Value())
+            line->setPlaceholderText(resolved.has(setting.key)
+                                         ? QString::fromStdString(formatValue(resolved.value(setting.key)))
+                                         : unsetWords(setting));
     }
 }
 

@@ -30,6 +30,8 @@ public:
     /// Shows `keys` in their order, passing over those that the schema lacks, or with none given every setting.
     /// Call it after every change: the field that is being typed in keeps its text and its cursor.
     void setSettings(const Settings& settings, const std::vector<std::string>& keys = {});
+    /// Fields that are left empty show these values, which were worked out for them. It has the same schema.
+    void showInForce(const Settings& resolved);
     /// With every edit so far. Needs an earlier setSettings().
     const Settings& settings() const { return *m_settings; }
 

@@ -1,13 +1,16 @@
 #include "common/TableCopy.h"
 
 #include "common/Icons.h"
+#include "core/Files.h"
 #include "exchange/Csv.h"
 
 #include <QClipboard>
+#include <QFileDialog>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QListView>
 #include <QMenu>
+#include <QMessageBox>
 #include <QTableView>
 #include <QToolButton>
 #include <QTreeView>
@@ -176,6 +179,27 @@ QString latexOf(const std::vector<Row>& rows)
     return text + "\\hline\n\\end{tabular}\n";
 }
 
+void askToSave(QAbstractItemView* view)
+{
+    auto* dialog =
+        new QFileDialog(view, TableCopy::tr("Save the Table"), QDir::homePath(), TableCopy::tr("CSV (*.csv)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix("csv");
+    dialog->selectFile(view->accessibleName().section('.', 0, 0).replace('/', '-') + ".csv");
+    QObject::connect(dialog, &QFileDialog::fileSelected, view, [view](const QString& file) {
+        try {
+            writeFileAtomically(file.toStdString(), tableText(*view, TableFormat::Csv).toStdString());
+        } catch (const std::system_error& error) {
+            QMessageBox box(QMessageBox::Warning, TableCopy::tr("The Table Was Not Saved"), error.what(),
+                            QMessageBox::Ok, view);
+            box.setTextFormat(Qt::PlainText);
+            box.exec();
+        }
+    });
+    dialog->open();
+}
+
 QList<QAction*> attachActions(QAbstractItemView* view)
 {
     const auto action = [view](const QString& text, TableFormat format) {
@@ -185,7 +209,8 @@ QList<QAction*> attachActions(QAbstractItemView* view)
         view->setContextMenuPolicy(Qt::ActionsContextMenu);
     return {action(TableCopy::tr("Copy the Table as &CSV"), TableFormat::Csv),
             action(TableCopy::tr("Copy the Table as &Markdown"), TableFormat::Markdown),
-            action(TableCopy::tr("Copy the Table as &LaTeX"), TableFormat::Latex)};
+            action(TableCopy::tr("Copy the Table as &LaTeX"), TableFormat::Latex),
+            view->addAction(TableCopy::tr("&Save the Table as CSV…"), view, [view] { askToSave(view); })};
 }
 
 } // namespace
@@ -209,7 +234,7 @@ QToolButton* copyButton(QAbstractItemView* view)
     auto* menu = new QMenu(button);
     menu->addActions(attachActions(view));
     button->setIcon(icon("copy"));
-    button->setAccessibleName(TableCopy::tr("Copy the table"));
+    button->setAccessibleName(TableCopy::tr("Copy or save the table"));
     button->setToolTip(button->accessibleName());
     button->setPopupMode(QToolButton::InstantPopup);
     button->setMenu(menu);

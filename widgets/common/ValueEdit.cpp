@@ -3,6 +3,7 @@
 #include "common/Controls.h"
 #include "common/Icons.h"
 #include "common/LinkEdit.h"
+#include "common/UnsetWords.h"
 #include "core/Error.h"
 
 #include <QBoxLayout>
@@ -58,7 +59,7 @@ public:
         : ValueEdit(setting, parent), m_box(newComboBox(setting.choices))
     {
         if (setting.initial == Value())
-            m_box->insertItem(0, tr("not set"), QString());
+            m_box->insertItem(0, unsetWords(setting), QString());
         add(m_box);
         connect(m_box, &QComboBox::activated, this, [this] { acceptText(m_box->currentData().toString()); });
     }
@@ -132,7 +133,7 @@ public:
     TextEdit(const Setting& setting, QWidget* parent) : ValueEdit(setting, parent)
     {
         if (!setting.required)
-            m_line->setPlaceholderText(setting.initial == Value() ? tr("not set") : textOf(setting.initial));
+            m_line->setPlaceholderText(setting.initial == Value() ? unsetWords(setting) : textOf(setting.initial));
         m_line->setMaxLength(std::numeric_limits<int>::max());
         add(m_line);
         connect(m_line, &QLineEdit::textEdited, this, &TextEdit::acceptText);

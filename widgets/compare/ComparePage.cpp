@@ -23,6 +23,7 @@ ComparePage::ComparePage(Document* document, RunSession* session, QWidget* paren
     addTab(queue, tr("Queue"));
     connect(m_runs, &RunsTab::sweepRequested, this, [this, queue] { setCurrentWidget(queue); });
     connect(m_runs, &RunsTab::logRequested, this, &ComparePage::chooseLog);
+    connect(queue, &QueueTab::inspectionRequested, this, &ComparePage::inspectionRequested);
     connect(queue, &QueueTab::curvesRequested, this, &ComparePage::showRuns);
 }
 

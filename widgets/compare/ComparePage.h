@@ -31,6 +31,7 @@ public:
     void chooseLog();
 
 signals:
+    void inspectionRequested(const std::filesystem::path& run);
     /// A layer of the document's model was clicked.
     void layerChosen(const strata::LayerAddress& address);
     /// The page should come to the front.

@@ -4,6 +4,7 @@
 #include "common/Theme.h"
 #include "dataset/OpenData.h"
 #include "session/Document.h"
+#include "session/FieldNames.h"
 #include "session/ProgressRow.h"
 
 #include <QBoxLayout>
@@ -72,11 +73,20 @@ CheckPanel::CheckPanel(const Document* document, QWidget* parent)
     connect(&m_task, &ProgressTask::failed, this, [this](const QString& message) {
         showReport(CheckReport{.findings = {{Severity::Error, message.toStdString()}}});
     });
-    connect(document, &Document::changed, this, &CheckPanel::showState);
-    connect(document, &Document::replaced, this, [this] {
-        m_task.cancel();
-        showReport({});
+    connect(document, &Document::changed, this, [this] {
+        const auto pathsOf = [](const Data& of) {
+            return std::tie(of.train.paths, of.validation.paths, of.test.paths);
+        };
+        const bool isOfOtherFiles = pathsOf(m_document->experiment().data) != pathsOf(m_checked.data);
+        isOfOtherFiles && (m_report || m_task.isRunning()) ? forget() : showState();
     });
+    connect(document, &Document::replaced, this, &CheckPanel::forget);
+    showReport({});
+}
+
+void CheckPanel::forget()
+{
+    m_task.cancel();
     showReport({});
 }
 
@@ -116,7 +126,7 @@ void CheckPanel::showReport(std::optional<CheckReport> report)
     for (const Finding& finding : m_report ? m_report->findings : std::vector<Finding>()) {
         auto* notice = new Notice;
         layout->addWidget(notice);
-        notice->showMessage(noticeKind(finding.severity), QString::fromStdString(finding.message));
+        notice->showMessage(noticeKind(finding.severity), withFieldNames(QString::fromStdString(finding.message)));
     }
     layout->addStretch();
     m_findings->setWidget(list);

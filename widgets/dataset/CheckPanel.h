@@ -23,6 +23,8 @@ public:
     explicit CheckPanel(const Document* document, QWidget* parent = nullptr);
 
     void start();
+    /// Drops the report, or the check under way.
+    void forget();
     /// For its tab: "Check", with how it stands.
     QString title() const;
 

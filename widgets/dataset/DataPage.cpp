@@ -8,13 +8,16 @@
 #include "dataset/CheckPanel.h"
 #include "dataset/ClassTable.h"
 #include "dataset/ColumnTable.h"
+#include "dataset/CorrectionList.h"
 #include "dataset/DataSettings.h"
 #include "dataset/SamplePanel.h"
 #include "dataset/SettingsList.h"
 #include "dataset/SuggestionPanel.h"
 #include "samples/FileFilters.h"
 #include "session/Document.h"
+#include "session/FieldNames.h"
 #include "session/ProgressRow.h"
+#include "session/SourceWatcher.h"
 #include "viewer/SampleViewer.h"
 
 #include <QBoxLayout>
@@ -28,7 +31,7 @@ namespace strata {
 
 namespace {
 
-enum Tab { ColumnsTab, SamplesTab, ViewerTab, ClassesTab, AugmentationTab, CheckTab, GetDataTab };
+enum Tab { ColumnsTab, SamplesTab, ViewerTab, ClassesTab, AugmentationTab, CheckTab, GetDataTab, CorrectionsTab };
 
 constexpr int typingPauseMilliseconds = 250;
 
@@ -54,15 +57,17 @@ QString factsOf(const OpenData& opened)
         std::int64_t samples = 0;
         for (const Split split : allSplits)
             samples += opened.dataset->split(split).size();
-        facts << DataPage::tr("%1 samples").arg(QString::fromStdString(formatCount(samples)));
+        facts << QString::fromStdString(counted(samples, "sample"));
         const Data& resolved = opened.dataset->resolved();
         if (!resolved.classes.empty())
-            facts << DataPage::tr("%1 classes").arg(resolved.classes.size());
+            facts << QString::fromStdString(counted(std::ssize(resolved.classes), "class", "classes"));
         if (!resolved.alphabet.empty())
             facts << DataPage::tr("%1 characters").arg(QString::fromStdString(resolved.alphabet).toUcs4().size());
     }
     if (const auto& survey = opened.survey; survey && survey->format != "synthetic") {
-        const QString sizes = survey->shape.size() == 1 ? DataPage::tr("%1 inputs") : "%1";
+        const QString sizes = survey->shape.size() > 1            ? "%1"
+                              : survey->shape == strata::Shape{1} ? DataPage::tr("%1 input")
+                                                                  : DataPage::tr("%1 inputs");
         facts << (survey->sizesVary ? DataPage::tr("sizes around %1") : sizes).arg(shapeText(survey->shape));
         facts << DataPage::tr("read as %1").arg(QString::fromStdString(survey->format));
     }
@@ -109,12 +114,13 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
       m_advice(new Notice),
       m_tabs(new QTabWidget),
       m_samplesOrHint(new QStackedWidget),
-      m_samples(new SamplePanel(SamplePanel::Mode::Plain)),
-      m_augmented(new SamplePanel(SamplePanel::Mode::Augmented)),
+      m_samples(new SamplePanel(document, SamplePanel::Mode::Plain)),
+      m_augmented(new SamplePanel(document, SamplePanel::Mode::Augmented)),
       m_viewer(new SampleViewer(document)),
       m_columns(new ColumnTable),
       m_classes(new ClassTable),
-      m_check(new CheckPanel(document))
+      m_check(new CheckPanel(document)),
+      m_watcher(new SourceWatcher(this))
 {
     auto* getData = new GetDataPanel(std::move(catalogue));
     m_tabs->setAccessibleName(tr("View of the data"));
@@ -126,6 +132,7 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
     m_tabs->addTab(createAugmentationTab(), tr("Augmentation"));
     m_tabs->addTab(m_check, m_check->title());
     m_tabs->addTab(getData, tr("Get data"));
+    m_tabs->addTab(new CorrectionList(document), {});
 
     auto* centre = new QFrame;
     centre->setProperty("role", "panel");
@@ -134,6 +141,7 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
     column->setSpacing(0);
     column->addWidget(createHeader());
     column->addWidget(m_tabs, 1);
+    column->addWidget(createBanners());
     m_settings->setMinimumWidth(270);
     auto* splitter = new QSplitter;
     splitter->setChildrenCollapsible(false);
@@ -161,6 +169,12 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
         view(row);
         m_tabs->setCurrentIndex(ViewerTab);
     });
+    connect(m_watcher, &SourceWatcher::changed, this, [this] {
+        m_surveyed = {};
+        m_isOnlyCorrected = false;
+        m_check->forget();
+        open();
+    });
     connect(m_columns, &ColumnTable::roleChosen, this, &DataPage::applyRoles);
     connect(m_advice, &Notice::actionChosen, this, &DataPage::open);
     connect(m_check, &CheckPanel::titleChanged, this, [this] { m_tabs->setTabText(CheckTab, m_check->title()); });
@@ -180,7 +194,7 @@ void DataPage::useData(const QStringList& paths)
         absolute.emplace_back(QDir::cleanPath(QFileInfo(path).absoluteFilePath()).toStdString());
     if (absolute.empty())
         return;
-    m_document->edit(tr("Choose Data"), withTrainingData(m_document->experiment(), absolute));
+    m_document->edit(tr("Choose Data"), withKnownClasses(withTrainingData(m_document->experiment(), absolute)));
     m_tabs->setCurrentIndex(SamplesTab);
     // Even the same path may hold something else by now.
     m_surveyed = {};
@@ -226,10 +240,20 @@ QWidget* DataPage::createHeader()
     layout->setContentsMargins(spacing::wide + 2, spacing::normal, spacing::wide, spacing::tight);
     layout->setSpacing(spacing::tight);
     layout->addLayout(top);
+    return header;
+}
+
+/// They go under the tabs, which would otherwise move away from a click.
+QWidget* DataPage::createBanners()
+{
+    auto* banners = new QWidget;
+    auto* layout = new QVBoxLayout(banners);
+    layout->setContentsMargins(spacing::wide, spacing::tight, spacing::wide, spacing::tight);
+    layout->setSpacing(spacing::tight);
     layout->addWidget(m_suggestion);
     layout->addWidget(m_synthetic);
     layout->addWidget(m_advice);
-    return header;
+    return banners;
 }
 
 QWidget* DataPage::createSamplesTab()
@@ -292,6 +316,8 @@ void DataPage::followDocument()
     const Experiment& experiment = m_document->experiment();
     const std::vector<DataProblem> problems = dataProblems(experiment.data);
     m_title->setText(titleOf(experiment.data.train));
+    m_tabs->setTabText(CorrectionsTab, tr("Corrections: %1").arg(experiment.data.corrections.size()));
+    m_tabs->setTabVisible(CorrectionsTab, !experiment.data.corrections.empty());
     m_augmentations->setItems(experiment.data.augment, problems);
     if (problemsUnder(problems, "augment").empty())
         m_augmented->setAugmentations(experiment.data.augment);
@@ -306,6 +332,9 @@ void DataPage::followDocument()
         // What other files gave must not stand under this one's name.
         if (!m_request || m_request->data.train.paths != request.data.train.paths)
             forgetData();
+        if (m_request)
+            m_request->data.corrections = request.data.corrections;
+        m_isOnlyCorrected = request == m_request && (m_isCurrent || m_isOnlyCorrected);
         m_request = std::move(request);
         m_isCurrent = false;
         m_opening.cancel();
@@ -327,6 +356,7 @@ void DataPage::open()
     // They have their own preview, and one that is half typed must not hide the samples.
     experiment.data.augment.clear();
     const auto survey = m_opened.dataset && m_surveyed == experiment.data.train ? m_opened.survey : std::nullopt;
+    m_watcher->watch(experiment);
     m_opening.start([this, experiment, survey](const Progress& progress) {
         return [this, source = experiment.data.train, opened = openData(experiment, survey, progress)] {
             m_surveyed = source;
@@ -343,7 +373,7 @@ void DataPage::showData(OpenData opened)
     m_isCurrent = true;
     m_facts->setText(factsOf(m_opened));
     m_settings->setOpened(m_opened);
-    m_samples->setDataset(m_opened.dataset);
+    m_samples->setDataset(m_opened.dataset, std::exchange(m_isOnlyCorrected, false));
     m_augmented->setDataset(m_opened.dataset);
     m_classes->setCounts(m_opened);
     view({});
@@ -359,7 +389,9 @@ void DataPage::view(std::optional<std::uint32_t> row)
     ViewerSource source;
     int index = m_viewer->index();
     if (hasPictures) {
-        const std::vector<std::uint32_t> rows = m_samples->rows();
+        std::vector<std::uint32_t> rows = m_samples->rows();
+        if (row && std::ranges::count(rows, *row) == 0) // It has been excluded, or has moved to another split.
+            rows.push_back(*row);
         index = row ? static_cast<int>(std::ranges::find(rows, *row) - rows.begin()) : index;
         source = {static_cast<int>(rows.size()),
                   [dataset = *m_opened.dataset, rows](int at, const Progress&) {
@@ -418,17 +450,18 @@ void DataPage::showAdvice()
     const bool refused = !m_opened.error.isEmpty();
     m_advice->setToolTip(plainToolTip(m_opened.error));
     if (failed)
-        m_advice->showMessage(Notice::Kind::Error, m_opened.error, tr("Try again"));
+        m_advice->showMessage(Notice::Kind::Error, withFieldNames(m_opened.error), tr("Try again"));
     else if (refused)
         m_advice->showMessage(Notice::Kind::Warning,
                               tr("The model cannot take this data yet. %1")
-                                  .arg(mismatch ? describeNeeds(taskOf(m_opened)) : m_opened.error));
+                                  .arg(mismatch ? describeNeeds(taskOf(m_opened)) : withFieldNames(m_opened.error)));
     else if (mismatch)
         m_advice->showMessage(Notice::Kind::Note,
                               tr("The model turns %1 into %2. %3")
                                   .arg(shapeText(plan.input), shapeText(plan.output), describeNeeds(taskOf(m_opened))));
     else if (m_opened.dataset && !m_opened.dataset->notes().empty())
-        m_advice->showMessage(Notice::Kind::Note, QString::fromStdString(m_opened.dataset->notes().front()));
+        m_advice->showMessage(Notice::Kind::Note,
+                              withFieldNames(QString::fromStdString(m_opened.dataset->notes().front())));
     else
         m_advice->clear();
 }

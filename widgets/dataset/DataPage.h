@@ -23,6 +23,7 @@ class PlainLabel;
 class SamplePanel;
 class SampleViewer;
 class SettingsList;
+class SourceWatcher;
 class SuggestionPanel;
 
 /// The document's data: its settings, its samples, its classes, its augmentations and its faults.
@@ -42,6 +43,7 @@ protected:
 
 private:
     QWidget* createHeader();
+    QWidget* createBanners();
     QWidget* createSamplesTab();
     QWidget* createAugmentationTab();
     void followDocument();
@@ -62,6 +64,8 @@ private:
     Source m_surveyed;
     bool m_isCurrent = false;
     bool m_checkWhenOpen = false;
+    /// Whether only the corrections have changed since m_opened was read.
+    bool m_isOnlyCorrected = false;
     QTimer m_typingPause;
 
     DataSettings* m_settings;
@@ -80,6 +84,7 @@ private:
     ColumnTable* m_columns;
     ClassTable* m_classes;
     CheckPanel* m_check;
+    SourceWatcher* m_watcher;
     ProgressTask m_opening;
 };
 

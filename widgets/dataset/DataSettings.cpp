@@ -35,7 +35,7 @@ Schema describeMembers()
     return {
         .settings = {
             setting::number(
-                "share", words(DataSettings::tr("Or a share")), {}, setting::belowOne,
+                "share", words(DataSettings::tr("From training")), {}, setting::belowOne,
                 words(DataSettings::tr("The share of the training data that validates; 0 for none. If it is "
                                        "not set, the source's own split does, or else 0.1."))),
             choiceAmong(scaleCatalogue(), "scale", DataSettings::tr("Scale")),
@@ -122,7 +122,7 @@ DataSettings::DataSettings(Document* document, QWidget* parent) : QScrollArea(pa
     });
     m_folds = addForm([](Data& edited, const Settings& form) { edited.folds = form; });
 
-    addHeading(tr("Scored apart"));
+    addHeading(tr("Subsets to watch"));
     m_watch = new SettingsList("watch", {&watchSchema()}, tr("Watch some rows"));
     m_watch->setToolTip(QString::fromStdString(watchSchema().help));
     m_layout->addWidget(m_watch);
@@ -136,6 +136,7 @@ DataSettings::DataSettings(Document* document, QWidget* parent) : QScrollArea(pa
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setFocusPolicy(Qt::NoFocus);
     setAccessibleName(tr("Data settings"));
+    connect(document, &Document::replaced, this, [this] { m_isMending = false; });
     connect(document, &Document::changed, this, &DataSettings::refresh);
     refresh();
 }
@@ -143,10 +144,12 @@ DataSettings::DataSettings(Document* document, QWidget* parent) : QScrollArea(pa
 void DataSettings::setOpened(const OpenData& opened)
 {
     m_survey = opened.survey;
+    if (opened.survey || !opened.error.isEmpty())
+        m_isMending = !opened.survey;
+    m_general->showInForce(opened.dataset ? opened.dataset->resolved().settings : Settings(dataSchema()));
     for (std::size_t at = 0; at < allSplits.size(); ++at) {
         const std::int64_t size = opened.dataset ? opened.dataset->split(allSplits[at]).size() : 0;
-        m_sources[at].first->setNote(size > 0 ? tr("%1 samples").arg(QString::fromStdString(formatCount(size)))
-                                              : QString());
+        m_sources[at].first->setNote(size > 0 ? QString::fromStdString(counted(size, "sample")) : QString());
     }
     refresh();
 }
@@ -159,8 +162,11 @@ void DataSettings::addSource(const QString& title, Source Data::* source)
     m_sources.emplace_back(editor, source);
     connect(editor, &SourceEditor::edited, this, [this, title, source](const Source& given, const QString& key) {
         const QString field = title + ' ' + key;
-        // Leaving data that could be read is a change of data. Mending a path that could not keeps the rest.
-        if (source == &Data::train && m_survey && given.paths != m_document->experiment().data.train.paths) {
+        // Another path is other data, unless it mends one that could not be read. A template's is never mended.
+        const Source& before = m_document->experiment().data.train;
+        const bool isTemplate = m_document->filePath().isEmpty() && !m_document->isModified();
+        m_isMending = !before.isGiven() || (m_isMending && !isTemplate);
+        if (source == &Data::train && !m_isMending && given.paths != before.paths) {
             Experiment experiment = withTrainingData(m_document->experiment(), {});
             experiment.data.train.paths = given.paths;
             m_document->edit(tr("Change the Data"), std::move(experiment), field);

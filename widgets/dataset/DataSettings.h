@@ -38,6 +38,8 @@ private:
 
     Document* m_document;
     std::optional<Survey> m_survey;
+    /// Whether the training data was last found to be unreadable, or there was none.
+    bool m_isMending = false;
     QBoxLayout* m_layout = nullptr;
     /// In the order of allSplits.
     std::vector<std::pair<SourceEditor*, Source Data::*>> m_sources;

@@ -4,18 +4,22 @@
 #include "common/Theme.h"
 #include "core/Text.h"
 #include "samples/SampleGrid.h"
+#include "session/Document.h"
+#include "viewer/SampleActions.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QPushButton>
 #include <QSlider>
+#include <QToolButton>
 
 #include <algorithm>
 
 namespace strata {
 
-SamplePanel::SamplePanel(Mode mode, QWidget* parent)
+SamplePanel::SamplePanel(Document* document, Mode mode, QWidget* parent)
     : QWidget(parent),
+      m_document(document),
       m_request{.count = mode == Mode::Plain ? 60 : 12},
       m_split(new QComboBox),
       m_class(new QComboBox),
@@ -23,7 +27,8 @@ SamplePanel::SamplePanel(Mode mode, QWidget* parent)
       m_sliceLabel(new PlainLabel({}, PlainLabel::Role::Muted)),
       m_caption(new PlainLabel({}, PlainLabel::Role::Muted)),
       m_notice(new Notice),
-      m_grid(new SampleGrid)
+      m_grid(new SampleGrid),
+      m_actions(new SampleActions(document, m_grid))
 {
     const bool plain = mode == Mode::Plain;
     if (!plain)
@@ -47,18 +52,22 @@ SamplePanel::SamplePanel(Mode mode, QWidget* parent)
     for (QWidget* widget : std::initializer_list<QWidget*>{m_split, m_class, m_caption, m_slice, m_sliceLabel})
         tools->addWidget(widget);
     tools->addStretch();
+    if (plain)
+        tools->addWidget(m_actions->button());
     tools->addWidget(more);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(spacing::wide, spacing::normal, 0, 0);
     layout->setSpacing(spacing::normal);
     layout->addLayout(tools);
-    layout->addWidget(m_notice);
     layout->addWidget(m_grid, 1);
+    layout->addWidget(m_notice);
 
     connect(m_split, &QComboBox::activated, this, &SamplePanel::reload);
     connect(m_class, &QComboBox::activated, this, &SamplePanel::reload);
     connect(m_grid, &SampleGrid::activated, this,
             [this](const QModelIndex& index) { emit sampleChosen(*m_grid->tiles()[index.row()].row); });
+    connect(m_actions, &SampleActions::originalRequested, this,
+            [this](int tile) { emit sampleChosen(*m_grid->tiles()[tile].row); });
     connect(more, &QPushButton::clicked, this, [this] {
         ++m_request.round;
         ++m_request.draw;
@@ -73,9 +82,15 @@ SamplePanel::SamplePanel(Mode mode, QWidget* parent)
     setDataset({});
 }
 
-void SamplePanel::setDataset(const std::optional<Dataset>& dataset)
+void SamplePanel::setDataset(const std::optional<Dataset>& dataset, bool keepsSamples)
 {
     m_dataset = dataset;
+    Experiment owner = m_document->experiment();
+    if (dataset) {
+        owner.data = dataset->resolved();
+        owner.model.input = dataset->task().input;
+    }
+    m_actions->setOwner(dataset ? std::optional(owner) : std::nullopt);
     const QVariant split = m_split->currentData();
     const QString chosenClass = m_class->currentText();
     m_split->clear();
@@ -97,7 +112,8 @@ void SamplePanel::setDataset(const std::optional<Dataset>& dataset)
     setEnabled(dataset.has_value());
     if (!dataset || !isVisible())
         showTiles({});
-    reload();
+    if (!keepsSamples || m_grid->tiles().empty())
+        reload();
 }
 
 std::vector<std::uint32_t> SamplePanel::rows() const
@@ -140,8 +156,7 @@ void SamplePanel::showTiles(std::vector<Tile> tiles)
     const int slices = typical == tiles.end() ? 1 : typical->slices;
     m_caption->setText(m_request.augment ? tr("Before and after") : QString());
     if (typical != tiles.end() && !typical->pictures.empty() && !m_request.augment)
-        m_caption->setText(
-            tr("Shown at %1. Double-click for the original.").arg(QString::fromStdString(formatShape(typical->shape))));
+        m_caption->setText(tr("At %1").arg(QString::fromStdString(formatShape(typical->shape))));
     if (slices != m_slice->maximum()) {
         m_slice->setRange(1, slices);
         m_slice->setValue(slices / 2 + 1);

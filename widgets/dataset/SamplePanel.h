@@ -10,8 +10,10 @@ class QSlider;
 
 namespace strata {
 
+class Document;
 class Notice;
 class PlainLabel;
+class SampleActions;
 class SampleGrid;
 
 /// Samples from all over a split with their labels, or training samples before and after their augmentation.
@@ -21,9 +23,10 @@ class SamplePanel : public QWidget {
 public:
     enum class Mode { Plain, Augmented };
 
-    explicit SamplePanel(Mode mode, QWidget* parent = nullptr);
+    SamplePanel(Document* document, Mode mode, QWidget* parent = nullptr);
 
-    void setDataset(const std::optional<Dataset>& dataset);
+    /// If it `keepsSamples`, as after a correction, those on show stay in their places.
+    void setDataset(const std::optional<Dataset>& dataset, bool keepsSamples = false);
     /// For Mode::Augmented.
     void setAugmentations(const std::vector<Settings>& augment);
 
@@ -42,6 +45,7 @@ private:
     void reload();
     void showTiles(std::vector<Tile> tiles);
 
+    const Document* m_document;
     std::optional<Dataset> m_dataset;
     TileRequest m_request;
     bool m_stale = false;
@@ -52,6 +56,7 @@ private:
     PlainLabel* m_caption;
     Notice* m_notice;
     SampleGrid* m_grid;
+    SampleActions* m_actions;
     ProgressTask m_reading;
 };
 

@@ -40,6 +40,9 @@ std::vector<std::string> optionKeys(const Source& source, const std::string& det
         if (!options.isInitial(setting.key) && std::ranges::find(keys, setting.key) == keys.end())
             keys.push_back(setting.key);
     }
+    // In one order, whichever of them are set, so that no field moves while it is edited.
+    const std::vector<Setting>& all = options.schema().settings;
+    std::ranges::sort(keys, {}, [&](const std::string& key) { return std::ranges::find(all, key, &Setting::key); });
     return keys;
 }
 

@@ -15,6 +15,8 @@ Tile readTile(const Dataset& dataset, std::int64_t index, const TileRequest& req
     const Preview preview = dataset.preview(dataset.split(request.split), index,
                                             request.augment.value_or(std::vector<Settings>()), request.draw);
     Tile tile = tileOf(preview, dataset.resolved());
+    if (!preview.plainMask.empty()) // Its classes show in the picture.
+        tile.captions = {{tile.name.section('/', -1)}};
     if (request.augment && !tile.pictures.empty())
         tile.pictures.push_back(
             withMask(pictureOf(preview.augmented), preview.augmentedMask, MaskLegend(dataset.resolved())));
@@ -50,7 +52,7 @@ std::vector<Tile> readTiles(const Dataset& dataset, const TileRequest& request, 
         } catch (const InputError& error) {
             tiles.push_back({.text = QString::fromUtf8(error.what()), .unreadable = true});
         }
-        tiles.back().row = subset.rows[candidates[first + request.round % length]];
+        tiles.back().identify(dataset, subset.rows[candidates[first + request.round % length]]);
     }
     return tiles;
 }

@@ -46,7 +46,7 @@ public:
     Diagram build(const Model& model)
     {
         const LayerAddress end{static_cast<int>(model.layers.size())};
-        m_diagram.parameters = m_plan.totals.trainable + m_plan.totals.frozen;
+        m_diagram.parameters = m_plan.totals.parameters();
         add({}, {.kind = Kind::Input,
                  .above = {0},
                  .below = {0},
@@ -85,7 +85,7 @@ private:
     {
         for (const PlannedLayer& layer : layers) {
             Uses& uses = m_uses.try_emplace(layer.address, Uses{&layer}).first->second;
-            uses.parameters += layer.totals.trainable + layer.totals.frozen;
+            uses.parameters += layer.totals.parameters();
             uses.isRead = uses.isRead || !layer.isUnread;
         }
     }

@@ -101,7 +101,7 @@ std::vector<LinkChoices::Source> possibleSources(const Plan& plan, const LayerAd
 QString wordsForNoLink(const std::string& key, const LayerAddress& reader)
 {
     if (key != "from")
-        return LayerForm::tr("not set");
+        return LayerForm::tr("none");
     if (reader.back() > 0)
         return LayerForm::tr("the layer before");
     return reader.size() == 1 ? LayerForm::tr("the input") : LayerForm::tr("its block’s input");
@@ -414,9 +414,10 @@ void LayerForm::showFacts(const std::vector<const PlannedLayer*>& uses)
     const PlannedLayer& layer = *uses.front();
     const auto count = [](std::int64_t value) { return toQString(formatCount(value)); };
     QStringList facts{tr("%1 → %2").arg(toQString(formatShape(layer.input)), toQString(formatShape(layer.output)))};
-    const std::int64_t own = layer.totals.trainable + layer.totals.frozen;
+    const std::int64_t own = layer.totals.parameters();
     if (layer.totals.statistics > 0)
-        facts << tr("%1 parameters, %2 running statistics").arg(count(own), count(layer.totals.statistics));
+        facts
+            << tr("%1 parameters, of which %2 are running statistics").arg(count(own), count(layer.totals.statistics));
     else if (own > 0 && layer.arithmetic.empty())
         facts << tr("%1 parameters").arg(count(own));
     if (layer.totals.macs > 0)

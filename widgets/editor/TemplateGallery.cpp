@@ -64,7 +64,7 @@ Card cardFor(Experiment experiment)
     const Plan plan = analyse(experiment.model);
     Card card{.title = QString::fromStdString(experiment.name),
               .description = QString::fromStdString(experiment.description),
-              .parameters = plan.totals.trainable + plan.totals.frozen};
+              .parameters = plan.totals.parameters()};
     card.facts = TemplateGallery::tr("%1 parameters").arg(QString::fromStdString(formatCount(card.parameters)));
     card.experiment = std::move(experiment);
     card.bars = barsOf(plan);

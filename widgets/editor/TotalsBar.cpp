@@ -51,10 +51,11 @@ void TotalsBar::refresh()
         figure.value->setToolTip(help);
         figure.caption->setToolTip(help);
     };
-    show(m_figures[0], formatCount(totals.trainable + totals.frozen),
-         totals.frozen > 0 ? tr("parameters, %1 trainable").arg(count(totals.trainable)) : tr("parameters"),
-         tr("%1 trainable and %2 frozen. With %3 running statistics, %4 values in all.")
-             .arg(count(totals.trainable), count(totals.frozen), count(totals.statistics), count(totals.parameters())));
+    show(m_figures[0], formatCount(totals.parameters()),
+         totals.trainable != totals.parameters() ? tr("parameters, %1 trainable").arg(count(totals.trainable))
+                                                 : tr("parameters"),
+         tr("%1 trainable, %2 frozen, and %3 running statistics, which PyTorch does not count.")
+             .arg(count(totals.trainable), count(totals.frozen), count(totals.statistics)));
     show(m_figures[1], formatCompact(totals.macs), tr("MACs a sample"),
          tr("%1 multiply-accumulates in convolutions, dense and recurrent layers.").arg(count(totals.macs)));
     show(m_figures[2], formatBytes(trainingMemory(training, plan)),

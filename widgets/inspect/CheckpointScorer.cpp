@@ -1,6 +1,7 @@
 #include "inspect/CheckpointScorer.h"
 
 #include "runs/start/Lineage.h"
+#include "sweeps/Folds.h"
 
 #include <algorithm>
 
@@ -17,6 +18,7 @@ CheckpointScorer::CheckpointList listCheckpoints(const std::filesystem::path& fo
         if (!run.record().best.values.empty() && run.record().best.step == step)
             checkpoints.best = step;
     }
+    checkpoints.folds = foldsBeside(folder);
     return checkpoints;
 }
 
@@ -49,6 +51,7 @@ void CheckpointScorer::open(const std::filesystem::path& run)
     m_checkpoints.reset();
     m_step.reset();
     m_isStepChosen = false;
+    m_isPooled = false;
     m_weights = WeightKind::Raw;
     m_split = Split::Test;
     m_model.reset();
@@ -70,7 +73,8 @@ void CheckpointScorer::take(CheckpointList checkpoints, bool movesOn)
     const std::optional<std::int64_t> before = m_step;
     if (!m_checkpoints->steps.empty() && (!m_step || (movesOn && !m_isStepChosen)))
         m_step = m_checkpoints->best.value_or(m_checkpoints->steps.back());
-    if (m_step == before) {
+    const bool pools = !m_checkpoints->folds.empty() && !m_isStepChosen;
+    if (std::exchange(m_isPooled, pools) == pools && m_step == before) {
         if (!m_step)
             m_problem.clear();
         emit changed();
@@ -84,11 +88,19 @@ void CheckpointScorer::take(CheckpointList checkpoints, bool movesOn)
 void CheckpointScorer::chooseStep(std::int64_t step)
 {
     m_isStepChosen = true;
-    if (std::exchange(m_step, step) == step)
+    if (m_step == step && !m_isPooled)
         return;
+    m_step = step;
+    m_isPooled = false;
     m_model.reset();
     m_scored.reset();
     advance();
+}
+
+void CheckpointScorer::chooseFolds()
+{
+    m_isStepChosen = false;
+    refresh(true);
 }
 
 void CheckpointScorer::chooseWeights(WeightKind kind)
@@ -111,6 +123,13 @@ void CheckpointScorer::chooseSplit(Split split)
 void CheckpointScorer::retry()
 {
     refresh(false);
+    advance();
+}
+
+void CheckpointScorer::reopenData()
+{
+    m_dataset.reset();
+    m_scored.reset();
     advance();
 }
 
@@ -141,6 +160,15 @@ ProgressTask::Work CheckpointScorer::nextWork()
             return [this, dataset = openScoringData(*model, {}, progress)] {
                 m_dataset = dataset;
                 m_split = splitToShow(dataset, m_split);
+                advance();
+            };
+        };
+    }
+    if (m_isPooled) {
+        return [this, runs = m_checkpoints->folds](const Progress& progress) {
+            const auto folds = std::make_shared<const CrossValidation>(crossValidate(runs, progress));
+            return [this, folds] {
+                m_scored = std::make_shared<ScoredSplit>(ScoredSplit{folds->dataset, folds->pooled, folds});
                 advance();
             };
         };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluation/ErrorAnalysis.h"
+#include "evaluation/CrossValidation.h"
 #include "runs/store/TrainedModel.h"
 #include "session/ProgressTask.h"
 
@@ -10,6 +10,15 @@ namespace strata {
 struct ScoredSplit {
     Dataset dataset;
     ErrorAnalysis analysis;
+    /// If the analysis is pooled over folds.
+    std::shared_ptr<const CrossValidation> folds;
+
+    /// What has scored a row: the fold that held it out, or else the run's `own` model and data.
+    std::shared_ptr<const TrainedModel> modelOf(std::uint32_t row, const std::shared_ptr<const TrainedModel>& own) const
+    {
+        return folds ? folds->foldOf(row).model : own;
+    }
+    const Dataset& datasetOf(std::uint32_t row) const { return folds ? folds->foldOf(row).dataset : dataset; }
 };
 
 /// Loads one checkpoint of a run, opens the run's data and scores a split of it, each in the background and each
@@ -23,24 +32,30 @@ public:
         std::vector<std::int64_t> steps;
         std::optional<std::int64_t> best;
         bool hasAverage = false;
+        /// The runs of the cross-validation that it is a fold of, once all have finished.
+        std::vector<std::filesystem::path> folds;
     };
 
     explicit CheckpointScorer(QObject* parent = nullptr);
 
-    /// Starts with its best checkpoint and its test split. An empty path is no run.
+    /// Starts with its best checkpoint and its test split, or with all its folds. An empty path is no run.
     void open(const std::filesystem::path& run);
     /// Lists the checkpoints again. With `movesOn`, it goes to a better one unless the user has chosen another.
     void refresh(bool movesOn);
     void chooseStep(std::int64_t step);
+    void chooseFolds();
     void chooseWeights(WeightKind kind);
     void chooseSplit(Split split);
     /// Goes on after a failure, or after the task was cancelled.
     void retry();
+    /// After the data's files have changed.
+    void reopenData();
 
     const std::filesystem::path& run() const { return m_run; }
     /// None until it has been listed.
     const std::optional<CheckpointList>& checkpoints() const { return m_checkpoints; }
     std::optional<std::int64_t> step() const { return m_step; }
+    bool isPooled() const { return m_isPooled; }
     WeightKind weights() const { return m_weights; }
     Split split() const { return m_split; }
 
@@ -65,6 +80,7 @@ private:
     std::optional<CheckpointList> m_checkpoints;
     std::optional<std::int64_t> m_step;
     bool m_isStepChosen = false;
+    bool m_isPooled = false;
     WeightKind m_weights = WeightKind::Raw;
     Split m_split = Split::Test;
 

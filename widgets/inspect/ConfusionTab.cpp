@@ -6,7 +6,6 @@
 #include "common/Icons.h"
 #include "common/Stepper.h"
 #include "common/TableCard.h"
-#include "core/Error.h"
 #include "inspect/ConfusionView.h"
 #include "inspect/PredictionText.h"
 #include "results/RegressionCharts.h"
@@ -14,6 +13,7 @@
 #include "results/TaskView.h"
 #include "samples/SampleGrid.h"
 #include "session/RunText.h"
+#include "viewer/SampleActions.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -32,12 +32,9 @@ constexpr int mostLabelsWithoutZoom = 16;
 Tile judgedTile(const ScoredSplit& scored, const ScoredSample& scoredSample)
 {
     const PredictionText text(scored.analysis.question, scoredSample);
-    Tile tile;
-    try {
-        tile = tileOf(scored.dataset.preview({.rows = {scoredSample.row}}, 0), scored.dataset.resolved());
-    } catch (const InputError& error) {
-        tile = {.text = QString::fromUtf8(error.what()), .unreadable = true};
-    }
+    Tile tile = tileOf(scored.dataset, scoredSample.row);
+    if (!scoredSample.predicted.empty())
+        tile.suggestion = text.prediction.text.toStdString();
     tile.label = ConfusionTab::tr("Truth: %1\nPrediction: %2").arg(text.truth.text, text.prediction.text);
     tile.captions = {text.truth, text.prediction};
     return tile;
@@ -45,7 +42,7 @@ Tile judgedTile(const ScoredSplit& scored, const ScoredSample& scoredSample)
 
 } // namespace
 
-ConfusionTab::ConfusionTab(QWidget* parent)
+ConfusionTab::ConfusionTab(Document* document, QWidget* parent)
     : QWidget(parent),
       m_matrix(new ConfusionView),
       m_output(new QComboBox),
@@ -53,6 +50,7 @@ ConfusionTab::ConfusionTab(QWidget* parent)
       m_list(new QComboBox),
       m_pages(new Stepper(samplesPerPage)),
       m_grid(new SampleGrid),
+      m_actions(new SampleActions(document, m_grid)),
       m_hint(new PlainLabel({}, PlainLabel::Role::Muted)),
       m_chartTitle(new PlainLabel({}, PlainLabel::Role::Heading)),
       m_matrixCard(makeMatrixCard()),
@@ -77,8 +75,10 @@ ConfusionTab::ConfusionTab(QWidget* parent)
         followCell();
     });
     connect(m_pages, &Stepper::moved, this, &ConfusionTab::readPage);
-    for (const auto signal : {&SampleGrid::clicked, &SampleGrid::activated})
-        connect(m_grid, signal, this, [this](const QModelIndex& index) { chooseSample(index.row()); });
+    connect(m_grid, &SampleGrid::activated, this,
+            [this](const QModelIndex& index) { emit sampleChosen(listedRows(), m_pages->first() + index.row()); });
+    connect(m_actions, &SampleActions::originalRequested, this,
+            [this](int tile) { emit originalRequested(listedRows(), m_pages->first() + tile); });
     connect(&m_reading, &BackgroundTask::failed, m_hint, &QLabel::setText);
 }
 
@@ -134,7 +134,6 @@ QWidget* ConfusionTab::makeSamplesCard()
     m_grid->setObjectName("judged");
     m_grid->setAccessibleName(tr("Samples, with the truth and the prediction"));
     m_grid->setSide(104);
-    m_grid->viewport()->setCursor(Qt::PointingHandCursor);
     m_hint->setObjectName("samplesHint");
 
     auto* body = new QWidget;
@@ -148,6 +147,7 @@ QWidget* ConfusionTab::makeSamplesCard()
     QHBoxLayout* header = layOutCard(card, body);
     header->addWidget(m_list);
     header->addStretch();
+    header->addWidget(m_actions->button());
     header->addWidget(m_pages);
     return card;
 }
@@ -264,19 +264,19 @@ void ConfusionTab::readPage()
         [this](std::vector<Tile> tiles) {
             if (tiles.empty())
                 return;
-            m_hint->setText(tr("The truth, and under it the prediction. Click a sample to look inside."));
+            m_hint->setText(tr("The truth above the prediction. Double-click to look inside."));
             m_grid->setSlice(tiles.front().slices / 2);
             m_grid->setTiles(std::move(tiles));
             m_grid->scrollToTop();
         });
 }
 
-void ConfusionTab::chooseSample(int tile)
+std::vector<std::uint32_t> ConfusionTab::listedRows() const
 {
     std::vector<std::uint32_t> rows(m_listed.size());
     std::ranges::transform(m_listed, rows.begin(),
                            [&](int sample) { return m_scored->analysis.scoredSamples[sample].row; });
-    emit sampleChosen(rows, m_pages->first() + tile);
+    return rows;
 }
 
 } // namespace strata

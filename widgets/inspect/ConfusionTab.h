@@ -10,7 +10,9 @@ namespace strata {
 
 class ChartCard;
 class ConfusionView;
+class Document;
 class PlainLabel;
+class SampleActions;
 class SampleGrid;
 class Stepper;
 
@@ -20,16 +22,18 @@ class ConfusionTab : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ConfusionTab(QWidget* parent = nullptr);
+    explicit ConfusionTab(Document* document, QWidget* parent = nullptr);
 
     /// Null empties it.
     void setScored(std::shared_ptr<const ScoredSplit> scored);
     /// For a row of TaskView::table(): the samples of that class, or the chart of that output.
     void showRow(int row);
+    SampleActions* sampleActions() const { return m_actions; }
 
 signals:
     /// `rows` are the Dataset's numbers for all the samples that are listed, and `index` is the chosen one's place.
     void sampleChosen(const std::vector<std::uint32_t>& rows, int index);
+    void originalRequested(const std::vector<std::uint32_t>& rows, int index);
 
 private:
     QWidget* makeMatrixCard();
@@ -40,7 +44,7 @@ private:
     void followCell();
     void list(std::vector<int> samples);
     void readPage();
-    void chooseSample(int tile);
+    std::vector<std::uint32_t> listedRows() const;
 
     std::shared_ptr<const ScoredSplit> m_scored;
     std::vector<Reading> m_commonest;
@@ -53,6 +57,7 @@ private:
     QComboBox* m_list;
     Stepper* m_pages;
     SampleGrid* m_grid;
+    SampleActions* m_actions;
     PlainLabel* m_hint;
     PlainLabel* m_chartTitle;
     QWidget* m_matrixCard;

@@ -53,8 +53,10 @@ InspectHeader::InspectHeader(CheckpointScorer* scorer, QWidget* parent)
     layout->addWidget(progress);
     layout->addWidget(m_figures);
 
-    connect(m_checkpoint, &QComboBox::activated, this,
-            [this] { m_scorer->chooseStep(m_checkpoint->currentData().toLongLong()); });
+    connect(m_checkpoint, &QComboBox::activated, this, [this] {
+        const QVariant step = m_checkpoint->currentData();
+        step.isValid() ? m_scorer->chooseStep(step.toLongLong()) : m_scorer->chooseFolds();
+    });
     connect(m_weights, &QComboBox::activated, this,
             [this](int index) { m_scorer->chooseWeights(index == 0 ? WeightKind::Raw : WeightKind::Average); });
     connect(m_split, &QComboBox::activated, this,
@@ -83,23 +85,25 @@ void InspectHeader::showCheckpoints()
         steps.insert(*m_scorer->step());
 
     m_checkpoint->clear();
+    if (!checkpoints.folds.empty())
+        m_checkpoint->addItem(tr("All %1 folds, held out").arg(checkpoints.folds.size()));
     for (const std::int64_t step : steps) {
         const QString text = step == checkpoints.best ? tr("Best, step %1")
                              : step == *steps.begin() ? tr("Last, step %1")
                                                       : tr("Step %1");
         m_checkpoint->addItem(text.arg(RunText::count(step)), qlonglong{step});
-        if (step == m_scorer->step())
+        if (step == m_scorer->step() && !m_scorer->isPooled())
             m_checkpoint->setCurrentIndex(m_checkpoint->count() - 1);
     }
     m_weights->setCurrentIndex(m_scorer->weights() == WeightKind::Raw ? 0 : 1);
-    m_weights->setVisible(checkpoints.hasAverage);
+    m_weights->setVisible(checkpoints.hasAverage && !m_scorer->isPooled());
 }
 
 void InspectHeader::showSplits()
 {
     const std::optional<Dataset>& dataset = m_scorer->dataset();
     m_split->clear();
-    m_split->setVisible(dataset.has_value());
+    m_split->setVisible(dataset && !m_scorer->isPooled());
     for (const Split split : allSplits) {
         if (dataset && !dataset->split(split).empty())
             m_split->addItem(tr("%1, %2").arg(ResultText::split(split), RunText::count(dataset->split(split).size())),

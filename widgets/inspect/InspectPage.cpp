@@ -3,16 +3,21 @@
 #include "common/Controls.h"
 #include "common/Icons.h"
 #include "inspect/ConfusionTab.h"
+#include "inspect/FoldsTab.h"
 #include "inspect/InspectHeader.h"
+#include "inspect/LabelsTab.h"
 #include "inspect/MapCard.h"
 #include "inspect/MapPictures.h"
 #include "inspect/SampleTab.h"
 #include "inspect/ScoresTab.h"
 #include "inspect/ViewerSources.h"
 #include "samples/FileFilters.h"
+#include "session/FieldNames.h"
 #include "session/ProgressRow.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
+#include "session/SourceWatcher.h"
+#include "viewer/SampleActions.h"
 
 #include <QBoxLayout>
 #include <QFileDialog>
@@ -25,7 +30,7 @@
 namespace strata {
 namespace {
 
-enum Tab { ConfusionIndex, ScoresIndex, SampleIndex, ViewerIndex, FiltersIndex };
+enum Tab { ConfusionIndex, ScoresIndex, SampleIndex, ViewerIndex, FiltersIndex, LabelsIndex, FoldsIndex };
 
 constexpr int mostFileSamples = 200;
 
@@ -49,13 +54,16 @@ InspectPage::InspectPage(Document* document, RunSession* session, QWidget* paren
       m_header(new InspectHeader(m_scorer)),
       m_notice(new Notice),
       m_tabs(new QTabWidget),
-      m_confusion(new ConfusionTab),
+      m_folds(new FoldsTab),
+      m_confusion(new ConfusionTab(document)),
       m_scores(new ScoresTab),
+      m_labels(new LabelsTab(document)),
       m_sample(new SampleTab),
       m_viewer(new SampleViewer(document)),
       m_filters(new MapCard("filters", tr("First-layer filters"), nullptr)),
       m_reading(new ProgressTask(this)),
-      m_drawing(new BackgroundTask(this))
+      m_drawing(new BackgroundTask(this)),
+      m_watcher(new SourceWatcher(this))
 {
     layOut();
     connect(m_train, &QPushButton::clicked, this, &InspectPage::trainRequested);
@@ -68,6 +76,16 @@ InspectPage::InspectPage(Document* document, RunSession* session, QWidget* paren
     connect(m_confusion, &ConfusionTab::sampleChosen, this, [this](const std::vector<std::uint32_t>& rows, int index) {
         showSamples(rows, index);
         m_tabs->setCurrentIndex(labelsPixels() ? ViewerIndex : SampleIndex);
+    });
+    connect(m_confusion, &ConfusionTab::originalRequested, this, &InspectPage::showOriginals);
+    connect(m_labels, &LabelsTab::originalRequested, this, &InspectPage::showOriginals);
+    connect(m_watcher, &SourceWatcher::changed, this, [this] {
+        // The rows on show may be other samples by now.
+        if (!m_showsFiles) {
+            m_sample->setSamples({}, 0);
+            m_viewer->setSamples({}, 0);
+        }
+        m_scorer->reopenData();
     });
     connect(m_scores, &ScoresTab::rowActivated, this, [this](int row) {
         m_confusion->showRow(row);
@@ -88,6 +106,9 @@ void InspectPage::layOut()
     addTab(m_sample, tr("Sample"));
     addTab(m_viewer, tr("Viewer"));
     addTab(m_filters, tr("Filters"));
+    addTab(m_labels, tr("Labels"));
+    addTab(m_folds, tr("Folds"));
+    m_tabs->setTabVisible(FoldsIndex, false);
 
     auto* predict = new QToolButton;
     predict->setText(tr("Predict a File…"));
@@ -103,10 +124,10 @@ void InspectPage::layOut()
     auto* column = new QVBoxLayout(content);
     column->setContentsMargins(spacing::wide, spacing::normal, spacing::wide, spacing::normal);
     column->setSpacing(spacing::tight);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_header, m_notice, progress})
-        column->addWidget(part);
+    column->addWidget(m_header);
     column->addWidget(m_tabs, 1);
-
+    column->addWidget(m_notice);
+    column->addWidget(progress);
     m_stack->addWidget(m_empty);
     m_stack->addWidget(content);
     auto* layout = new QVBoxLayout(this);
@@ -170,6 +191,8 @@ void InspectPage::showModel()
     m_drawing->cancel();
     if (!m_model)
         return;
+    m_confusion->sampleActions()->setOwner(m_model->experiment);
+    m_watcher->watch(m_model->experiment);
     m_tabs->setTabVisible(ViewerIndex, m_model->plan.input.size() > 2 || m_viewer->hasUnsavedStrokes());
     readFiles();
     m_drawing->run(
@@ -192,14 +215,23 @@ void InspectPage::showScored()
     m_confusion->setScored(m_scored);
     m_scores->setScored(m_scored);
     m_tabs->setTabText(ScoresIndex, m_scores->title());
+    m_labels->setSubject(m_model, m_scored ? m_scorer->dataset() : std::nullopt);
     if (!m_showsFiles)
         m_notice->clear();
     if (!m_scored)
         return;
+    m_tabs->setTabVisible(LabelsIndex, canReviewLabels(*m_model, m_scored->dataset));
+    const bool hadFolds = m_tabs->isTabVisible(FoldsIndex);
+    m_tabs->setTabVisible(FoldsIndex, m_scored->folds != nullptr);
+    if (m_scored->folds) {
+        m_folds->setResults(*m_scored->folds);
+        if (!hadFolds)
+            m_tabs->setCurrentIndex(FoldsIndex);
+    }
     const ErrorAnalysis& analysis = m_scored->analysis;
     if (!analysis.warnings.empty() && m_notice->text().isEmpty())
         m_notice->showMessage(Notice::Kind::Warning, linesOf(analysis.warnings));
-    if (m_sample->hasSamples()) {
+    if (m_sample->hasSamples() && (m_showsFiles || hadFolds == (m_scored->folds != nullptr))) {
         if (!m_showsFiles)
             m_viewer->setSamples(viewerSourceOf(m_model, m_scored, m_rows), m_viewer->index());
         return;
@@ -213,7 +245,7 @@ void InspectPage::showScored()
 
 void InspectPage::showPlaceholders()
 {
-    const QString& problem = m_scorer->problem();
+    const QString problem = withFieldNames(m_scorer->problem());
     const bool hasRun = !m_scorer->run().empty();
     m_stack->setCurrentIndex(m_scorer->step() ? 1 : 0);
     m_train->setVisible(!hasRun);
@@ -227,8 +259,9 @@ void InspectPage::showPlaceholders()
         m_empty->setText(tr("Opening the run…"), {});
 
     const bool isWorking = m_scorer->task()->isRunning();
-    const std::array isReady{m_scored != nullptr, m_scored != nullptr, m_model && m_sample->hasSamples(),
-                             m_viewer->hasSamples(), m_model != nullptr};
+    const std::array isReady{m_scored != nullptr,    m_scored != nullptr, m_model && m_sample->hasSamples(),
+                             m_viewer->hasSamples(), m_model != nullptr,  m_scored != nullptr,
+                             m_scored != nullptr};
     for (int tab = 0; tab < m_tabs->count(); ++tab) {
         auto* stack = static_cast<QStackedWidget*>(m_tabs->widget(tab));
         auto* placeholder = static_cast<EmptyState*>(stack->widget(0));
@@ -248,10 +281,20 @@ void InspectPage::showPlaceholders()
 void InspectPage::showSamples(const std::vector<std::uint32_t>& rows, int index)
 {
     m_showsFiles = false;
-    const auto read = [dataset = m_scored->dataset, rows](int at) { return readExample(dataset, rows[at]); };
-    m_sample->setSamples({static_cast<int>(rows.size()), read}, index);
+    SampleSource source{static_cast<int>(rows.size()), [scored = m_scored, rows](int at) {
+                            return readExample(scored->datasetOf(rows[at]), rows[at]);
+                        }};
+    if (m_scored->folds)
+        source.modelOf = [scored = m_scored, rows](int at) { return scored->folds->foldOf(rows[at]).model; };
+    m_sample->setSamples(std::move(source), index);
     m_rows = rows;
     m_viewer->setSamples(viewerSourceOf(m_model, m_scored, rows), index);
+}
+
+void InspectPage::showOriginals(const std::vector<std::uint32_t>& rows, int index)
+{
+    showSamples(rows, index);
+    m_tabs->setCurrentIndex(m_tabs->isTabVisible(ViewerIndex) ? ViewerIndex : SampleIndex);
 }
 
 bool InspectPage::labelsPixels() const
@@ -290,7 +333,7 @@ void InspectPage::readFiles()
             else if (read->hasMore)
                 m_notice->showMessage(
                     Notice::Kind::Note,
-                    tr("These are the first %1 samples. “strata-cli predict” takes any number.").arg(mostFileSamples));
+                    tr("These are the first %1 samples. The Predict page takes any number.").arg(mostFileSamples));
             else if (read->examples.empty())
                 m_notice->showMessage(Notice::Kind::Error, tr("There are no samples in that."));
             if (read->examples.empty())

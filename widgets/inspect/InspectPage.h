@@ -16,7 +16,9 @@ class ConfusionTab;
 class Document;
 class EmptyState;
 class CheckpointScorer;
+class FoldsTab;
 class InspectHeader;
+class LabelsTab;
 class MapCard;
 class Notice;
 class ProgressTask;
@@ -24,6 +26,7 @@ class RunSession;
 class SampleTab;
 class SampleViewer;
 class ScoresTab;
+class SourceWatcher;
 struct ScoredSplit;
 struct TrainedModel;
 
@@ -52,6 +55,7 @@ private:
     void showScored();
     void showPlaceholders();
     void showSamples(const std::vector<std::uint32_t>& rows, int index);
+    void showOriginals(const std::vector<std::uint32_t>& rows, int index);
     bool labelsPixels() const;
     void chooseFiles();
     void readFiles();
@@ -73,13 +77,16 @@ private:
     InspectHeader* m_header;
     Notice* m_notice;
     QTabWidget* m_tabs;
+    FoldsTab* m_folds;
     ConfusionTab* m_confusion;
     ScoresTab* m_scores;
+    LabelsTab* m_labels;
     SampleTab* m_sample;
     SampleViewer* m_viewer;
     MapCard* m_filters;
     ProgressTask* m_reading;
     BackgroundTask* m_drawing;
+    SourceWatcher* m_watcher;
 };
 
 } // namespace strata

@@ -274,10 +274,10 @@ void SampleTab::explainSample()
     }
     const ExplanationRequest request{m_featureLayer->currentText().toStdString(),
                                      m_gradCamLayer->currentText().toStdString(), m_subject, m_attention->layer()};
-    m_task.start(
-        [this, model = m_model, read = m_samples.read, index = m_stepper->first(), request](const Progress& progress) {
-            return [this, shown = Shown(*model, read(index), request, progress)] { display(shown); };
-        });
+    m_task.start([this, model = m_samples.modelOf ? m_samples.modelOf(m_stepper->first()) : m_model,
+                  read = m_samples.read, index = m_stepper->first(), request](const Progress& progress) {
+        return [this, shown = Shown(*model, read(index), request, progress)] { display(shown); };
+    });
 }
 
 void SampleTab::display(const Shown& shown)

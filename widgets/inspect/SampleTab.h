@@ -23,6 +23,8 @@ class Stepper;
 struct SampleSource {
     int count = 0;
     std::function<Example(int index)> read;
+    /// Where each sample has a model of its own, as in a cross-validation.
+    std::function<std::shared_ptr<const TrainedModel>(int index)> modelOf;
 };
 
 /// One sample at a time: what the model makes of it, where it looks, and what its layers put out.

@@ -5,8 +5,8 @@
 #include "common/Controls.h"
 #include "common/TableCard.h"
 #include "common/TableCopy.h"
-#include "common/Theme.h"
 #include "results/ResultText.h"
+#include "results/ScoreModel.h"
 #include "results/TaskView.h"
 
 #include <QBoxLayout>
@@ -16,23 +16,6 @@
 #include <QTreeView>
 
 namespace strata {
-namespace {
-
-/// A cell's value, or in the first column the number of its row.
-constexpr int sortRole = Qt::UserRole;
-
-QStandardItem* numberItem(const ScoreTable::Cell& cell)
-{
-    auto* item = new QStandardItem(cell.text);
-    item->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    item->setFont(Theme::numberFont());
-    item->setData(cell.value.value_or(-Extremes::none), sortRole);
-    if (cell.value)
-        item->setData(*cell.value, exactValueRole);
-    return item;
-}
-
-} // namespace
 
 ScoresTab::ScoresTab(QWidget* parent)
     : QWidget(parent),
@@ -43,7 +26,6 @@ ScoresTab::ScoresTab(QWidget* parent)
       m_chartTitle(new PlainLabel({}, PlainLabel::Role::Heading)),
       m_chart(new ChartCard(m_chartTitle))
 {
-    m_rows->setSortRole(sortRole);
     m_table->setModel(m_rows);
     m_table->setSelectionMode(QAbstractItemView::ExtendedSelection);
     m_table->setSortingEnabled(true);
@@ -67,8 +49,9 @@ ScoresTab::ScoresTab(QWidget* parent)
     layout->addWidget(m_chart, 4);
 
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &ScoresTab::drawCurves);
-    connect(m_table, &QTreeView::activated, this,
-            [this](const QModelIndex& index) { emit rowActivated(index.siblingAtColumn(0).data(sortRole).toInt()); });
+    connect(m_table, &QTreeView::activated, this, [this](const QModelIndex& index) {
+        emit rowActivated(index.siblingAtColumn(0).data(scoreSortRole).toInt());
+    });
 }
 
 QString ScoresTab::title() const
@@ -86,18 +69,11 @@ void ScoresTab::setScored(std::shared_ptr<const ScoredSplit> scored)
     const ScoreTable table = viewOf(m_scored->analysis.question).table(m_scored->analysis);
     m_title->setText(table.title);
     m_summary->setText(table.summary);
-    m_rows->setHorizontalHeaderLabels(table.header);
-    for (const std::vector<ScoreTable::Cell>& row : table.rows) {
-        QList items{new QStandardItem(row.front().text)};
-        items.front()->setData(m_rows->rowCount(), sortRole);
-        std::transform(row.begin() + 1, row.end(), std::back_inserter(items), numberItem);
-        m_rows->appendRow(items);
-    }
+    fillWithScores(*m_rows, table);
     m_table->sortByColumn(0, Qt::AscendingOrder);
-    m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    // Once only: a header that keeps fitting its contents measures every row at each change.
+    m_table->header()->resizeSections(QHeaderView::ResizeToContents);
     m_table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    for (int column = 1; column < m_rows->columnCount(); ++column)
-        m_rows->horizontalHeaderItem(column)->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
     drawCurves();
 }
 
@@ -107,7 +83,7 @@ void ScoresTab::drawCurves()
         return;
     std::vector<int> rows;
     for (const QModelIndex& index : m_table->selectionModel()->selectedRows())
-        rows.push_back(index.data(sortRole).toInt());
+        rows.push_back(index.data(scoreSortRole).toInt());
     TitledChart curves = viewOf(m_scored->analysis.question).curves(m_scored->analysis, rows);
     m_chartTitle->setText(curves.title);
     m_chart->chart()->setAccessibleName(curves.title);

@@ -1,8 +1,8 @@
 #include "inspect/ViewerSources.h"
 
-#include "core/Error.h"
 #include "evaluation/MaskPrediction.h"
 #include "inspect/PredictionText.h"
+#include "viewer/InputViews.h"
 
 namespace strata {
 namespace {
@@ -43,10 +43,12 @@ ViewerSource viewerSourceOf(std::shared_ptr<const TrainedModel> model, std::shar
     ViewerSource source{.count = static_cast<int>(rows.size()), .owner = model->experiment};
     source.read = [model = std::move(model), scored = std::move(scored),
                    rows = std::move(rows)](int index, const Progress& progress) {
-        ViewedSample sample = viewedSample(scored->dataset, rows[index], {});
+        ViewedSample sample =
+            viewedSample(scored->dataset, rows[index], QString::fromStdString(scored->dataset.labelOf(rows[index])));
         const std::vector<ScoredSample>& all = scored->analysis.scoredSamples;
         if (labelsPixels(*model)) {
-            sample.prediction = predictMask(*model, scored->dataset.readCase(rows[index]), progress);
+            sample.prediction = predictMask(*scored->modelOf(rows[index], model),
+                                            scored->datasetOf(rows[index]).readCase(rows[index]), progress);
             sample.caption = diceText(sample);
         } else if (const auto found = std::ranges::find(all, rows[index], &ScoredSample::row); found != all.end()) {
             const PredictionText text(scored->analysis.question, *found);
@@ -59,23 +61,10 @@ ViewerSource viewerSourceOf(std::shared_ptr<const TrainedModel> model, std::shar
 
 ViewerSource viewerSourceOf(std::shared_ptr<const TrainedModel> model, const std::vector<std::filesystem::path>& paths)
 {
-    std::vector<std::pair<InputOrigin, std::function<data::Sample()>>> listed;
-    readInputs(paths, model->experiment.data, model->plan.input, 1,
-               {.onUnreadable =
-                    [&](const std::string& message) {
-                        listed.emplace_back(InputOrigin(),
-                                            [message]() -> data::Sample { throw InputError("{}", message); });
-                    },
-                .onListed = [&](const InputOrigin& origin, const auto& read) { listed.emplace_back(origin, read); }});
+    std::vector<ListedInput> listed = listInputs(*model, paths);
     ViewerSource source{.count = static_cast<int>(listed.size())};
     source.read = [model = std::move(model), listed = std::move(listed)](int index, const Progress& progress) {
-        const auto& [origin, read] = listed[index];
-        data::Sample stored = read();
-        ViewedSample sample{.resolved = model->experiment.data};
-        if (labelsPixels(*model))
-            sample.prediction = predictMask(*model, {sample.resolved, model->plan.input, stored}, progress);
-        sample.original = Original::of(std::move(stored), model->plan.input, origin.name, origin.file);
-        return sample;
+        return viewedInput(*model, listed[index], progress);
     };
     return source;
 }

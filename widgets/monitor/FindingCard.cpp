@@ -3,6 +3,7 @@
 #include "common/Controls.h"
 #include "common/Icons.h"
 #include "monitor/MessageText.h"
+#include "session/FieldNames.h"
 
 #include <QAction>
 #include <QGridLayout>
@@ -54,7 +55,7 @@ void FindingCard::showFinding(const RunMessage& finding, QAction* remedy)
     setStyleProperty(this, "notice", finding.level == RunMessage::Level::Error ? "error" : "warning");
     m_text->setText(MessageText::line(finding));
     m_evidence->setText(QString::fromStdString(finding.evidence));
-    m_advice->setText(QString::fromStdString(finding.advice));
+    m_advice->setText(withFieldNames(QString::fromStdString(finding.advice)));
     setAccessibleName(m_text->text());
 
     if (m_remedy != nullptr)

@@ -3,6 +3,7 @@
 #include "common/Controls.h"
 #include "common/Icons.h"
 #include "monitor/MessageText.h"
+#include "session/FieldNames.h"
 
 #include <QBoxLayout>
 #include <QListWidget>
@@ -83,7 +84,14 @@ void MessageList::catchUp(const std::vector<RunMessage>& messages)
         const RunMessage& message = messages[at];
         auto* item = new QListWidgetItem(iconOf(message.level), MessageText::line(message), m_list);
         if (message.isFinding())
-            item->setToolTip(plainToolTip(QString::fromStdString(message.evidence + "\n\n" + message.advice)));
+            item->setToolTip(
+                plainToolTip(withFieldNames(QString::fromStdString(message.evidence + "\n\n" + message.advice))));
+        for (std::size_t earlier = 0; earlier < at && message.topic.starts_with(withdrawnPrefix); ++earlier) {
+            QFont struck = m_list->font();
+            struck.setStrikeOut(true);
+            if (isWithdrawn(messages[earlier], {&message, 1}))
+                m_list->item(static_cast<int>(earlier))->setFont(struck);
+        }
     }
     if (following && shown < messages.size())
         m_list->scrollToBottom();

@@ -1,13 +1,14 @@
 #include "monitor/MessageText.h"
 
 #include "diagnostics/Diagnosis.h"
+#include "session/FieldNames.h"
 #include "session/RunText.h"
 
 namespace strata {
 
 QString MessageText::line(const RunMessage& message)
 {
-    const QString text = QString::fromStdString(message.text);
+    const QString text = withFieldNames(QString::fromStdString(message.text));
     const QString step = RunText::count(message.step);
     return message.step == 0 || text.contains("step " + step) ? text : tr("Step %1: %2").arg(step, text);
 }

@@ -236,7 +236,8 @@ std::vector<ChartMarker> RunCharts::pins(Across across, std::string_view topic) 
 {
     std::vector<ChartMarker> markers;
     for (const RunMessage& message : m_run->messages) {
-        if (message.topic.empty() || (!topic.empty() && message.topic != topic))
+        if (message.topic.empty() || message.topic.starts_with(withdrawnPrefix) ||
+            isWithdrawn(message, m_run->messages) || (!topic.empty() && message.topic != topic))
             continue;
         const bool forked =
             message.topic == resumedTopic && !m_run->record.parent.empty() && message.step == m_run->record.parentStep;

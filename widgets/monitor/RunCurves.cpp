@@ -28,7 +28,7 @@ RunCurves::RunCurves(QWidget* parent)
     : QWidget(parent), m_charts(new RunCharts(this)), m_messages(new MessageList(this)), m_lower(new QWidget(this))
 {
     connect(m_messages, &MessageList::chosen, this, [this](int row) {
-        if (m_run->messages[row].isFinding())
+        if (m_run->messages[row].isFinding() && !isWithdrawn(m_run->messages[row], m_run->messages))
             emit findingChosen(m_run->messages[row]);
     });
 

@@ -2,119 +2,43 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
+#include "monitor/RunDelegate.h"
+#include "monitor/RunOutline.h"
 #include "runner/Runner.h"
+#include "session/Projects.h"
 #include "session/RunListModel.h"
 #include "session/RunSession.h"
-#include "session/RunText.h"
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QDateTime>
 #include <QDesktopServices>
+#include <QInputDialog>
+#include <QLineEdit>
 #include <QListView>
 #include <QMenu>
-#include <QPainter>
+#include <QMessageBox>
 #include <QScopedValueRollback>
-#include <QStyledItemDelegate>
 #include <QToolButton>
 #include <QUrl>
 
 namespace strata {
-namespace {
 
-/// Two lines: the name, then the state with the time, and the best score or the share that is done.
-class RunDelegate : public QStyledItemDelegate {
-public:
-    RunDelegate(RunSession* session, QObject* parent) : QStyledItemDelegate(parent), m_session(session) {}
-
-    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex&) const override
-    {
-        return {0, 2 * option.fontMetrics.height() + 2 * spacing::normal + 2};
-    }
-
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
-    {
-        const Colours& colours = Theme::colours();
-        const ListedRun& run = m_session->list()->run(index.row());
-        const std::shared_ptr<const RunData> live = m_session->runner()->run();
-        const std::optional<RunProgress> progress = live && live->folder == run.folder ? live->progress : std::nullopt;
-
-        painter->save();
-        painter->setRenderHint(QPainter::Antialiasing);
-        paintGround(*painter, option);
-        const int height = option.fontMetrics.height();
-        const QRect name(option.rect.left() + 22, option.rect.top() + spacing::normal, option.rect.width() - 30,
-                         height);
-        painter->setPen(Qt::NoPen);
-        if (const std::optional<int> drawn = m_session->list()->colour(run.folder)) {
-            painter->setBrush(Theme::seriesColour(*drawn));
-            painter->drawRoundedRect(QRectF(option.rect.left() + 6, name.center().y() + height + 1, 12, 3), 1.5, 1.5);
-        }
-        painter->setBrush(RunText::isInterrupted(run.record) ? colours.warning
-                                                             : colours.*RunText::stateColour(run.record));
-        painter->drawEllipse(QPointF(option.rect.left() + 12, QRectF(name).center().y()), 3.5, 3.5);
-        painter->setPen(colours.text);
-        painter->drawText(name, option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, name.width()));
-
-        QFont small = option.font;
-        small.setPointSizeF(small.pointSizeF() - 1);
-        painter->setFont(small);
-        const QRect detail = name.translated(0, height + 2);
-        const QString figure = progress ? shareDone(*progress) : score(run.record);
-        painter->drawText(detail, Qt::AlignRight, figure);
-        painter->setPen(colours.mutedText);
-        const int room = detail.width() - painter->fontMetrics().horizontalAdvance(figure) - spacing::tight;
-        const QString state = RunText::state(run.record, progress) +
-                              (run.record.state == RunState::Running ? "" : " · " + when(run.record));
-        painter->drawText(detail, painter->fontMetrics().elidedText(state, Qt::ElideRight, room));
-        painter->restore();
-    }
-
-private:
-    static void paintGround(QPainter& painter, const QStyleOptionViewItem& option)
-    {
-        const Colours& colours = Theme::colours();
-        if (!(option.state & (QStyle::State_Selected | QStyle::State_MouseOver | QStyle::State_HasFocus)))
-            return;
-        const bool byKeyboard =
-            option.state & QStyle::State_HasFocus && option.state & QStyle::State_KeyboardFocusChange;
-        painter.setPen(byKeyboard ? QPen(colours.accent) : QPen(Qt::NoPen));
-        painter.setBrush(option.state & QStyle::State_Selected ? colours.selection : colours.hover);
-        painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 1.5, -0.5, -1.5), spacing::radius, spacing::radius);
-    }
-
-    static QString shareDone(const RunProgress& progress)
-    {
-        const std::int64_t percent = 100 * progress.step / std::max<std::int64_t>(progress.length.steps, 1);
-        return RunList::tr("%1% done").arg(percent);
-    }
-
-    static QString score(const RunRecord& record)
-    {
-        const std::string metric = record.best.decidingMetric();
-        const std::optional<double> value = record.best.find(metric);
-        return value ? RunText::value(MetricName(metric).measure, *value) : QString();
-    }
-
-    static QString when(const RunRecord& record)
-    {
-        const QDateTime started = QDateTime::fromSecsSinceEpoch(record.started);
-        return QLocale().toString(started, started.date() == QDate::currentDate() ? "HH:mm" : "d MMM");
-    }
-
-    RunSession* m_session;
-};
-
-} // namespace
-
-RunList::RunList(RunSession* session, QWidget* parent) : QWidget(parent), m_session(session), m_view(new QListView)
+RunList::RunList(RunSession* session, QWidget* parent)
+    : QWidget(parent),
+      m_session(session),
+      m_outline(new RunOutline(session->list(), this)),
+      m_view(new QListView),
+      m_search(new QLineEdit)
 {
+    m_search->setObjectName("runSearch");
+    m_search->setPlaceholderText(tr("Search"));
+    m_search->setAccessibleName(tr("Search the runs"));
+    m_search->setClearButtonEnabled(true);
     m_view->setObjectName("runs");
     m_view->setProperty("role", "flat");
     m_view->setAccessibleName(tr("Runs"));
-    m_view->setModel(session->list());
-    m_view->setItemDelegate(new RunDelegate(session, this));
-    m_view->setUniformItemSizes(true);
+    m_view->setModel(m_outline);
+    m_view->setItemDelegate(new RunDelegate(session, m_outline, this));
     m_view->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_view->setContextMenuPolicy(Qt::ActionsContextMenu);
     m_view->viewport()->setAttribute(Qt::WA_Hover);
@@ -127,14 +51,23 @@ RunList::RunList(RunSession* session, QWidget* parent) : QWidget(parent), m_sess
     addRunAction("showRunFolder", tr("Show Its &Folder"), [](const auto& run) {
         QDesktopServices::openUrl(QUrl::fromLocalFile(QString::fromStdString(run.string())));
     });
+    m_runActions = m_view->actions();
+    for (const auto& [name, text, keys, act] :
+         {std::tuple("renameListed", tr("Re&name…"), QKeySequence(Qt::Key_F2), &RunList::rename),
+          {"annotateListed", tr("N&ote…"), QKeySequence(Qt::SHIFT | Qt::Key_F2), &RunList::annotate},
+          {"trashListed", tr("&Move to Trash"), QKeySequence(QKeySequence::Delete), &RunList::trash}}) {
+        QAction* action = m_view->addAction(text, keys, this, act);
+        action->setObjectName(name);
+        action->setShortcutContext(Qt::WidgetShortcut);
+    }
 
     auto* more = new QToolButton;
     more->setIcon(icon("more"));
-    more->setAccessibleName(tr("Actions for the chosen run"));
+    more->setAccessibleName(tr("Actions for the chosen run, sweep or project"));
     more->setToolTip(more->accessibleName());
     more->setPopupMode(QToolButton::InstantPopup);
     more->setMenu(new QMenu(more));
-    more->menu()->addActions(runActions());
+    more->menu()->addActions(m_view->actions());
     auto* header = new QHBoxLayout;
     header->setContentsMargins(spacing::normal, 0, 0, 0);
     header->addWidget(new PlainLabel(tr("Runs"), PlainLabel::Role::Heading), 1);
@@ -150,56 +83,126 @@ RunList::RunList(RunSession* session, QWidget* parent) : QWidget(parent), m_sess
     layout->setSpacing(spacing::tight);
     layout->addLayout(header);
     layout->addWidget(hint);
+    layout->addWidget(m_search);
     layout->addWidget(m_view, 1);
 
     connect(m_view->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& selected) { choose(selected.indexes().value(0)); });
-    connect(m_view, &QListView::clicked, this, &RunList::chosen);
-    connect(m_view, &QListView::activated, this, &RunList::choose);
-    connect(session, &RunSession::shownChanged, this, &RunList::followSession);
-    connect(session->list(), &RunListModel::modelReset, this, &RunList::followSession);
-    connect(session->list(), &RunListModel::rowsInserted, this, &RunList::followSession);
+    connect(m_view, &QListView::clicked, this, &RunList::activate);
+    connect(m_view, &QListView::activated, this, &RunList::activate);
+    connect(m_search, &QLineEdit::textChanged, m_outline, &RunOutline::setSearch);
+    connect(session, &RunSession::shownChanged, this, &RunList::revealShown);
+    connect(session->list(), &RunListModel::rowsInserted, this, &RunList::revealShown);
+    connect(m_outline, &RunOutline::modelReset, this, &RunList::followSession);
     connect(session->list(), &RunListModel::coloursChanged, m_view->viewport(), qOverload<>(&QWidget::update));
     connect(session->runner(), &Runner::advanced, this,
-            [this] { m_view->update(m_session->list()->find(m_session->runner()->run()->folder)); });
+            [this] { m_view->update(m_outline->find(m_session->runner()->run()->folder)); });
     followSession();
 }
 
 QList<QAction*> RunList::runActions() const
 {
-    return m_view->actions();
+    return m_runActions;
 }
 
 void RunList::addRunAction(const char* name, const QString& text, const std::function<void(std::filesystem::path)>& act)
 {
     QAction* action = m_view->addAction(text);
     action->setObjectName(name);
-    connect(action, &QAction::triggered, this, [this, act] {
-        act(m_session->list()->run(m_view->selectionModel()->selectedIndexes().front().row()).folder);
-    });
+    connect(action, &QAction::triggered, this,
+            [this, act] { act(m_outline->row(m_view->currentIndex()).runs.front()); });
 }
 
 void RunList::choose(const QModelIndex& index)
 {
     enableActions();
-    if (m_following || !index.isValid())
+    if (m_following || !index.isValid() || m_outline->row(index).kind != RunOutline::Row::Kind::Run)
         return;
-    m_session->show(m_session->list()->run(index.row()).folder);
+    m_session->show(m_outline->row(index).runs.front());
     emit chosen();
+}
+
+void RunList::activate(const QModelIndex& index)
+{
+    if (m_outline->row(index).kind == RunOutline::Row::Kind::Run)
+        return choose(index);
+    m_outline->toggle(index);
+    m_view->setCurrentIndex(m_outline->index(index.row()));
+}
+
+void RunList::revealShown()
+{
+    if (m_session->shown())
+        m_outline->reveal(m_session->shown()->folder);
+    followSession();
 }
 
 void RunList::followSession()
 {
     const QScopedValueRollback following(m_following, true);
-    m_view->setCurrentIndex(m_session->shown() ? m_session->list()->find(m_session->shown()->folder) : QModelIndex());
+    m_view->setCurrentIndex(m_session->shown() ? m_outline->find(m_session->shown()->folder) : QModelIndex());
     m_hint->setVisible(m_session->list()->rowCount() == 0);
+    m_search->setVisible(m_session->list()->rowCount() > 0);
     enableActions();
 }
 
 void RunList::enableActions()
 {
-    for (QAction* action : runActions())
-        action->setEnabled(m_view->selectionModel()->hasSelection());
+    const bool hasChoice = m_view->selectionModel()->hasSelection() && m_view->currentIndex().isValid();
+    const bool isRun = hasChoice && m_outline->row(m_view->currentIndex()).kind == RunOutline::Row::Kind::Run;
+    for (QAction* action : m_view->actions())
+        action->setEnabled(m_runActions.contains(action) ? isRun : hasChoice);
+}
+
+void RunList::rename()
+{
+    relabel(tr("Rename"), tr("Name"), &RunLabel::name);
+}
+
+void RunList::annotate()
+{
+    relabel(tr("Note"), tr("Note"), &RunLabel::note);
+}
+
+void RunList::relabel(const QString& title, const QString& prompt, std::string RunLabel::* part)
+try {
+    const RunOutline::Row row = m_outline->row(m_view->currentIndex());
+    const QString before = part == &RunLabel::name ? m_view->currentIndex().data().toString() : m_outline->noteOf(row);
+    bool isAccepted = false;
+    const QString text = QInputDialog::getText(this, title, prompt, QLineEdit::Normal, before, &isAccepted);
+    if (!isAccepted)
+        return;
+    const bool isRun = row.kind == RunOutline::Row::Kind::Run;
+    RunLabel label = isRun ? readRunLabel(row.runs.front()) : m_session->list()->projects()->labelOf(row.key);
+    label.*part = text.trimmed().toStdString();
+    if (!isRun)
+        return m_session->list()->projects()->setLabel(row.key, label);
+    writeRunLabel(row.runs.front(), label);
+    m_session->list()->setLabel(row.runs.front(), label);
+} catch (const std::runtime_error& error) {
+    emit failed(QString::fromUtf8(error.what()));
+}
+
+void RunList::trash()
+{
+    const std::vector<std::filesystem::path> runs = m_outline->row(m_view->currentIndex()).runs;
+    QMessageBox box(QMessageBox::NoIcon, tr("Move to Trash"),
+                    tr("Move the %1 runs of “%2” to the trash? Your data stays.")
+                        .arg(runs.size())
+                        .arg(m_view->currentIndex().data().toString()),
+                    QMessageBox::Ok | QMessageBox::Cancel, this);
+    box.setTextFormat(Qt::PlainText);
+    if (runs.size() > 1 && box.exec() != QMessageBox::Ok)
+        return;
+    RunListModel* list = m_session->list();
+    for (const std::filesystem::path& run : runs) {
+        const QModelIndex listed = list->find(run);
+        if (const QString fault = listed.isValid() ? list->moveToTrash(list->run(listed.row())) : QString();
+            !fault.isEmpty())
+            emit failed(fault);
+        else
+            m_session->stopShowing(run);
+    }
 }
 
 } // namespace strata

@@ -57,9 +57,9 @@ RunMonitor::RunMonitor(const Document* document, RunSession* session, QWidget* p
     layout->setContentsMargins({});
     layout->setSpacing(spacing::radius);
     layout->addWidget(m_header);
+    layout->addLayout(createBar());
     layout->addWidget(m_trouble);
     layout->addWidget(m_finding);
-    layout->addLayout(createBar());
     addForms(document, layout);
 
     auto* views = new QStackedWidget;
@@ -146,9 +146,10 @@ void RunMonitor::catchUp()
     m_inside->setSnapshots(run->snapshots);
     for (; m_messagesSeen < run->messages.size(); ++m_messagesSeen) {
         const RunMessage& message = run->messages[m_messagesSeen];
-        if (message.isFinding() && message.level != RunMessage::Level::Note)
+        if (message.isFinding() && message.level != RunMessage::Level::Note && !isWithdrawn(message, run->messages))
             showFinding(message);
-        else if (message.topic == recalibratedTopic && m_finding->topic() == topicName(Topic::BatchNormGap))
+        else if (message.topic == std::string(withdrawnPrefix) + m_finding->topic() ||
+                 (message.topic == recalibratedTopic && m_finding->topic() == topicName(Topic::BatchNormGap)))
             m_finding->hide();
     }
     showTrouble();

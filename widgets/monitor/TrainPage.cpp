@@ -8,6 +8,7 @@
 #include "monitor/TrainingForm.h"
 #include "runs/RateTest.h"
 #include "session/Document.h"
+#include "session/FieldNames.h"
 #include "session/RunSession.h"
 
 #include <QBoxLayout>
@@ -36,8 +37,13 @@ TrainPage::TrainPage(Document* document, RunSession* session, QWidget* parent)
     auto* problem = new Notice;
     problem->setObjectName("trainProblem");
     problem->setDismissible(true);
-    connect(session, &RunSession::failed, problem,
-            [problem](const QString& message) { problem->showMessage(Notice::Kind::Error, message); });
+    connect(session, &RunSession::failed, problem, [this, problem](const QString& message) {
+        m_pageToMend = pageToMend(message);
+        problem->showMessage(Notice::Kind::Error, withFieldNames(message),
+                             m_pageToMend.isEmpty() || m_pageToMend == "Train" ? QString()
+                                                                               : tr("Go to %1").arg(m_pageToMend));
+    });
+    connect(problem, &Notice::actionChosen, this, [this] { emit pageRequested(m_pageToMend); });
     connect(session, &RunSession::shownChanged, problem, &Notice::clear);
     connect(document, &Document::replaced, problem, &Notice::clear);
 
@@ -57,8 +63,8 @@ TrainPage::TrainPage(Document* document, RunSession* session, QWidget* parent)
     auto* column = new QVBoxLayout(right);
     column->setContentsMargins(spacing::normal, spacing::normal, spacing::normal, spacing::normal);
     column->setSpacing(spacing::normal);
-    column->addWidget(problem);
     column->addWidget(m_stack, 1);
+    column->addWidget(problem);
 
     auto* splitter = new QSplitter;
     splitter->addWidget(form);

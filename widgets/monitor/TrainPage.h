@@ -24,6 +24,8 @@ public:
 signals:
     /// From the button on the page while it has no run to show.
     void trainRequested();
+    /// By its title.
+    void pageRequested(const QString& page);
     /// One of runActions() needs the user to see the page.
     void asked();
 
@@ -36,6 +38,7 @@ private:
     RunSession* m_session;
     QStackedWidget* m_stack;
     RunMonitor* m_monitor;
+    QString m_pageToMend;
     RateTestPanel* m_rateTest;
 };
 

@@ -34,11 +34,12 @@ QString whatVaries(const Sweep& sweep)
 
 QString bestOf(const Sweep& sweep)
 {
-    const SweepResults results = resultsOf(sweep);
-    if (!results.best)
+    const auto headline = resultsOf(sweep).headline();
+    if (!headline)
         return {};
-    return RunText::value(MetricName(results.metric).measure,
-                          results.variants[*results.best].scores.at(results.metric).mean);
+    const MetricName name(headline->first);
+    return (name.source == "test" ? QueueModel::tr("%1 held out") : QueueModel::tr("%1 in validation"))
+        .arg(RunText::value(name.measure, headline->second));
 }
 
 } // namespace
@@ -103,8 +104,7 @@ QVariant QueueModel::data(const QModelIndex& index, int role) const
 QVariant QueueModel::headerData(int section, Qt::Orientation orientation, int role) const
 {
     if (orientation == Qt::Horizontal && role == Qt::DisplayRole)
-        return QStringList{tr("Experiment"), tr("Varies"), tr("Runs done"), tr("Best validation"), tr("State")}.value(
-            section);
+        return QStringList{tr("Experiment"), tr("Varies"), tr("Runs done"), tr("Result"), tr("State")}.value(section);
     return role == Qt::TextAlignmentRole ? alignment(section == Done || section == Best) : QVariant();
 }
 

@@ -10,6 +10,7 @@
 #include "session/RunQueue.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
+#include "sweeps/Folds.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -38,7 +39,8 @@ QueueTab::QueueTab(const Document* document, RunSession* session, QWidget* paren
       m_left(new PlainLabel({}, PlainLabel::Role::Muted)),
       m_failure(new PlainLabel({}, PlainLabel::Role::Error)),
       m_start(new QPushButton),
-      m_curves(new QPushButton(tr("Compare the Curves")))
+      m_curves(new QPushButton(tr("Compare the Curves"))),
+      m_pooled(new QPushButton(tr("Pooled Results")))
 {
     setObjectName("queueTab");
     auto* form = new SweepForm(document);
@@ -132,6 +134,13 @@ QWidget* QueueTab::makeResultsCard()
     header->addWidget(new PlainLabel(tr("Results"), PlainLabel::Role::Heading), 1);
     header->addWidget(copyButton(m_results));
     header->addWidget(m_curves);
+    header->addWidget(m_pooled);
+    m_pooled->setObjectName("pooledResults");
+    m_pooled->setProperty("role", "primary");
+    m_pooled->setToolTip(tr("All held-out predictions together, with intervals, the ROC curve and the mistakes"));
+    connect(m_pooled, &QPushButton::clicked, this, [this] {
+        emit inspectionRequested(foldsOfBestVariant(m_queue->sweeps()[m_chosen], m_session->list()->folder()).front());
+    });
     card->layout()->addWidget(m_failure);
     return card;
 }
@@ -203,6 +212,7 @@ void QueueTab::refresh()
     m_up->setEnabled(m_chosen > 0);
     m_down->setEnabled(m_chosen + 1 < std::ssize(sweeps));
     m_remove->setEnabled(!has(TrialState::Running));
+    m_pooled->setVisible(!foldsOfBestVariant(sweeps[m_chosen], {}).empty());
     m_curves->setEnabled(std::ranges::any_of(trials, [](const Trial& trial) { return !trial.run.empty(); }));
 
     const auto failed = std::ranges::find(trials, TrialState::Failed, &Trial::state);

@@ -25,6 +25,7 @@ public:
     QueueTab(const Document* document, RunSession* session, QWidget* parent = nullptr);
 
 signals:
+    void inspectionRequested(const std::filesystem::path& run);
     /// The user wants to see the curves of these runs.
     void curvesRequested(const std::vector<std::filesystem::path>& runs);
 
@@ -52,6 +53,7 @@ private:
     PlainLabel* m_failure;
     QPushButton* m_start;
     QPushButton* m_curves;
+    QPushButton* m_pooled;
     QAction* m_skip = nullptr;
     QAction* m_retry = nullptr;
     QAction* m_up = nullptr;

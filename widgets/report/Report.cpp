@@ -4,6 +4,7 @@
 #include "core/Files.h"
 #include "core/Text.h"
 #include "diagram/UPainter.h"
+#include "evaluation/CrossValidation.h"
 #include "graph/PlanRows.h"
 #include "results/ConfusionPicture.h"
 #include "results/RegressionCharts.h"
@@ -14,6 +15,7 @@
 #include <QDateTime>
 #include <QGuiApplication>
 #include <QPainter>
+#include <QRegularExpression>
 
 namespace strata {
 namespace {
@@ -60,6 +62,22 @@ Pages::Figure figureOf(const QString& title, const UPainter& diagram)
     painter.end();
     figure.picture.setBoundingRect({{0, 0}, diagram.size() * scale});
     return figure;
+}
+
+void addScoreTable(Pages& pages, const ScoreTable& table)
+{
+    std::vector<Pages::Column> columns;
+    for (const QString& title : table.header)
+        columns.push_back(columns.empty() ? Pages::Column{title, 2} : Pages::Column{title, 1, Qt::AlignRight});
+    std::vector<Pages::Row> rows;
+    for (const std::vector<ScoreTable::Cell>& cells : table.rows) {
+        rows.emplace_back();
+        for (const ScoreTable::Cell& cell : cells)
+            rows.back().cells << cell.text;
+    }
+    pages.addTable(columns, rows);
+    if (!table.summary.isEmpty())
+        pages.addText(table.summary, muted);
 }
 
 } // namespace
@@ -132,6 +150,19 @@ void Report::addOpening(Pages& pages) const
 
 void Report::addResults(Pages& pages) const
 {
+    if (const std::shared_ptr<const CrossValidation>& results = m_facts->crossValidation) {
+        pages.addHeading(tr("Cross-validation"));
+        pages.addHighlights(ResultText::figures(results->pooled.metrics));
+        addScoreTable(pages, ResultText::foldTable(*results));
+        pages.addText(ResultText::baseline(results->pooled.baseline), muted);
+        for (const std::string& warning : results->pooled.warnings)
+            pages.addText(text(warning), {.colour = &Colours::warning});
+        pages.addFigures(m_results);
+        pages.addText(tr("The findings, the curves and the settings below are those of fold %1.")
+                          .arg(m_facts->experiment.data.folds->integer("index")),
+                      muted);
+        return;
+    }
     pages.addHeading(tr("Results"));
     if (const std::shared_ptr<const ErrorAnalysis>& analysis = m_facts->analysis) {
         pages.addText(tr("The checkpoint of step %1, on the %2 of the %3 split")
@@ -206,19 +237,28 @@ void Report::addScores(Pages& pages) const
     if (!m_facts->analysis)
         return;
     const ScoreTable table = viewOf(m_facts->analysis->question).table(*m_facts->analysis);
-    std::vector<Pages::Column> columns;
-    for (const QString& title : table.header)
-        columns.push_back(columns.empty() ? Pages::Column{title, 2} : Pages::Column{title, 1, Qt::AlignRight});
-    std::vector<Pages::Row> rows;
-    for (const std::vector<ScoreTable::Cell>& cells : table.rows) {
-        rows.emplace_back();
-        for (const ScoreTable::Cell& cell : cells)
-            rows.back().cells << cell.text;
-    }
     pages.addHeading(table.title);
-    pages.addTable(columns, rows);
-    if (!table.summary.isEmpty())
-        pages.addText(table.summary, muted);
+    addScoreTable(pages, table);
+    if (m_facts->crossValidation)
+        addMistakes(pages);
+}
+
+void Report::addMistakes(Pages& pages) const
+{
+    const CrossValidation& results = *m_facts->crossValidation;
+    const Question& question = results.pooled.question;
+    std::vector<Pages::Row> rows;
+    for (const ScoredSample& sample : results.pooled.scoredSamples) {
+        if (question.task->takes(LabelKind::Classes) && sample.truth != sample.predicted && rows.size() < mostMessages)
+            rows.push_back({{text(results.dataset.correctionOf(sample.row).sample),
+                             text(question.names[sample.truth.front()]), text(question.names[sample.predicted.front()]),
+                             viewOf(question).subjectValue(sample, sample.predicted.front())}});
+    }
+    if (rows.empty())
+        return;
+    pages.addHeading(tr("The worst mistakes"));
+    pages.addTable({{tr("Sample"), 4}, {tr("Truth"), 2}, {tr("Prediction"), 2}, {tr("Probability"), 1, Qt::AlignRight}},
+                   rows);
 }
 
 void Report::addModel(Pages& pages) const
@@ -269,7 +309,8 @@ void Report::addSettings(Pages& pages) const
     std::vector<Pages::Row> rows;
     for (const char* section : {"training.", "data."}) {
         for (const auto& [key, value] : settings.values) {
-            const QString shown = text(value);
+            static const QRegularExpression manyDigits(R"((\.\d{7})\d+(?![\w./]))");
+            const QString shown = text(value).replace(manyDigits, "\\1");
             if (key.starts_with(section) && value != "null")
                 rows.push_back({{text(key), shown.size() > longestSetting ? shown.left(longestSetting) + "…" : shown}});
         }

@@ -23,6 +23,7 @@ private:
     void addMessages(Pages& pages) const;
     void addCurves(Pages& pages) const;
     void addScores(Pages& pages) const;
+    void addMistakes(Pages& pages) const;
     void addModel(Pages& pages) const;
     void addSettings(Pages& pages) const;
 

@@ -1,10 +1,12 @@
 #include "report/ReportFacts.h"
 
 #include "core/Error.h"
+#include "evaluation/CrossValidation.h"
 #include "evaluation/Inference.h"
 #include "runs/start/Lineage.h"
 #include "runs/store/RunLabel.h"
 #include "session/RunText.h"
+#include "sweeps/Folds.h"
 #include "tasks/Metric.h"
 
 #include <algorithm>
@@ -29,7 +31,7 @@ ChartLine lineOf(const std::vector<MetricPoint>& points, const LineStyle& style)
     for (const MetricPoint& point : points) {
         line.raw.append({point.epoch, point.value});
         if (style.kind == LineStyle::Kind::Noisy)
-            line.smoothed.append({point.epoch, line.smoother.next(point.value)});
+            line.smoothed.append(line.smoother.next(ChartPoint{point.epoch, point.value}));
     }
     return line;
 }
@@ -105,8 +107,17 @@ ReportFacts gatherReportFacts(const std::filesystem::path& run, const Progress& 
                       .messages = folder.messages(),
                       .curves = chartsOf(folder.curves())};
     facts.plan = analyse(facts.experiment.model);
+    const std::vector<RunMessage> said = facts.messages;
+    std::erase_if(facts.messages, [&](const RunMessage& message) {
+        return message.topic.starts_with(withdrawnPrefix) || isWithdrawn(message, said);
+    });
     pinFindings(facts);
     try {
+        if (const std::vector<std::filesystem::path> folds = foldsBeside(run); !folds.empty()) {
+            facts.crossValidation = std::make_shared<CrossValidation>(crossValidate(folds, progress));
+            facts.analysis = {facts.crossValidation, &facts.crossValidation->pooled};
+            return facts;
+        }
         const TrainedModel model = loadTrainedModel(folder, "best", WeightKind::Raw);
         const Dataset dataset = openScoringData(model, Split::Test, progress);
         facts.analysis = std::make_shared<ErrorAnalysis>(

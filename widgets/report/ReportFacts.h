@@ -21,6 +21,8 @@ struct ReportFacts {
 
     /// The best checkpoint on the test split, or else on validation. Null if that could not be had.
     std::shared_ptr<const ErrorAnalysis> analysis;
+    /// If the run is one fold of a whole cross-validation. Then the analysis is the pooled one.
+    std::shared_ptr<const CrossValidation> crossValidation;
     std::int64_t inspectedStep = 0;
     QString whyNotInspected;
 };

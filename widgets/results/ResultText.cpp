@@ -1,6 +1,7 @@
 #include "results/ResultText.h"
 
 #include "common/Numbers.h"
+#include "evaluation/CrossValidation.h"
 #include "session/RunText.h"
 #include "tasks/Metric.h"
 
@@ -113,6 +114,32 @@ ScoreTable ResultText::classTable(const ErrorAnalysis& analysis, const QStringLi
     if (!table.rows.empty())
         table.summary =
             tr("Mean precision %1, recall %2, F1 %3").arg(meanOf(table, 2), meanOf(table, 3), meanOf(table, 4));
+    return table;
+}
+
+ScoreTable ResultText::foldTable(const CrossValidation& results)
+{
+    ScoreTable table{.title = tr("By fold"),
+                     .summary = QString::fromStdString(results.describe()),
+                     .header = {tr("Held out"), tr("Pooled"), tr("95% from"), tr("to")}};
+    std::vector<Cell> sizes{{tr("Samples")}, count(std::ssize(results.pooled.scoredSamples)), {}, {}};
+    std::vector<Cell> thresholds{{tr("Threshold")}, {}, {}, {}};
+    for (const CrossValidation::Fold& fold : results.folds) {
+        table.header << tr("Fold %1").arg(&fold - results.folds.data());
+        sizes.push_back(count(fold.dataset.split(Split::Test).size()));
+        thresholds.push_back(fixed(fold.threshold));
+    }
+    for (const std::string& metric : results.metrics()) {
+        const auto cellOf = [&](double value) { return Cell{RunText::value(metric, value), value}; };
+        const Estimate& pooled = results.estimates.at(metric);
+        table.rows.push_back(
+            {{RunText::measure(metric)}, cellOf(pooled.value), cellOf(pooled.low), cellOf(pooled.high)});
+        for (const CrossValidation::Fold& fold : results.folds)
+            table.rows.back().push_back(fold.metrics.contains(metric) ? cellOf(fold.metrics.at(metric)) : Cell{"–"});
+    }
+    if (!results.positive.empty())
+        table.rows.push_back(thresholds);
+    table.rows.push_back(sizes);
     return table;
 }
 

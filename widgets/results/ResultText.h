@@ -7,6 +7,8 @@
 
 namespace strata {
 
+struct CrossValidation;
+
 /// A row for each class, output or character.
 struct ScoreTable {
     struct Cell {
@@ -42,6 +44,8 @@ public:
 
     /// `words` are the table's title, and the headings of its names and its counts.
     static ScoreTable classTable(const ErrorAnalysis& analysis, const QStringList& words, bool hasAuc);
+    /// A row for each metric: pooled with its interval, and then in each fold.
+    static ScoreTable foldTable(const CrossValidation& results);
     static ScoreTable outputTable(const ErrorAnalysis& analysis);
     static ScoreTable outlineTable(const ErrorAnalysis& analysis);
     /// `rows` are those of the table. With none, the charts pick their own.

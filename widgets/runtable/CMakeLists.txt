@@ -1,1 +1,1 @@
-strata_library(runtable PUBLIC strata::charts strata::session PRIVATE strata::tensorboard)
+strata_library(runtable PUBLIC strata::charts strata::session PRIVATE strata::evaluation strata::tensorboard)

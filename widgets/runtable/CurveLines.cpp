@@ -24,8 +24,10 @@ Series seriesOf(const Curve& curve, CurveAxis across, double smoothing = 0)
     Series series;
     series.reserve(curve.size());
     Smoother smoother(smoothing);
-    for (const MetricPoint& point : curve)
-        series.append({position(point, across), smoothing > 0 ? smoother.next(point.value) : point.value});
+    for (const MetricPoint& point : curve) {
+        const ChartPoint measured{position(point, across), point.value};
+        series.append(smoothing > 0 ? smoother.next(measured) : measured);
+    }
     return series;
 }
 
@@ -34,6 +36,7 @@ void average(ChartLine& line, double smoothing)
     std::vector<Smoother> smoothers(line.members.size(), Smoother(smoothing));
     std::vector<double> raw;
     std::vector<double> smooth;
+    Smoother places(smoothing);
     double x = 0;
     for (std::size_t at = 0;; ++at) {
         raw.clear();
@@ -52,10 +55,11 @@ void average(ChartLine& line, double smoothing)
         x = std::max(x, positions / static_cast<double>(raw.size()));
         const Spread spread = spreadOf(smoothing > 0 ? smooth : raw);
         line.raw.append({x, spreadOf(raw).mean});
+        const double middle = smoothing > 0 ? places.next(x) : x;
         if (smoothing > 0)
-            line.smoothed.append({x, spread.mean});
-        line.bandLow.append({x, spread.mean - spread.deviation});
-        line.bandHigh.append({x, spread.mean + spread.deviation});
+            line.smoothed.append({middle, spread.mean});
+        line.bandLow.append({middle, spread.mean - spread.deviation});
+        line.bandHigh.append({middle, spread.mean + spread.deviation});
     }
 }
 

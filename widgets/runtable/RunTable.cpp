@@ -5,13 +5,14 @@
 #include "common/TableCard.h"
 #include "common/TableCopy.h"
 #include "runtable/RunTableModel.h"
+#include "session/Projects.h"
 #include "session/RunSession.h"
 #include "session/RunText.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QCollator>
-#include <QFile>
+#include <QComboBox>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QSortFilterProxyModel>
@@ -62,6 +63,7 @@ RunTable::RunTable(RunTableModel* model, RunSession* session, QWidget* parent)
       m_session(session),
       m_sorted(new RunSorter(model, this)),
       m_view(makeTable("runTable", tr("Runs to compare"))),
+      m_project(new QComboBox),
       m_filter(new QLineEdit),
       m_count(new PlainLabel({}, PlainLabel::Role::Muted))
 {
@@ -76,7 +78,7 @@ RunTable::RunTable(RunTableModel* model, RunSession* session, QWidget* parent)
     m_filter->setPlaceholderText(tr("Filter by name, note or setting=value"));
     m_filter->setAccessibleName(tr("Filter runs"));
     m_filter->setClearButtonEnabled(true);
-    m_filter->setFixedWidth(290);
+    m_filter->setFixedWidth(250);
     m_filter->addAction(icon("search", &Colours::mutedText), QLineEdit::LeadingPosition);
 
     addRowAction("toggleRuns", tr("&Draw or Hide"), Qt::Key_Space, &RunTable::toggleSelected);
@@ -96,6 +98,14 @@ RunTable::RunTable(RunTableModel* model, RunSession* session, QWidget* parent)
     connect(merge, &QCheckBox::toggled, model, &RunTableModel::setMergesRepeats);
 
     QHBoxLayout* tools = layOutCard(this, m_view);
+    m_project->setObjectName("project");
+    m_project->setAccessibleName(tr("Project"));
+    m_project->setFixedWidth(130);
+    connect(m_project, &QComboBox::activated, this, [this] {
+        const QVariant key = m_project->currentData();
+        m_model->setProject(key.isValid() ? std::optional(key.toString().toStdString()) : std::nullopt);
+    });
+    tools->addWidget(m_project);
     tools->addWidget(m_filter);
     tools->addSpacing(spacing::normal);
     tools->addWidget(m_count, 1);
@@ -108,6 +118,7 @@ RunTable::RunTable(RunTableModel* model, RunSession* session, QWidget* parent)
     connect(m_filter, &QLineEdit::textChanged, model, &RunTableModel::setFilter);
     connect(model, &RunTableModel::rebuilt, this, [this] {
         fitColumns(m_view);
+        offerProjects();
         refresh();
     });
     connect(model, &RunTableModel::groupsChanged, this, &RunTable::refresh);
@@ -192,16 +203,26 @@ void RunTable::trash()
 {
     for (const int row : selectedRows()) {
         const ComparedRun& run = m_model->run(row);
-        QFile folder(QString::fromStdString(run.folder.string()));
         if (run.log)
             m_model->removeLogged(run.folder);
-        else if (run.record.state == RunState::Running)
-            emit failed(tr("“%1” is still training. Stop it first.").arg(run.name()));
-        else if (!folder.moveToTrash())
-            emit failed(tr("“%1” cannot be moved to the trash, and is left as it was. %2")
-                            .arg(run.name(), folder.errorString()));
+        else if (const QString fault = m_session->list()->moveToTrash(run); !fault.isEmpty())
+            emit failed(fault);
+        else
+            m_session->stopShowing(run.folder);
     }
-    m_session->list()->refresh();
+}
+
+void RunTable::offerProjects()
+{
+    m_project->clear();
+    m_project->addItem(tr("All projects"));
+    for (const std::string& project : m_model->projects()) {
+        m_project->addItem(QString::fromStdString(m_session->list()->projects()->labelOf(project).name),
+                           QString::fromStdString(project));
+        if (project == m_model->project())
+            m_project->setCurrentIndex(m_project->count() - 1);
+    }
+    m_project->setVisible(m_project->count() > 2);
 }
 
 void RunTable::refresh()
@@ -226,7 +247,7 @@ void RunTable::refresh()
     m_count->setText(
         m_model->rowCount() == m_model->runCount()
             ? tr("%1 of %2 drawn").arg(RunText::count(drawn), rows)
-            : tr("%1 of %2 drawn, %3 filtered out")
+            : tr("%1 of %2 drawn, %3 not listed")
                   .arg(RunText::count(drawn), rows, RunText::count(m_model->runCount() - m_model->rowCount())));
 }
 

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+class QComboBox;
 class QLineEdit;
 class QSortFilterProxyModel;
 class QTreeView;
@@ -38,12 +39,14 @@ private:
     void drawSelected();
     void drawAll();
     void trash();
+    void offerProjects();
     void refresh();
 
     RunTableModel* m_model;
     RunSession* m_session;
     QSortFilterProxyModel* m_sorted;
     QTreeView* m_view;
+    QComboBox* m_project;
     QLineEdit* m_filter;
     PlainLabel* m_count;
     QList<QAction*> m_rowActions;

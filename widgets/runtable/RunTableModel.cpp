@@ -19,6 +19,8 @@ using Kind = RunColumn::Kind;
 
 /// Of runs that appear at once, the newest so many are drawn.
 constexpr int mostTickedAtOnce = 12;
+/// Of more runs than this that are opened together, only the best few are drawn.
+constexpr std::size_t mostPresented = 40;
 /// Past this many rows that come or go, it is quicker to start the table afresh.
 constexpr std::ptrdiff_t mostMergedRows = 30;
 
@@ -92,6 +94,52 @@ void RunTableModel::setFilter(const QString& words)
     rebuild();
 }
 
+void RunTableModel::setProject(std::optional<std::string> project)
+{
+    if (std::exchange(m_project, std::move(project)) != m_project)
+        rebuild();
+}
+
+std::vector<std::string> RunTableModel::projects() const
+{
+    std::vector<std::string> projects;
+    for (const ComparedRun& run : m_all) {
+        if (!run.log && std::ranges::count(projects, run.project) == 0)
+            projects.push_back(run.project);
+    }
+    return projects;
+}
+
+void RunTableModel::present(const std::vector<fs::path>& folders)
+{
+    m_presented = folders;
+    setTicked(folders.size() > mostPresented ? std::vector<fs::path>() : folders);
+    follow();
+}
+
+void RunTableModel::narrowPresented()
+{
+    const std::set<fs::path> asked(m_presented.begin(), m_presented.end());
+    std::vector<const ComparedRun*> runs;
+    for (const ComparedRun& run : m_all) {
+        if (asked.contains(run.folder))
+            runs.push_back(&run);
+    }
+    if (runs.empty())
+        return;
+    m_presented.clear();
+    const auto isOfFirst = [&](const ComparedRun* run) { return run->project == runs.front()->project; };
+    m_project = std::ranges::all_of(runs, isOfFirst) ? std::optional(runs.front()->project) : std::nullopt;
+    m_ticked.clear();
+    const std::size_t drawn = runs.size() > mostPresented ? mostTickedAtOnce : runs.size();
+    for (std::size_t count = 0; count < drawn; ++count) {
+        const auto best = std::ranges::min_element(
+            runs, [](const auto* one, const auto* other) { return one->record.best.beats(other->record.best); });
+        m_ticked.insert((*best)->folder);
+        runs.erase(best);
+    }
+}
+
 void RunTableModel::setMergesRepeats(bool merges)
 {
     m_mergesRepeats = merges;
@@ -142,20 +190,24 @@ void RunTableModel::follow()
 void RunTableModel::take(std::vector<ComparedRun> runs)
 {
     m_all = std::move(runs);
-    std::set<fs::path> present;
-    int fresh = 0;
+    std::set<fs::path> listed;
+    std::map<std::string, int> fresh;
     for (const ComparedRun& run : m_all) {
-        present.insert(run.folder);
-        if (!m_seen.contains(run.folder) && fresh++ < mostTickedAtOnce)
+        listed.insert(run.folder);
+        if (!m_seen.contains(run.folder) && fresh[run.project]++ < mostTickedAtOnce)
             m_ticked.insert(run.folder);
     }
-    m_seen = std::move(present);
+    m_seen = std::move(listed);
+    narrowPresented();
+    if (m_project && std::ranges::count(projects(), *m_project) == 0)
+        m_project.reset();
     rebuild();
 }
 
 void RunTableModel::rebuild()
 {
     std::vector<ComparedRun> rows = m_all;
+    std::erase_if(rows, [this](const ComparedRun& run) { return m_project && !run.log && run.project != m_project; });
     std::vector<RunColumn> columns = RunColumn::columnsFor(rows);
     const auto fails = [&](const ComparedRun& run) {
         return !std::ranges::all_of(m_filter, [&](const QString& word) { return matches(run, columns, word); });

@@ -28,9 +28,16 @@ public:
 
     /// Every word must be in a run's name, note or state, or be one of its values, alone or as in "batch_size=64".
     void setFilter(const QString& words);
+    /// Only that project's runs are listed, beside logged ones. With none, all are.
+    void setProject(std::optional<std::string> project);
+    const std::optional<std::string>& project() const { return m_project; }
+    /// Those that have runs, the latest first.
+    std::vector<std::string> projects() const;
     void setMergesRepeats(bool merges);
     /// Ticks these, and no others.
     void setTicked(const std::vector<std::filesystem::path>& folders);
+    /// The same, but of a great many only the best, and their project is the one that is listed.
+    void present(const std::vector<std::filesystem::path>& folders);
     /// Runs from TensorBoard logs come first. One that is there already is replaced.
     void addLogged(const std::vector<ComparedRun>& runs);
     void removeLogged(const std::filesystem::path& folder);
@@ -51,6 +58,7 @@ signals:
 private:
     void follow();
     void take(std::vector<ComparedRun> runs);
+    void narrowPresented();
     void rebuild();
     void mergeRows(std::vector<ComparedRun> rows);
     void regroup();
@@ -63,6 +71,9 @@ private:
     std::vector<ComparedRun> m_rows;
     std::vector<RunColumn> m_columns;
     QStringList m_filter;
+    std::optional<std::string> m_project;
+    /// What present() was given, until the list has them.
+    std::vector<std::filesystem::path> m_presented;
 
     std::set<std::filesystem::path> m_ticked;
     /// Runs that have been ticked, or left unticked, on first sight.

@@ -2,12 +2,15 @@
 
 #include "common/Controls.h"
 #include "common/Theme.h"
+#include "runner/Runner.h"
+#include "runtable/ComparisonNote.h"
 #include "runtable/CurvesCard.h"
 #include "runtable/LoggedRuns.h"
 #include "runtable/RunTable.h"
 #include "runtable/RunTableModel.h"
 #include "runtable/TradeoffCard.h"
 #include "session/BackgroundTask.h"
+#include "session/Projects.h"
 #include "session/RunSession.h"
 
 #include <QBoxLayout>
@@ -39,8 +42,20 @@ RunsTab::RunsTab(RunSession* session, QWidget* parent)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(spacing::wide, spacing::normal, spacing::wide, spacing::normal);
     column->setSpacing(spacing::normal);
-    column->addWidget(m_notice);
     column->addWidget(stack, 1);
+    auto* comparison = new ComparisonNote(this);
+    column->addWidget(comparison);
+    column->addWidget(m_notice);
+    const auto compare = [this, comparison] {
+        comparison->setGroups(m_model->groups(), isVisible() && m_session->runner()->state() == Runner::State::Idle);
+    };
+    connect(m_model, &RunTableModel::groupsChanged, this, compare);
+    connect(m_model, &RunTableModel::rebuilt, this, compare);
+    const auto followShown = [this] {
+        if (m_session->shown())
+            m_model->setProject(projectOf(m_session->shown()->experiment));
+    };
+    connect(session, &RunSession::shownChanged, this, followShown);
 
     connect(m_model, &RunTableModel::rebuilt, stack,
             [this, stack] { stack->setCurrentIndex(m_model->runCount() > 0 ? 0 : 1); });
@@ -82,7 +97,7 @@ QWidget* RunsTab::makeContent()
 void RunsTab::drawOnly(const std::vector<std::filesystem::path>& runs)
 {
     m_table->clearFilter();
-    m_model->setTicked(runs);
+    m_model->present(runs);
 }
 
 void RunsTab::openLog(const std::filesystem::path& log)

@@ -11,6 +11,7 @@
 #include <QToolButton>
 
 #include <cmath>
+#include <set>
 
 namespace strata {
 namespace {
@@ -40,7 +41,7 @@ std::string decidingMetric(const std::vector<RunGroup>& groups)
 std::vector<ScatterPoint> pointsOf(const std::vector<RunGroup>& groups, const std::string& metric, Cost cost)
 {
     std::vector<ScatterPoint> points;
-    std::vector<Tradeoff> options;
+    std::set<std::string> projects;
     for (const RunGroup& group : groups) {
         std::vector<double> costs;
         std::vector<double> scores;
@@ -55,8 +56,16 @@ std::vector<ScatterPoint> pointsOf(const std::vector<RunGroup>& groups, const st
             continue;
         const ChartPoint place{spreadOf(costs).mean, spreadOf(scores).mean};
         points.push_back({.label = group.label, .colour = group.colour, .place = place});
-        options.push_back({.cost = place.x, .error = -metricNamed(metric).merit(place.y)});
+        if (!group.runs.front().log)
+            projects.insert(group.runs.front().project);
     }
+    // Scores on different data do not compete.
+    if (projects.size() > 1)
+        return points;
+    std::vector<Tradeoff> options(points.size());
+    std::ranges::transform(points, options.begin(), [&](const ScatterPoint& point) {
+        return Tradeoff{.cost = point.place.x, .error = -metricNamed(metric).merit(point.place.y)};
+    });
     const std::vector<bool> front = paretoFront(options);
     for (std::size_t at = 0; at < points.size(); ++at)
         points[at].leads = front[at];

@@ -35,6 +35,16 @@ int captionsHeight(const Tile& tile)
     return captionHeight + furtherCaptionHeight * std::max(static_cast<int>(tile.captions.size()) - 1, 0);
 }
 
+void paintBadge(QPainter& painter, const QRect& box, const QString& badge)
+{
+    if (badge.isEmpty())
+        return;
+    const QRect strip(box.topLeft(), QSize(box.width(), furtherCaptionHeight + 2));
+    painter.fillRect(strip, Theme::colours().accent);
+    painter.setPen(Theme::colours().onAccent);
+    painter.drawText(strip, Qt::AlignCenter, painter.fontMetrics().elidedText(badge, Qt::ElideRight, strip.width()));
+}
+
 class TileDelegate : public QStyledItemDelegate {
 public:
     explicit TileDelegate(SampleGrid* grid) : QStyledItemDelegate(grid), m_grid(grid) {}
@@ -60,8 +70,10 @@ public:
             paintCaption(*painter, line, caption);
             line.translate(0, line.height());
         }
-        painter->setPen(colours.accent);
-        if (focused)
+        paintBadge(*painter, box, m_grid->badge(index.row()));
+        const bool isSelected = option.state & QStyle::State_Selected;
+        painter->setPen(QPen(colours.accent, isSelected ? 3 : 1));
+        if (focused || isSelected)
             painter->drawRect(box.adjusted(-1, -1, 0, 0));
         painter->restore();
     }
@@ -88,10 +100,12 @@ SampleGrid::SampleGrid(QWidget* parent) : QListWidget(parent)
 {
     setItemDelegate(new TileDelegate(this));
     makeGrid(*this);
+    setSelectionMode(ExtendedSelection);
 }
 
 void SampleGrid::setTiles(std::vector<Tile> tiles)
 {
+    clearSelection();
     while (count() > std::ssize(tiles))
         delete takeItem(count() - 1);
     m_tiles = std::move(tiles);

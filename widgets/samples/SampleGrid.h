@@ -20,6 +20,9 @@ public:
     int slice() const { return m_slice; }
     /// The least width of a square picture.
     void setSide(int side);
+    /// Gives the word that is stamped on a tile, if any. It is asked whenever the tile is painted.
+    void setBadges(std::function<QString(const Tile&)> badges) { m_badges = std::move(badges); }
+    QString badge(int tile) const { return m_badges ? m_badges(m_tiles[tile]) : QString(); }
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -28,6 +31,7 @@ private:
     void fitGrid();
 
     std::vector<Tile> m_tiles;
+    std::function<QString(const Tile&)> m_badges;
     int m_slice = 0;
     int m_side = 92;
 };

@@ -1,4 +1,5 @@
 #include "samples/Tile.h"
+#include "core/Error.h"
 #include "samples/MaskColours.h"
 
 #include <QCoreApplication>
@@ -62,6 +63,14 @@ QString valuesOf(const Tensor& tensor, const std::vector<std::string>& names)
 
 } // namespace
 
+void Tile::identify(const Dataset& dataset, std::uint32_t datasetRow)
+{
+    row = datasetRow;
+    file = dataset.fileOf(datasetRow);
+    if (!dataset.isSynthetic())
+        correction = dataset.correctionOf(datasetRow);
+}
+
 QImage pictureOf(const Tensor& tensor)
 {
     return tensor.shape.size() == 2 ? sequencePicture(tensor) : gridPicture(tensor);
@@ -118,6 +127,18 @@ Tile tileOf(const Preview& preview, const Data& resolved)
                                                                       : inputNames(resolved.features));
     else
         tile.pictures.push_back(withMask(pictureOf(preview.plain), preview.plainMask, MaskLegend(resolved)));
+    return tile;
+}
+
+Tile tileOf(const Dataset& dataset, std::uint32_t row)
+{
+    Tile tile;
+    try {
+        tile = tileOf(dataset.preview({.rows = {row}}, 0), dataset.resolved());
+    } catch (const InputError& error) {
+        tile = {.text = QString::fromUtf8(error.what()), .unreadable = true};
+    }
+    tile.identify(dataset, row);
     return tile;
 }
 

@@ -22,6 +22,15 @@ struct Tile {
     bool unreadable = false;
     /// The Dataset's number for it, where it has one.
     std::optional<std::uint32_t> row;
+    /// Names it in the corrections. None if it cannot be corrected.
+    std::optional<Correction> correction;
+    /// The label that a model would give it.
+    std::optional<std::string> suggestion;
+    /// Empty for an item of an array or a row of a table.
+    std::filesystem::path file;
+
+    /// Makes it stand for a row of the data.
+    void identify(const Dataset& dataset, std::uint32_t datasetRow);
 };
 
 /// Of a sequence, or of a picture or a volume with values from 0 to 1.
@@ -38,5 +47,7 @@ void paintText(QPainter& painter, const QRect& box, const Tile& tile);
 
 /// With the plain picture alone. `resolved` names a table's columns.
 Tile tileOf(const Preview& preview, const Data& resolved);
+/// Slow: reads a row of the data. If it cannot, the tile says why.
+Tile tileOf(const Dataset& dataset, std::uint32_t row);
 
 } // namespace strata

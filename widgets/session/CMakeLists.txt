@@ -1,1 +1,2 @@
-strata_library(session PUBLIC strata::common strata::runner strata::runs strata::sweeps)
+strata_library(session PUBLIC strata::common strata::runner strata::runs strata::sweeps
+    PRIVATE nlohmann_json::nlohmann_json)

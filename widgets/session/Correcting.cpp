@@ -2,6 +2,7 @@
 
 #include "session/Document.h"
 
+#include <QCoreApplication>
 #include <QFileInfo>
 #include <QRegularExpression>
 #include <QStandardPaths>
@@ -17,6 +18,26 @@ bool hasDataOf(const Document& document, const Experiment& experiment)
         return paths;
     };
     return !experiment.data.train.paths.empty() && pathsOf(document.experiment()) == pathsOf(experiment);
+}
+
+Correction currentCorrection(const Document& document, const Correction& named)
+{
+    for (const Correction& correction : document.experiment().data.corrections) {
+        if (correction.concerns(named))
+            return correction;
+    }
+    return {.sample = named.sample, .id = named.id, .was = named.was, .isAdded = named.isAdded};
+}
+
+QString describeCorrection(const Correction& correction)
+{
+    const auto tr = [](const char* text) { return QCoreApplication::translate("Correcting", text); };
+    if (correction.isExcluded)
+        return tr("excluded");
+    if (!correction.mask.empty())
+        return correction.isAdded ? tr("added") : tr("new mask");
+    return correction.label ? (correction.isAdded ? "+ " : "→ ") + QString::fromStdString(*correction.label)
+                            : QString();
 }
 
 void applyCorrections(Document& document, const QString& description, const Corrections& corrections)

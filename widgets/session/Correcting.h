@@ -12,6 +12,12 @@ class Document;
 /// Whether the document trains on the same files, so that what is seen of that experiment's data can be corrected.
 bool hasDataOf(const Document& document, const Experiment& experiment);
 
+/// What the document has for the sample that this one names, or else one that changes nothing.
+Correction currentCorrection(const Document& document, const Correction& named);
+
+/// "→ bees", "excluded", or empty for one that changes nothing.
+QString describeCorrection(const Correction& correction);
+
 /// As one step to undo. Paths may be absolute.
 void applyCorrections(Document& document, const QString& description, const Corrections& corrections);
 

@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 
+#include <QDir>
 #include <QFileInfo>
 #include <QUndoStack>
 
@@ -136,7 +137,19 @@ Experiment loadTemplate(const QString& file)
     if (!source.open(QIODevice::ReadOnly))
         throw InputError("{}: {}", file.toStdString(), source.errorString().toStdString());
     const std::filesystem::path name = QFileInfo(file).fileName().toStdString();
-    return parseExperiment(source.readAll().toStdString(), std::filesystem::current_path() / name);
+    return withKnownClasses(parseExperiment(source.readAll().toStdString(), std::filesystem::current_path() / name));
+}
+
+Experiment withKnownClasses(Experiment experiment)
+{
+    const std::vector<std::string>& paths = experiment.data.train.paths;
+    const QFileInfo source(QString::fromStdString(paths.empty() ? "" : experiment.resolve(paths.front()).string()));
+    const QDir folder(source.isDir() ? source.filePath() : source.path());
+    if (experiment.data.classes.empty() && folder.dirName().compare("fashion-mnist", Qt::CaseInsensitive) == 0 &&
+        !folder.entryList({"train-labels-idx1-ubyte*"}).isEmpty())
+        experiment.data.classes = {"T-shirt/top", "Trouser", "Pullover", "Dress", "Coat",
+                                   "Sandal",      "Shirt",   "Sneaker",  "Bag",   "Ankle boot"};
+    return experiment;
 }
 
 } // namespace strata

@@ -69,4 +69,7 @@ Experiment emptyExperiment();
 /// Throws InputError.
 Experiment loadTemplate(const QString& file);
 
+/// Names the classes of Fashion-MNIST, whose files have only their numbers.
+Experiment withKnownClasses(Experiment experiment);
+
 } // namespace strata

@@ -4,9 +4,13 @@
 #include "core/Error.h"
 #include "runs/store/RunFolder.h"
 #include "session/BackgroundTask.h"
+#include "session/Projects.h"
 #include "session/RunText.h"
 
 #include <algorithm>
+#include <mutex>
+
+#include <QFile>
 
 namespace strata {
 namespace {
@@ -20,13 +24,27 @@ bool newer(const ListedRun& one, const ListedRun& other)
     return order(one) > order(other);
 }
 
+/// A run's experiment is read once, as the list is read every few seconds.
+std::string projectOfRun(const RunFolder& run)
+try {
+    static std::mutex mutex;
+    static std::map<std::pair<std::filesystem::path, std::int64_t>, std::string> known;
+    const std::lock_guard lock(mutex);
+    const std::pair key(run.path(), run.record().started);
+    return known.contains(key) ? known.at(key) : known.emplace(key, projectOf(run.experiment())).first->second;
+} catch (const InputError&) {
+    return {};
+}
+
 ListedRun listingOf(const RunFolder& run)
 {
+    ListedRun listed{run.path(), run.record(), {}, projectOfRun(run)};
     try {
-        return {run.path(), run.record(), readRunLabel(run.path())};
+        listed.label = readRunLabel(run.path());
     } catch (const InputError&) {
-        return {run.path(), run.record()}; // Renaming it tells what is wrong.
+        listed.label = {}; // Renaming it tells what is wrong.
     }
+    return listed;
 }
 
 std::vector<ListedRun> readList(const std::filesystem::path& parent, const std::vector<std::filesystem::path>& others)
@@ -55,7 +73,10 @@ QString ListedRun::name() const
 }
 
 RunListModel::RunListModel(std::filesystem::path folder, QObject* parent)
-    : QAbstractListModel(parent), m_folder(std::move(folder)), m_listing(new BackgroundTask(this))
+    : QAbstractListModel(parent),
+      m_folder(std::move(folder)),
+      m_listing(new BackgroundTask(this)),
+      m_projects(new Projects(m_folder, this))
 {
 }
 
@@ -130,6 +151,17 @@ void RunListModel::setLabel(const std::filesystem::path& folder, const RunLabel&
         emit dataChanged(known, known);
         refresh();
     }
+}
+
+QString RunListModel::moveToTrash(const ListedRun& run)
+{
+    if (run.record.state == RunState::Running)
+        return tr("“%1” is still training. Stop it first.").arg(run.name());
+    QFile folder(QString::fromStdString(run.folder.string()));
+    if (!folder.moveToTrash())
+        return tr("“%1” cannot be moved to the trash, and is left as it was. %2").arg(run.name(), folder.errorString());
+    refresh();
+    return {};
 }
 
 void RunListModel::setColours(std::map<std::filesystem::path, int> colours)

@@ -11,11 +11,14 @@
 namespace strata {
 
 class BackgroundTask;
+class Projects;
 
 struct ListedRun {
     std::filesystem::path folder;
     RunRecord record;
     RunLabel label;
+    /// See projectOf().
+    std::string project;
 
     /// The one that the user gave it, or else its folder's.
     QString name() const;
@@ -31,6 +34,7 @@ public:
     explicit RunListModel(std::filesystem::path folder, QObject* parent = nullptr);
 
     const std::filesystem::path& folder() const { return m_folder; }
+    Projects* projects() const { return m_projects; }
     const ListedRun& run(int row) const { return m_runs[row]; }
     /// Not valid for a run that is not listed.
     QModelIndex find(const std::filesystem::path& folder) const;
@@ -45,6 +49,9 @@ public:
     void put(const ListedRun& run);
     /// Of a listed run, once it has been stored.
     void setLabel(const std::filesystem::path& folder, const RunLabel& label);
+
+    /// Returns why a run was left as it was, or an empty text.
+    QString moveToTrash(const ListedRun& run);
 
     /// The colours that runs have on the Compare page's charts, for Theme::seriesColour().
     void setColours(std::map<std::filesystem::path, int> colours);
@@ -65,6 +72,7 @@ private:
     /// Asked for by a refresh() that has not answered yet.
     std::vector<std::filesystem::path> m_awaited;
     BackgroundTask* m_listing;
+    Projects* m_projects;
 };
 
 } // namespace strata

@@ -5,6 +5,7 @@
 #include "runs/store/Orders.h"
 #include "runs/store/RunFolder.h"
 #include "session/Continuation.h"
+#include "session/Projects.h"
 #include "session/RunListModel.h"
 #include "session/RunQueue.h"
 #include "session/RunWatcher.h"
@@ -12,8 +13,16 @@
 #include <QTimer>
 
 namespace strata {
+namespace {
 
 constexpr std::chrono::seconds listInterval(5);
+
+ListedRun listingOf(const RunData& run)
+{
+    return {.folder = run.folder, .record = run.record, .project = projectOf(run.experiment)};
+}
+
+} // namespace
 
 RunSession::RunSession(const std::filesystem::path& runsFolder, QObject* parent)
     : QObject(parent),
@@ -24,6 +33,9 @@ RunSession::RunSession(const std::filesystem::path& runsFolder, QObject* parent)
 {
     followRunner();
     followWatcher();
+    const auto noteSweeps = [this] { m_list->projects()->noteSweeps(m_queue->sweeps()); };
+    connect(m_queue, &RunQueue::changed, this, noteSweeps);
+    noteSweeps();
 
     // Other programs add runs and write them. Looking for that must not slow a run of the window's own.
     auto* listing = new QTimer(this);
@@ -40,7 +52,7 @@ void RunSession::followRunner()
 {
     connect(m_runner, &Runner::recorded, this, [this] {
         m_shownBefore.reset();
-        m_list->put({m_runner->run()->folder, m_runner->run()->record});
+        m_list->put(listingOf(*m_runner->run()));
     });
     connect(m_runner, &Runner::measured, this, [this] {
         if (m_shown == m_runner->run())
@@ -62,11 +74,11 @@ void RunSession::followRunner()
 void RunSession::followWatcher()
 {
     connect(m_watcher, &RunWatcher::loaded, this, [this] {
-        m_list->put({m_watcher->run()->folder, m_watcher->run()->record});
+        m_list->put(listingOf(*m_watcher->run()));
         setShown(m_watcher->run());
     });
     connect(m_watcher, &RunWatcher::advanced, this, [this] {
-        m_list->put({m_shown->folder, m_shown->record});
+        m_list->put(listingOf(*m_shown));
         emit shownAdvanced();
     });
     connect(m_watcher, &RunWatcher::failed, this,
@@ -121,6 +133,14 @@ void RunSession::show(const std::filesystem::path& folder)
         showOwn();
     else
         m_watcher->watch(folder);
+}
+
+void RunSession::stopShowing(const std::filesystem::path& folder)
+{
+    if (!m_shown || m_shown->folder != folder)
+        return;
+    m_watcher->stop();
+    setShown(nullptr);
 }
 
 void RunSession::showOwn()

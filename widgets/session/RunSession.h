@@ -48,6 +48,8 @@ public:
     void steer(const Order& order);
     /// Loads a run from anywhere in the background, lists it, shows it and follows it.
     void show(const std::filesystem::path& folder);
+    /// If that run is on show, none is.
+    void stopShowing(const std::filesystem::path& folder);
 
 signals:
     /// train() or goOn() has begun a run.

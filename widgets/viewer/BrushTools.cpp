@@ -31,7 +31,6 @@ BrushTools::BrushTools(Scene* scene, QWidget* viewer)
         action->setObjectName(name);
         action->setCheckable(true);
         action->setShortcut(key);
-        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
         viewer->addAction(action);
         connect(action, &QAction::triggered, this, [this, chosen = tool](bool isOn) {
             m_scene->change([&](Scene::Look& look) { look.tool = isOn ? chosen : Scene::Tool::Pointer; });

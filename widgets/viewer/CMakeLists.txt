@@ -1,1 +1,1 @@
-strata_library(viewer PUBLIC strata::samples strata::session)
+strata_library(viewer PUBLIC strata::evaluation strata::samples strata::session)

@@ -214,8 +214,11 @@ void PlaneView::paintMarks(QPainter& painter) const
     painter.drawText(strip.adjusted(spacing::radius, 0, 0, 0), Qt::AlignVCenter, words.join(" · "));
     painter.setPen(QColor(240, 200, 90));
     const QRect inner = rect().adjusted(spacing::tight, captionRoom, 0, 0);
-    painter.drawText(inner, Qt::AlignHCenter | Qt::AlignTop, QString::fromStdString(m_plane.top));
-    painter.drawText(inner, Qt::AlignLeft | Qt::AlignVCenter, QString::fromStdString(m_plane.left));
+    for (const auto& [place, letter] :
+         {std::pair(Qt::AlignHCenter | Qt::AlignTop, m_plane.top), {Qt::AlignLeft | Qt::AlignVCenter, m_plane.left}}) {
+        painter.fillRect(painter.boundingRect(inner, place, QString::fromStdString(letter)), QColor(backdrop));
+        painter.drawText(inner, place, QString::fromStdString(letter));
+    }
     if (hasFocus()) {
         painter.setPen(Theme::colours().accent);
         painter.drawRect(rect().adjusted(0, 0, -1, -1));

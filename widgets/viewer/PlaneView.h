@@ -7,7 +7,7 @@
 namespace strata {
 
 /// The colours of the error's overlay.
-constexpr QRgb missedColour = 0xff3aa7f0;
+constexpr QRgb missedColour = 0xffd95fe8;
 constexpr QRgb extraColour = 0xffe5482d;
 constexpr QRgb confusedColour = 0xfff0e442;
 

@@ -247,7 +247,7 @@ try {
 void SampleViewer::saveAsLabel(std::vector<PixelClass> classes)
 {
     const ViewedSample& sample = *m_scene->sample();
-    Correction correction = *sample.correction;
+    Correction correction = currentCorrection(*m_document, *sample.correction);
     const std::filesystem::path file = newMaskFile(*m_document, correction, sample.original.maskEnding());
     sample.original.writeMask(file, std::move(classes), sample.resolved);
     correction.mask = file;

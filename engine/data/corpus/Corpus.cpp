@@ -35,7 +35,7 @@ std::string Corpus::labelTextOf(std::uint32_t row) const
     if (!targets.empty() && !parts[rows[row].part].labels->codes.empty())
         return labelOf(row).text;
     if (targets.empty())
-        return labelKind == LabelKind::Numbers ? fmt::format("{}", labelOf(row).number) : labelOf(row).text;
+        return labelKind == LabelKind::Numbers ? fmt::format("{}", labelOf(row).number) : labelOf(row).shown();
     return fmt::format("{:.4g}{}", fmt::join(targets.first(std::min(targets.size(), shown)), ", "),
                        targets.size() > shown ? ", …" : "");
 }

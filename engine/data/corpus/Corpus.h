@@ -22,6 +22,10 @@ struct Label {
     /// For ctc, from 1, in reading order. May hold unknownCharacter.
     std::vector<int> characters;
     float number = 0;
+    /// What data.classes calls a class that the data has only a number for. Otherwise empty.
+    std::string name;
+
+    const std::string& shown() const { return name.empty() ? text : name; }
 };
 
 /// What a sample is known by, whatever its name and place. Samples with one `content` are copies of each other.
@@ -53,6 +57,9 @@ struct Corpus {
     std::vector<Label> labels;
     /// For each row.
     std::vector<Identity> identities;
+    /// For each row, if splits were dealt: what it shares with its copies and its group, or UINT64_MAX if it took no
+    /// part.
+    std::vector<std::uint64_t> units;
     /// For the rows that have one, an index into resolved.corrections.
     std::map<std::uint32_t, std::size_t> corrected;
     /// For each row, if there are groups: an index into `groupNames`, or 0 for a row that stands alone.

@@ -3,6 +3,7 @@
 #include "core/Error.h"
 #include "core/Text.h"
 #include "data/formats/Unicode.h"
+#include "data/sources/FileStore.h"
 
 #include <algorithm>
 #include <set>
@@ -61,6 +62,8 @@ void findCorrectedRows(Corpus& corpus)
         ++at;
     }
     for (std::uint32_t row = 0; row < corpus.rows.size(); ++row) {
+        if (!corpus.parts[corpus.rows[row].part].split)
+            continue;
         for (const std::uint64_t hash : {corpus.identities[row].content, corpus.identities[row].probe}) {
             if (const auto found = known.find({hexadecimal(hash), corpus.labelOf(row).text}); found != known.end())
                 corpus.corrected.emplace(row, found->second);
@@ -91,6 +94,36 @@ Correction correctionOf(const Corpus& corpus, std::uint32_t row)
             .was = corpus.labelOf(row).text};
 }
 
+void addCorrectedFiles(Corpus& corpus, const Request& request)
+{
+    auto samples = std::make_shared<FileStore>("", "", request);
+    auto masks = std::make_shared<FileStore>("", "", request);
+    const auto resolved = [&](const std::string& path) { return request.resolve(path).lexically_normal().string(); };
+    Labels labels;
+    for (std::size_t index = 0; const Correction& correction : corpus.resolved.corrections) {
+        ++index;
+        if (!correction.isAdded || (request.wantsMasks() ? correction.mask.empty() : !correction.label))
+            continue;
+        const std::string path = resolved(correction.sample);
+        std::error_code absent;
+        samples->add(std::filesystem::is_directory(path, absent) ? seriesAt("", path, request.remarks, request.progress)
+                                                                 : SamplePath{path});
+        if (request.wantsMasks())
+            masks->add({resolved(correction.mask)});
+        else
+            labels.add(*correction.label);
+        std::size_t row = samples->size() - 1;
+        for (const Part& part : corpus.parts)
+            row += part.positions.size();
+        corpus.corrected.emplace(row, index - 1);
+    }
+    if (samples->size() == 0)
+        return;
+    corpus.parts.push_back(Part::whole("added", "data.corrections", samples, std::move(labels)));
+    if (request.wantsMasks())
+        corpus.parts.back().masks = masks;
+}
+
 void applyCorrections(Corpus& corpus, const std::filesystem::path& folder, bool expectsAll, Remarks& remarks)
 {
     const Corrections& corrections = corpus.resolved.corrections;
@@ -101,6 +134,8 @@ void applyCorrections(Corpus& corpus, const std::filesystem::path& folder, bool 
     std::map<std::uint32_t, std::map<std::uint32_t, std::filesystem::path>> masks;
     for (const auto& [row, index] : corpus.corrected) {
         used.insert(index);
+        if (corrections[index].isAdded)
+            continue;
         if (corrections[index].label)
             relabel(corpus, row, *corrections[index].label);
         if (!corrections[index].mask.empty() && corpus.labelKind == LabelKind::Masks)

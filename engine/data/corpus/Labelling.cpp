@@ -1,6 +1,7 @@
 #include "data/corpus/Labelling.h"
 
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "core/Text.h"
 #include "data/corpus/LabelSets.h"
 #include "data/corpus/MaskClasses.h"
@@ -155,6 +156,24 @@ void compareWithOutputs(const Corpus& corpus, Remarks& remarks)
     }
 }
 
+/// Where the labels count from 0 and `classes` lists only words, those are their names.
+void nameClassNumbers(Corpus& corpus, const std::map<std::string, int>& numbers)
+{
+    const std::vector<std::string>& classes = corpus.resolved.classes;
+    const auto numberOf = [&](const Label& label) {
+        const std::size_t number = parseNumber<std::size_t>(label.text).value_or(classes.size());
+        return number < classes.size() ? std::optional(number) : std::nullopt;
+    };
+    const auto fits = [&](const Label& label) {
+        return label.text.empty() || numberOf(label) || numbers.contains(label.text);
+    };
+    if (std::ranges::any_of(classes, isWholeNumber) || !std::ranges::all_of(corpus.labels, fits) ||
+        std::ranges::count(corpus.labels, "0", &Label::text) == 0)
+        return;
+    for (Label& label : corpus.labels)
+        label.name = numberOf(label) ? composed(trimmed(classes[*numberOf(label)])) : "";
+}
+
 void resolveClasses(Corpus& corpus, Remarks& remarks)
 {
     std::vector<std::string>& classes = corpus.resolved.classes;
@@ -166,8 +185,9 @@ void resolveClasses(Corpus& corpus, Remarks& remarks)
     std::map<std::string, int> numbers;
     for (int number = 0; const std::string& name : classes)
         numbers.emplace(composed(trimmed(name)), number++);
+    nameClassNumbers(corpus, numbers);
     for (Label& label : corpus.labels)
-        label.classNumber = numbers.contains(label.text) ? numbers.at(label.text) : -1;
+        label.classNumber = numbers.contains(label.shown()) ? numbers.at(label.shown()) : -1;
 
     leaveOutRows(corpus, remarks, "Samples whose label is not in data.classes", [&](std::uint32_t row) {
         return corpus.labelOf(row).classNumber < 0 ? Fault(inQuotes(corpus.labelOf(row).text)) : std::nullopt;

@@ -1,6 +1,7 @@
 #include "data/corpus/Measuring.h"
 
 #include "core/Error.h"
+#include "core/Parsing.h"
 #include "core/Text.h"
 #include "data/corpus/Encoding.h"
 #include "data/formats/Bidi.h"
@@ -18,6 +19,13 @@ namespace {
 
 /// As many values as can be read in a few seconds.
 constexpr std::int64_t mostMeasuredValues = 200'000'000;
+
+/// To seven digits of the deviation, which is all that a float holds, and all that people care to read.
+double roundedBeside(double value, double deviation)
+{
+    const int decimals = 6 - static_cast<int>(std::floor(std::log10(deviation)));
+    return parseNumber<double>(fmt::format("{:.{}f}", value, std::max(decimals, 0))).value_or(value);
+}
 
 /// Each channel's mean and deviation. It sums about the first values, which keeps it precise far from 0.
 class ChannelMoments {
@@ -50,6 +58,10 @@ public:
                 m_squares[channel] / static_cast<double>(m_cells) - offset * offset + (centres ? 0 : mean * mean);
             means[channel] = centres ? mean : 0;
             deviations[channel] = variance > 0 ? std::sqrt(variance) : 1;
+            if (variance > 0) {
+                means[channel] = roundedBeside(means[channel], deviations[channel]);
+                deviations[channel] = roundedBeside(deviations[channel], deviations[channel]);
+            }
         }
         return Settings(*findSchema(catalogue, "mean_std")).set("mean", means).set("std", deviations);
     }

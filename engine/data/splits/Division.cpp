@@ -94,8 +94,10 @@ Division::Division(Corpus& corpus, const Lineage& lineage, Remarks& remarks, con
         findGroups(corpus, remarks);
     for (const std::string& name : corpus.groupNames)
         m_groupKeys.push_back(hashed(0, "group " + lowerAscii(name)));
-    for (std::uint32_t row = 0; row < corpus.rows.size(); ++row)
-        corpus.split(*corpus.parts[corpus.rows[row].part].split).rows.push_back(row);
+    for (std::uint32_t row = 0; row < corpus.rows.size(); ++row) {
+        if (const std::optional<Split> split = corpus.parts[corpus.rows[row].part].split)
+            corpus.split(*split).rows.push_back(row);
+    }
 
     const Data& data = corpus.resolved;
     if (!data.folds && data.validationShare.value_or(0) == 0)
@@ -285,6 +287,32 @@ void Division::conclude()
     leaveOutLeaks();
     countOverlap();
     record();
+    m_corpus.units = std::move(m_units);
+}
+
+void Division::admitAddedRows()
+{
+    if (m_corpus.parts.back().split)
+        return;
+    std::unordered_set<std::uint64_t> taken;
+    for (const Split split : allSplits) {
+        for (const std::uint32_t row : m_corpus.split(split).rows) {
+            taken.insert({m_identities[row].content, m_identities[row].probe});
+            if (split != Split::Train)
+                std::ranges::copy(groupKeysOf(row), std::inserter(taken, taken.end()));
+        }
+    }
+    for (std::uint32_t row = 0; row < m_corpus.rows.size(); ++row) {
+        if (m_corpus.parts[m_corpus.rows[row].part].split)
+            continue;
+        std::vector<std::uint64_t> keys = groupKeysOf(row);
+        keys.insert(keys.end(), {m_identities[row].content, m_identities[row].probe});
+        if (std::ranges::any_of(keys, [&](std::uint64_t key) { return taken.contains(key); }))
+            m_remarks.leaveOut("Added samples that the data has already, or whose group is held out,",
+                               m_corpus.nameOf(row));
+        else
+            m_corpus.split(Split::Train).rows.push_back(row);
+    }
 }
 
 /// Format 1 dealt copies and subfolders apart. Such a run's training split must stay as it was, so the others give way.

@@ -12,6 +12,10 @@ public:
     /// source the one that the lineage records, or else the one that the folds or the validation share give.
     Division(Corpus& corpus, const Lineage& lineage, Remarks& remarks, const Progress& progress);
 
+    /// The samples that corrections add are in a last part without a split. They only ever train, since a label that
+    /// a model gave cannot score one.
+    void admitAddedRows();
+
     /// To be called once the unusable rows are out. It takes what would leak out of the splits that were dealt, counts
     /// it in those that the user named, and makes the corpus's record.
     void conclude();

@@ -49,7 +49,6 @@ std::optional<Experiment> describedIn(const onnx::Graph& graph, std::vector<std:
         analyse(experiment.model).requireSound();
         // These speak of columns in data that it no longer has.
         experiment.data.folds.reset();
-        experiment.data.watch.clear();
         experiment.data.settings.set("group", {});
         experiment.data.hasFormat1Conventions = false;
         // An export leaves out its scale only where that is "unit".
@@ -64,7 +63,7 @@ std::optional<Experiment> describedIn(const onnx::Graph& graph, std::vector<std:
 
 ImportedModel modelOf(const onnx::Graph& graph, const fs::path& file)
 {
-    ImportedModel imported;
+    ImportedModel imported{.metadata = graph.metadata};
     const std::optional<Experiment> described = describedIn(graph, imported.notes);
     if (described) {
         imported.experiment = *described;

@@ -31,7 +31,7 @@ RunMessage messageOf(const Diagnosis& diagnosis, Level level)
 {
     return {.level = level,
             .text = diagnosis.text,
-            .topic = std::string(topicName(diagnosis.topic)),
+            .topic = fmt::format("{}{}", diagnosis.withdraws ? withdrawnPrefix : "", topicName(diagnosis.topic)),
             .evidence = diagnosis.evidence,
             .advice = diagnosis.advice};
 }
@@ -70,8 +70,10 @@ TrainingLoop::TrainingLoop(const RunRequest& request, Preparation& preparation, 
         for (const MetricPoint& point : curve)
             m_watcher.recall(metric, point.step, point.value);
     }
-    for (const RunMessage& message : start.history.messages)
-        m_watcher.recallTopic(message.topic);
+    for (const RunMessage& message : start.history.messages) {
+        if (message.isFinding() && !isWithdrawn(message, start.history.messages))
+            m_watcher.recallFinding(message.topic, message.step);
+    }
     for (const RunMessage& message : start.messages)
         m_journal.say(message);
     preparation.forgetStart();

@@ -74,7 +74,7 @@ std::vector<RunMessage> describe(const WeightMatch& match, const std::string& so
 
 std::string listOfNames(const std::vector<std::string>& names)
 {
-    constexpr std::size_t mostListed = 40;
+    constexpr std::size_t mostListed = 4;
     if (names.size() <= mostListed)
         return fmt::format("{}", fmt::join(names, ", "));
     return fmt::format("{} and {} more", fmt::join(std::span(names).first(mostListed), ", "),

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 
 namespace strata {
@@ -23,6 +25,17 @@ struct RunMessage {
 
     bool operator==(const RunMessage&) const = default;
 };
+
+/// With a finding's topic after it, this is the topic of the message that withdraws the finding.
+constexpr std::string_view withdrawnPrefix = "withdrawn_";
+
+/// Whether a later one of the messages says that this one no longer holds.
+inline bool isWithdrawn(const RunMessage& finding, std::span<const RunMessage> messages)
+{
+    return std::ranges::any_of(messages, [&](const RunMessage& later) {
+        return later.step > finding.step && later.topic == std::string(withdrawnPrefix) + finding.topic;
+    });
+}
 
 constexpr const char* rateChangedTopic = "rate_changed";
 constexpr const char* resumedTopic = "resumed";

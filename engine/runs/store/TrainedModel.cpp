@@ -14,17 +14,23 @@ TrainedModel loadTrainedModel(const RunFolder& run, const std::string& checkpoin
 
     const Checkpoint chosen = run.checkpoint(checkpoint);
     model.step = chosen.position.step;
-    Tensors stored = loadWeights(chosen, kind);
-    for (const PlannedTensor& needed : model.plan.tensors) {
+    model.weights = weightsFor(model.plan, loadWeights(chosen, kind), chosen.file);
+    return model;
+}
+
+Tensors weightsFor(const Plan& plan, Tensors stored, const std::filesystem::path& file)
+{
+    Tensors weights;
+    for (const PlannedTensor& needed : plan.tensors) {
         const auto found = stored.find(needed.name);
         if (found == stored.end())
-            throw InputError("{} has no tensor {}, which the model needs.", chosen.file.string(), needed.name);
+            throw InputError("{} has no tensor {}, which the model needs.", file.string(), needed.name);
         if (found->second.shape != needed.shape)
-            throw InputError("{}: {} is {}, but the model needs {}.", chosen.file.string(), needed.name,
+            throw InputError("{}: {} is {}, but the model needs {}.", file.string(), needed.name,
                              formatShape(found->second.shape), formatShape(needed.shape));
-        model.weights.insert(stored.extract(found));
+        weights.insert(stored.extract(found));
     }
-    return model;
+    return weights;
 }
 
 } // namespace strata

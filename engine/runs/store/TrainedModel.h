@@ -22,4 +22,7 @@ struct TrainedModel {
 TrainedModel loadTrainedModel(const RunFolder& run, const std::string& checkpoint, WeightKind kind,
                               const std::vector<std::string>& overrides = {});
 
+/// Picks the plan's tensors from those that `file` gave. Throws InputError if one is missing or has another shape.
+Tensors weightsFor(const Plan& plan, Tensors stored, const std::filesystem::path& file);
+
 } // namespace strata

@@ -1,0 +1,1 @@
+strata_library(predict PUBLIC strata::viewer)

@@ -18,7 +18,6 @@ StartPage::StartPage(QWidget* parent)
 {
     m_back->setObjectName("back");
     m_back->setProperty("role", "compact");
-    m_back->setShortcut(Qt::Key_Escape);
     connect(m_back, &QPushButton::clicked, this, &StartPage::cancelled);
     setFocusProxy(m_templates);
 
@@ -67,6 +66,7 @@ void StartPage::setOpenTitle(const QString& title)
 {
     constexpr int widestTitle = 240;
     m_back->setText(plainMenuText(tr("Go to “%1”").arg(fontMetrics().elidedText(title, Qt::ElideMiddle, widestTitle))));
+    m_back->setShortcut(Qt::Key_Escape); // Setting the text clears it.
 }
 
 } // namespace strata

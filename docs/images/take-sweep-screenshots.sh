@@ -5,11 +5,6 @@ set -euo pipefail
 # shellcheck source=docs/images/screen.sh
 source "$(dirname "$(readlink -f "$0")")/screen.sh"
 
-# click X Y
-click() {
-    xdotool mousemove --window "$window" "$1" "$2" click 1 sleep 0.4
-}
-
 # fill X Y TEXT
 fill() {
     click "$1" "$2"

@@ -178,6 +178,7 @@ const CrossValidation::Fold& CrossValidation::foldOf(std::uint32_t row) const
 std::vector<std::string> CrossValidation::metrics() const
 {
     std::vector<std::string> names;
+    names.reserve(estimates.size());
     for (const auto& [metric, estimate] : estimates)
         names.push_back(metric);
     std::ranges::stable_sort(names, {}, [](const std::string& metric) { return metricNamed(metric).placeInList; });

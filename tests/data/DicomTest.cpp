@@ -139,7 +139,7 @@ private slots:
     {
         const Scratch scratch;
         const auto read = [&](const DicomImage& image) {
-            return readSampleFile(scratch.write(image.attributes.at(0x0008'0018).c_str(), image.bytes())).values;
+            return readSampleFile(scratch.write(image.attributes.at(0x0008'0018), image.bytes())).values;
         };
         QCOMPARE(read(DicomImage(0, 1).set(0x0028'1052, "-1024").set(0x0028'1053, "+2.0")).front(), -1022);
         QCOMPARE(read(DicomImage(0, 2).set(0x0028'0004, "MONOCHROME1")).front(), 4093);

@@ -162,6 +162,18 @@ private slots:
         QCOMPARE(clinic.topics(), "");
     }
 
+    void aFindingIsWithdrawnOnceItStopsBeingTrue()
+    {
+        Clinic clinic;
+        const RunRequest request = overfitting(clinic, 30);
+        clinic.run(request);
+        const RunMessage finding = clinic.findings.at(0);
+        QVERIFY(!isWithdrawn(finding, RunFolder(request.folder).messages()));
+        clinic.useTable({.rows = 200, .signal = 5});
+        clinic.run(resumeRequest(RunFolder(request.folder), {"training.epochs=40"}));
+        QVERIFY(isWithdrawn(finding, RunFolder(request.folder).messages()));
+    }
+
     void labelsWithoutMeaningStayAtChance()
     {
         Clinic clinic;

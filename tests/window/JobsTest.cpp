@@ -292,6 +292,25 @@ private slots:
         QVERIFY(!typed.test.isGiven() && typed.classes.empty());
     }
 
+    void aCheckDoesNotOutliveItsPath()
+    {
+        test::Desk desk;
+        desk.showPage("Data");
+        desk.find<QPushButton>("check").click();
+        QTRY_COMPARE(desk.find<QPushButton>("check").text(), "Check again");
+        desk.type("path", "other.csv");
+        QCOMPARE(desk.find<QPushButton>("check").text(), "Check the data");
+    }
+
+    void escapeLeavesTheStartPage()
+    {
+        test::Desk desk;
+        desk.trigger("new");
+        QVERIFY(!desk.page()->isVisible());
+        QTest::keyClick(&desk.window(), Qt::Key_Escape);
+        QTRY_VERIFY(desk.page()->isVisible());
+    }
+
     void helpOpensTheManual()
     {
         test::Desk desk;

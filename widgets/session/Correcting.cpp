@@ -13,6 +13,7 @@ bool hasDataOf(const Document& document, const Experiment& experiment)
 {
     const auto pathsOf = [](const Experiment& owner) {
         std::vector<std::filesystem::path> paths;
+        paths.reserve(owner.data.train.paths.size());
         for (const std::string& path : owner.data.train.paths)
             paths.push_back(owner.resolve(path) / "");
         return paths;

@@ -59,6 +59,14 @@ bool isListedIn(const char* option, const Table& table, int column, const Reques
                                [&](const std::string& name) { return table.require(name, option) == column; });
 }
 
+ColumnKind kindInForce(const Table& table, int column, const Request& request)
+{
+    if (isListedIn("number_columns", table, column, request))
+        return ColumnKind::Numbers;
+    return isListedIn("category_columns", table, column, request) ? ColumnKind::Categories
+                                                                  : kindOfColumn(table, column);
+}
+
 /// The spare columns of numbers and categories, or just those of numbers if the model has room for just those.
 std::vector<int> chooseFeatureColumns(const Table& table, const std::vector<int>& labels, const Request& request)
 {
@@ -67,9 +75,7 @@ std::vector<int> chooseFeatureColumns(const Table& table, const std::vector<int>
     std::vector<int> numbers;
     for (const int column : spare) {
         report(request.progress, "Reading a table", column, std::ssize(table.columns()));
-        ColumnKind kind = kindOfColumn(table, column);
-        kind = isListedIn("category_columns", table, column, request) ? ColumnKind::Categories : kind;
-        kind = isListedIn("number_columns", table, column, request) ? ColumnKind::Numbers : kind;
+        const ColumnKind kind = kindInForce(table, column, request);
         if (kind == ColumnKind::Numbers)
             numbers.push_back(column);
         if (kind != ColumnKind::Text)

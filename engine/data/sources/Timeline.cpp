@@ -57,6 +57,19 @@ void removeTrend(std::vector<double>& centred)
         centred[at] -= slope * steps[at];
 }
 
+std::map<std::string_view, std::vector<int>> rowsBySeries(const Table& table, const Times& times,
+                                                          std::optional<int> seriesColumn, Remarks& remarks)
+{
+    std::map<std::string_view, std::vector<int>> rows;
+    for (int row = 0; row < std::ssize(times.values); ++row) {
+        if (std::isnan(times.values[row]))
+            remarks.leaveOut("Rows whose time cannot be read", table.place(row));
+        else if (!table.overflows(row))
+            rows[seriesColumn ? trimmed(table.cell(row, *seriesColumn)) : ""].push_back(row);
+    }
+    return rows;
+}
+
 } // namespace
 
 std::optional<int> findSeriesColumn(const Table& table, const Times& times, int timeColumn)
@@ -81,17 +94,9 @@ std::optional<int> findSeriesColumn(const Table& table, const Times& times, int 
 std::vector<Timeline> timelinesOf(const Table& table, const Times& times, std::optional<int> seriesColumn, double step,
                                   int mostMissing, Remarks& remarks)
 {
-    std::map<std::string_view, std::vector<int>> rowsBySeries;
-    for (int row = 0; row < std::ssize(times.values); ++row) {
-        if (std::isnan(times.values[row]))
-            remarks.leaveOut("Rows whose time cannot be read", table.place(row));
-        else if (!table.overflows(row))
-            rowsBySeries[seriesColumn ? trimmed(table.cell(row, *seriesColumn)) : ""].push_back(row);
-    }
-
     std::vector<Timeline> timelines;
     std::size_t repeats = 0;
-    for (auto& [name, rows] : rowsBySeries) {
+    for (auto& [name, rows] : rowsBySeries(table, times, seriesColumn, remarks)) {
         std::ranges::stable_sort(rows, {}, [&](int row) { return times.values[row]; });
         Timeline& line = timelines.emplace_back(Timeline{printable(name)});
         for (const int row : rows) {

@@ -196,6 +196,15 @@ std::vector<Card> Division::cardsOf(const Rows& rows) const
 }
 
 /// New samples train, so that scores stay comparable, unless they belong with held-out ones or take the place of some.
+/// Its own in the record, or else that of its group.
+std::optional<Split> Division::inheritedSplitOf(std::uint32_t row) const
+{
+    std::optional<Split> split = recordedSplitOf(row);
+    for (const std::uint64_t group : groupKeysOf(row))
+        split = split ? split : m_lineage.record.splitOf(group);
+    return split;
+}
+
 void Division::keepRecordedSplits(const Rows& rows)
 {
     const auto isDealtTo = [&](Split split) { return split != Split::Test || m_corpus.resolved.folds; };
@@ -204,10 +213,7 @@ void Division::keepRecordedSplits(const Rows& rows)
     for (const std::uint32_t row : rows) {
         if (m_trainedUnits.contains(m_units[row]))
             continue;
-        std::optional<Split> split = recordedSplitOf(row);
-        for (const std::uint64_t group : groupKeysOf(row))
-            split = split ? split : m_lineage.record.splitOf(group);
-        if (split && isDealtTo(*split))
+        if (const std::optional<Split> split = inheritedSplitOf(row); split && isDealtTo(*split))
             heldOut.emplace(m_units[row], *split);
         else if (!m_corpus.storeOf(row).isMissing(m_corpus.rows[row].position))
             ++newUnits[m_units[row]];

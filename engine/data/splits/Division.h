@@ -32,6 +32,7 @@ private:
 
     void formUnits(const Rows& rows);
     std::vector<Card> cardsOf(const Rows& rows) const;
+    std::optional<Split> inheritedSplitOf(std::uint32_t row) const;
     void keepRecordedSplits(const Rows& rows);
     void divideByFolds(const Rows& rows);
     void divideByShare(const Rows& rows);

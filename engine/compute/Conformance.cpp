@@ -132,6 +132,7 @@ std::vector<Comparison> compareWithReference(Backend& backend, Coverage coverage
             judge(tried, backend, all.back());
         } catch (const std::runtime_error& error) {
             all.back().fault = error.what();
+            all.back().isError = true;
             break;
         }
     }

@@ -19,6 +19,8 @@ struct Comparison {
     double tolerance = 0;
     /// Why it failed, or empty.
     std::string fault;
+    /// Whether that is an error of the device, such as a lack of memory, rather than a wrong result.
+    bool isError = false;
 
     /// "update (adam)"
     std::string title() const;

@@ -32,7 +32,10 @@ std::string verdictOn(const std::vector<Comparison>& comparisons)
 std::vector<Comparison> selfTest(Backend& backend)
 {
     std::vector<Comparison> comparisons = compareWithReference(backend, Coverage::SelfTest);
-    keepCached(selfTestCache, keyFor(backend.kernels(), backend.precision()), verdictOn(comparisons));
+    // An error may pass, so it leaves the device untested.
+    const auto isWrong = [](const Comparison& one) { return !one.fault.empty() && !one.isError; };
+    const bool isDecided = !comparisons.back().isError || std::ranges::any_of(comparisons, isWrong);
+    keepCached(selfTestCache, keyFor(backend.kernels(), backend.precision()), isDecided ? verdictOn(comparisons) : "");
     return comparisons;
 }
 

@@ -76,7 +76,8 @@ private slots:
             Faulty backend(fault);
             VERIFY_CONTAINS(inputErrorOf([&] { requireTrust(backend, "opencl:3"); }),
                             "\"opencl:3\" cannot be used. It failed its self-test " + reason);
-            VERIFY_CONTAINS(rememberedFailure("faulty", Precision::Fp32), reason);
+            const std::string remembered = rememberedFailure("faulty", Precision::Fp32);
+            QVERIFY(fault == Faulty::Lost ? remembered.empty() : remembered.find(reason) != std::string::npos);
         }
     }
 

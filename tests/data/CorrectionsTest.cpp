@@ -53,6 +53,33 @@ private slots:
         VERIFY_CONTAINS(joined(Dataset(experiment, twoClasses).warnings()), "Corrections do not apply");
     }
 
+    void aRowKeepsItsCorrectionWhicheverColumnsAreUsed()
+    {
+        const Scratch scratch;
+        scratch.write("t.csv", "a,b,label\n1,5,x\n2,6,y\n3,7,x\n4,8,y\n");
+        Experiment experiment =
+            experimentIn(scratch, R"("train": "t.csv", "validation": 0)", {{2}, {2}, twoClasses.type});
+        Correction excluded = Dataset(experiment, Task{{2}, {2}, twoClasses.type}).correctionOf(2);
+        excluded.isExcluded = true;
+        experiment.data.corrections = {excluded};
+        experiment.data.train.options.set("feature_columns", std::vector<std::string>{"b"});
+        const Dataset narrowed(experiment, Task{{1}, {2}, twoClasses.type});
+        QCOMPARE(narrowed.split(Split::Train).rows, (std::vector<std::uint32_t>{0, 1, 3}));
+    }
+
+    void anAdditionThatTheDataHasAlreadyDoesNotCount()
+    {
+        const Scratch scratch;
+        Experiment experiment = greyPictures(scratch);
+        scratch.write("copy.png", flatImage(2, 2, 3));
+        scratch.write("new.png", flatImage(2, 2, 99));
+        for (const char* file : {"copy.png", "new.png"})
+            experiment.data.corrections.push_back({.sample = file, .label = "bees", .isAdded = true});
+        const Dataset dataset(experiment, twoClasses);
+        QCOMPARE(dataset.split(Split::Train).size(), 17);
+        VERIFY_CONTAINS(joined(dataset.notes()), "1 correction applies.");
+    }
+
     void theyLieBesideTheExperimentAndInNoExport()
     {
         const Scratch scratch;

@@ -181,6 +181,13 @@ private slots:
         QTRY_COMPARE(grid.tiles().size(), 2U);
         grid.selectAll();
         press(grid, Qt::Key_A);
+        QCOMPARE(corrections(desk).at(0).sample, "new/4.png");
+        QCOMPARE(grid.badge(0), "+ bottom");
+        press(grid, Qt::Key_2);
+        QCOMPARE(corrections(desk).size(), 2U);
+        desk.window().openPaths({desk.path("stripes/bottom")});
+        QTRY_COMPARE(grid.tiles().size(), 40U);
+        QVERIFY(!grid.tiles().front().correction);
         desk.showPage("Data");
         QTRY_VERIFY(desk.label("facts").startsWith("82 samples"));
 
@@ -278,6 +285,17 @@ private slots:
         QCOMPARE(desk.window().document()->filePath(), desk.path("stripes.json"));
         QTRY_VERIFY(desk.window().session()->shown() && desk.window().session()->shown()->folder == run);
         QVERIFY(desk.find<QWidget>("inspectTabs").parentWidget()->parentWidget()->isVisible());
+    }
+
+    void aRunGoesToTheTrashOnlyIfTheUserAgrees()
+    {
+        test::Desk desk;
+        desk.trainToTheEnd();
+        desk.clickRun(0);
+        desk.answer(QMessageBox::Cancel);
+        desk.trigger("trashListed");
+        QCOMPARE(desk.asked(), 1);
+        QCOMPARE(listRuns(desk.scratch() / "runs").size(), 1U);
     }
 
     void otherDataDropsATemplatesTestSetAtOnce()

@@ -2,6 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
+#include "common/Tabs.h"
 #include "core/Text.h"
 #include "data/formats/SampleFile.h"
 #include "data/sources/SourceFormats.h"
@@ -133,6 +134,7 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
     m_tabs->addTab(m_check, m_check->title());
     m_tabs->addTab(getData, tr("Get data"));
     m_tabs->addTab(new CorrectionList(document), {});
+    m_tabs->setCurrentIndex(SamplesTab);
 
     auto* centre = new QFrame;
     centre->setProperty("role", "panel");
@@ -317,7 +319,7 @@ void DataPage::followDocument()
     const std::vector<DataProblem> problems = dataProblems(experiment.data);
     m_title->setText(titleOf(experiment.data.train));
     m_tabs->setTabText(CorrectionsTab, tr("Corrections: %1").arg(experiment.data.corrections.size()));
-    m_tabs->setTabVisible(CorrectionsTab, !experiment.data.corrections.empty());
+    offerTab(*m_tabs, CorrectionsTab, !experiment.data.corrections.empty(), SamplesTab);
     m_augmentations->setItems(experiment.data.augment, problems);
     if (problemsUnder(problems, "augment").empty())
         m_augmented->setAugmentations(experiment.data.augment);
@@ -400,7 +402,7 @@ void DataPage::view(std::optional<std::uint32_t> row)
                   m_document->experiment()};
     }
     m_viewer->setSamples(std::move(source), index);
-    m_tabs->setTabVisible(ViewerTab, m_viewer->hasSamples());
+    offerTab(*m_tabs, ViewerTab, m_viewer->hasSamples(), SamplesTab);
 }
 
 void DataPage::forgetData()
@@ -413,7 +415,7 @@ void DataPage::showColumns(const std::vector<TableColumn>& columns)
 {
     const bool isNew = m_columns->columns().empty() && !columns.empty();
     m_columns->setColumns(columns);
-    m_tabs->setTabVisible(ColumnsTab, !columns.empty());
+    offerTab(*m_tabs, ColumnsTab, !columns.empty(), SamplesTab);
     if (isNew && m_tabs->currentIndex() == SamplesTab)
         m_tabs->setCurrentIndex(ColumnsTab);
 }

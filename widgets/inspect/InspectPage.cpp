@@ -2,6 +2,7 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
+#include "common/Tabs.h"
 #include "inspect/ConfusionTab.h"
 #include "inspect/FoldsTab.h"
 #include "inspect/InspectHeader.h"
@@ -108,7 +109,7 @@ void InspectPage::layOut()
     addTab(m_filters, tr("Filters"));
     addTab(m_labels, tr("Labels"));
     addTab(m_folds, tr("Folds"));
-    m_tabs->setTabVisible(FoldsIndex, false);
+    offerTab(*m_tabs, FoldsIndex, false, ConfusionIndex);
 
     auto* predict = new QToolButton;
     predict->setText(tr("Predict a File…"));
@@ -193,7 +194,7 @@ void InspectPage::showModel()
         return;
     m_confusion->sampleActions()->setOwner(m_model->experiment);
     m_watcher->watch(m_model->experiment);
-    m_tabs->setTabVisible(ViewerIndex, m_model->plan.input.size() > 2 || m_viewer->hasUnsavedStrokes());
+    offerTab(*m_tabs, ViewerIndex, m_model->plan.input.size() > 2 || m_viewer->hasUnsavedStrokes(), ConfusionIndex);
     readFiles();
     m_drawing->run(
         [model = m_model](const auto&) {
@@ -220,9 +221,9 @@ void InspectPage::showScored()
         m_notice->clear();
     if (!m_scored)
         return;
-    m_tabs->setTabVisible(LabelsIndex, canReviewLabels(*m_model, m_scored->dataset));
+    offerTab(*m_tabs, LabelsIndex, canReviewLabels(*m_model, m_scored->dataset), ConfusionIndex);
     const bool hadFolds = m_tabs->isTabVisible(FoldsIndex);
-    m_tabs->setTabVisible(FoldsIndex, m_scored->folds != nullptr);
+    offerTab(*m_tabs, FoldsIndex, m_scored->folds != nullptr, ConfusionIndex);
     if (m_scored->folds) {
         m_folds->setResults(*m_scored->folds);
         if (!hadFolds)

@@ -187,12 +187,12 @@ void RunList::trash()
 {
     const std::vector<std::filesystem::path> runs = m_outline->row(m_view->currentIndex()).runs;
     QMessageBox box(QMessageBox::NoIcon, tr("Move to Trash"),
-                    tr("Move the %1 runs of “%2” to the trash? Your data stays.")
-                        .arg(runs.size())
-                        .arg(m_view->currentIndex().data().toString()),
+                    tr("Move “%1” to the trash, with %2? Your data stays.")
+                        .arg(m_view->currentIndex().data().toString(),
+                             runs.size() > 1 ? tr("its %1 runs").arg(runs.size()) : tr("its weights")),
                     QMessageBox::Ok | QMessageBox::Cancel, this);
     box.setTextFormat(Qt::PlainText);
-    if (runs.size() > 1 && box.exec() != QMessageBox::Ok)
+    if (box.exec() != QMessageBox::Ok)
         return;
     RunListModel* list = m_session->list();
     for (const std::filesystem::path& run : runs) {

@@ -57,6 +57,10 @@ void ModelChoice::followRun(bool movesOn)
 {
     const std::shared_ptr<const RunData> shown = m_session->shown();
     const std::filesystem::path run = shown ? shown->folder : std::filesystem::path();
+    for (int at = 0; at < std::ssize(m_sources); ++at) {
+        if (m_sources[at].runs.size() == 1) // It may have been renamed.
+            setItemText(at, m_session->list()->nameOf(m_run));
+    }
     if (!isVisible() || (run == m_run && !movesOn))
         return;
     std::optional<std::int64_t> step;

@@ -6,6 +6,7 @@
 #include "common/Stepper.h"
 #include "common/TableCard.h"
 #include "common/TableCopy.h"
+#include "common/Tabs.h"
 #include "samples/SampleGrid.h"
 #include "session/Correcting.h"
 #include "session/RunText.h"
@@ -138,8 +139,8 @@ void PredictionBrowser::setPredictions(std::shared_ptr<const Predictions> predic
     if (m_predictions) {
         const bool hasGrid = m_predictions->hasPictures() && !m_predictions->hasMasks();
         const bool hadGrid = m_tabs->isTabVisible(GridView);
-        m_tabs->setTabVisible(GridView, hasGrid);
-        m_tabs->setTabVisible(OriginalView, m_predictions->hasPictures() || m_viewer->hasUnsavedStrokes());
+        offerTab(*m_tabs, GridView, hasGrid, TableView);
+        offerTab(*m_tabs, OriginalView, m_predictions->hasPictures() || m_viewer->hasUnsavedStrokes(), TableView);
         if (hasGrid != hadGrid)
             m_tabs->setCurrentIndex(m_predictions->hasMasks() ? OriginalView : hasGrid ? GridView : TableView);
         m_correct->setVisible(m_predictions->hasPictures());

@@ -59,7 +59,7 @@ Tile Predictions::tileOf(int answer) const
     if (!given.label.empty() && !hasMasks())
         tile.suggestion = given.label;
     if (hasPictures()) {
-        tile.correction = additionOf(inputs[answer].origin);
+        tile.correction = additionOf(inputs[answer].origin, model().experiment);
         tile.file = inputs[answer].origin.file;
     }
     return tile;

@@ -70,7 +70,9 @@ public:
             paintCaption(*painter, line, caption);
             line.translate(0, line.height());
         }
-        paintBadge(*painter, box, m_grid->badge(index.row()));
+        // On a text line it would hide what is to be read, so there it takes the label's place.
+        const bool isLine = !tile.pictures.empty() && isWide(tile);
+        paintBadge(*painter, isLine ? box.translated(0, box.height() + 2) : box, m_grid->badge(index.row()));
         const bool isSelected = option.state & QStyle::State_Selected;
         painter->setPen(QPen(colours.accent, isSelected ? 3 : 1));
         if (focused || isSelected)

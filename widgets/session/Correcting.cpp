@@ -7,6 +7,8 @@
 #include <QRegularExpression>
 #include <QStandardPaths>
 
+#include <algorithm>
+
 namespace strata {
 
 bool hasDataOf(const Document& document, const Experiment& experiment)
@@ -23,8 +25,13 @@ bool hasDataOf(const Document& document, const Experiment& experiment)
 
 Correction currentCorrection(const Document& document, const Correction& named)
 {
-    for (const Correction& correction : document.experiment().data.corrections) {
-        if (correction.concerns(named))
+    const Experiment& experiment = document.experiment();
+    const std::filesystem::path file = named.isAdded ? experiment.resolve(named.sample).lexically_normal() : "";
+    const std::string name = file.filename();
+    for (const Correction& correction : experiment.data.corrections) {
+        const bool isSameFile = named.isAdded && correction.isAdded && correction.sample.ends_with(name) &&
+                                experiment.resolve(correction.sample).lexically_normal() == file;
+        if (isSameFile || correction.concerns(named))
             return correction;
     }
     return {.sample = named.sample, .id = named.id, .was = named.was, .isAdded = named.isAdded};
@@ -44,11 +51,17 @@ QString describeCorrection(const Correction& correction)
 void applyCorrections(Document& document, const QString& description, const Corrections& corrections)
 {
     Experiment experiment = document.experiment();
-    for (Correction correction : corrections) {
-        const std::filesystem::path within =
-            std::filesystem::path(correction.mask).lexically_relative(experiment.folder);
+    // So that they can move together with the experiment.
+    const auto makeRelative = [&](std::string& path) {
+        const std::filesystem::path within = std::filesystem::path(path).lexically_relative(experiment.folder);
         if (!document.filePath().isEmpty() && !within.empty() && *within.begin() != "..")
-            correction.mask = within;
+            path = within;
+    };
+    for (Correction correction : corrections) {
+        const auto isSame = [&](const Correction& other) { return other.concerns(correction); };
+        makeRelative(correction.mask);
+        if (correction.isAdded && std::ranges::none_of(experiment.data.corrections, isSame))
+            makeRelative(correction.sample);
         correct(experiment.data.corrections, std::move(correction));
     }
     document.edit(description, std::move(experiment));

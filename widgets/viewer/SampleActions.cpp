@@ -18,7 +18,8 @@ namespace strata {
 namespace {
 
 /// One for each digit. The others are typed.
-constexpr int classesWithKeys = 9;
+constexpr int classesWithKeys = 10;
+constexpr int lineDialogWidth = 720;
 
 } // namespace
 
@@ -31,7 +32,7 @@ SampleActions::SampleActions(Document* document, QAbstractItemView* view, TileAt
       m_classes(new QMenu(tr("&Label As"), view))
 {
     const QList<QAction*> viewsOwn = view->actions();
-    m_whyNot = m_menu->addAction(tr("To correct these, open their run's experiment"));
+    m_whyNot = m_menu->addAction(QString());
     m_whyNot->setEnabled(false);
     m_accept = addCommand(tr("&Accept the Model's Label"), Qt::Key_A, [this] {
         change(tr("Accept Labels"), [](Correction& correction, const Tile& tile) {
@@ -129,8 +130,9 @@ void SampleActions::offerClasses()
     for (int at = 0; m_owner && at < std::min<std::ptrdiff_t>(std::ssize(m_owner->data.classes), classesWithKeys);
          ++at) {
         const std::string name = m_owner->data.classes[at];
+        const int digit = (at + (m_owner->data.classes.front() == "0" ? 0 : 1)) % classesWithKeys;
         QAction* action = m_classes->addAction(plainMenuText(QString::fromStdString(name)),
-                                               QKeySequence(Qt::Key_1 + at), this, [this, name] { relabel(name); });
+                                               QKeySequence(Qt::Key_0 + digit), this, [this, name] { relabel(name); });
         action->setShortcutContext(Qt::WidgetShortcut);
         m_view->addAction(action);
     }
@@ -147,13 +149,18 @@ void SampleActions::enable()
         corrects && m_owner->data.maskValues.empty() &&
         (!m_owner->data.alphabet.empty() ||
          (!m_owner->data.classes.empty() && (first.correction->isAdded || !first.correction->was.empty())));
-    m_whyNot->setVisible(m_owner && !m_owner->data.train.paths.empty() && !isCorrectable());
+    m_whyNot->setVisible(m_owner && hasAny && !corrects);
+    if (m_owner && m_owner->data.train.paths.empty())
+        m_whyNot->setText(tr("This model has no files of training data to correct"));
+    else
+        m_whyNot->setText(isCorrectable() ? tr("Only files from outside the data can be added to it")
+                                          : tr("To correct these, open their run's experiment"));
     m_accept->setEnabled(labels && first.suggestion);
     m_type->setEnabled(labels);
     m_classes->setEnabled(labels);
     for (QAction* action : m_classes->actions())
         action->setEnabled(labels);
-    m_exclude->setEnabled(corrects);
+    m_exclude->setEnabled(corrects && !first.correction->isAdded);
     m_revert->setEnabled(corrects);
     m_original->setEnabled(hasAny && m_owner && m_owner->model.input.size() > 2);
     m_folder->setEnabled(!first.file.empty());
@@ -198,8 +205,10 @@ void SampleActions::askForLabel()
         QString::fromStdString(now.label.value_or(now.isAdded ? first.suggestion.value_or("") : now.was)));
     connect(dialog, &QInputDialog::textValueSelected, this, [this](const QString& text) {
         if (!text.trimmed().isEmpty())
-            relabel(text.toStdString());
+            relabel((m_owner->data.alphabet.empty() ? text.trimmed() : text).toStdString());
     });
+    if (classes.isEmpty())
+        dialog->resize(lineDialogWidth, dialog->sizeHint().height());
     dialog->open();
 }
 

@@ -62,6 +62,8 @@ struct Corpus {
     std::vector<std::uint64_t> units;
     /// For the rows that have one, an index into resolved.corrections.
     std::map<std::uint32_t, std::size_t> corrected;
+    /// Of all the cells of each row of a table. Empty without a table.
+    std::vector<std::uint64_t> cellHashes;
     /// For each row, if there are groups: an index into `groupNames`, or 0 for a row that stands alone.
     std::vector<std::uint32_t> groups;
     std::vector<std::string> groupNames;

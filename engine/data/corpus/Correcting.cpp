@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <set>
 
+#include <fmt/ranges.h>
+
 namespace strata::data {
 namespace {
 
@@ -51,7 +53,32 @@ std::string hexadecimal(std::uint64_t hash)
     return fmt::format("{:016x}", hash);
 }
 
-/// Either hash will do, since a source that has grown is no longer decoded, and a file may have been saved again.
+/// A row's identity is that of its features, which change with the choice of columns. All its cells do not.
+void hashTableRows(Corpus& corpus)
+{
+    for (std::uint32_t row = 0; row < corpus.rows.size(); ++row) {
+        const Part& part = corpus.parts[corpus.rows[row].part];
+        if (part.format != "table" || !part.table)
+            continue;
+        corpus.cellHashes.resize(corpus.rows.size());
+        for (int column = 0; column < std::ssize(part.table->columns()); ++column)
+            corpus.cellHashes[row] =
+                hashed(corpus.cellHashes[row], trimmed(part.table->cell(corpus.rows[row].position, column)));
+    }
+}
+
+/// Any will do, since a source that has grown is no longer decoded, and a file may have been saved again.
+std::vector<std::string> hashesOf(const Corpus& corpus, std::uint32_t row)
+{
+    const auto [probe, content] = corpus.identities[row];
+    std::vector hashes{hexadecimal(content)};
+    if (probe != content)
+        hashes.push_back(hexadecimal(probe));
+    if (!corpus.cellHashes.empty() && corpus.cellHashes[row] != 0)
+        hashes.push_back(hexadecimal(corpus.cellHashes[row]));
+    return hashes;
+}
+
 void findCorrectedRows(Corpus& corpus)
 {
     constexpr std::size_t digits = 16;
@@ -64,8 +91,8 @@ void findCorrectedRows(Corpus& corpus)
     for (std::uint32_t row = 0; row < corpus.rows.size(); ++row) {
         if (!corpus.parts[corpus.rows[row].part].split)
             continue;
-        for (const std::uint64_t hash : {corpus.identities[row].content, corpus.identities[row].probe}) {
-            if (const auto found = known.find({hexadecimal(hash), corpus.labelOf(row).text}); found != known.end())
+        for (const std::string& hash : hashesOf(corpus, row)) {
+            if (const auto found = known.find({hash, corpus.labelOf(row).text}); found != known.end())
                 corpus.corrected.emplace(row, found->second);
         }
     }
@@ -87,10 +114,9 @@ Correction correctionOf(const Corpus& corpus, std::uint32_t row)
 {
     if (const auto found = corpus.corrected.find(row); found != corpus.corrected.end())
         return corpus.resolved.corrections[found->second];
-    const auto [probe, content] = corpus.identities[row];
     const std::filesystem::path name = printable(corpus.nameOf(row));
     return {.sample = name.parent_path().filename() / name.filename(),
-            .id = hexadecimal(content) + (probe == content ? "" : hexadecimal(probe)),
+            .id = fmt::format("{}", fmt::join(hashesOf(corpus, row), "")),
             .was = corpus.labelOf(row).text};
 }
 
@@ -127,15 +153,16 @@ void addCorrectedFiles(Corpus& corpus, const Request& request)
 void applyCorrections(Corpus& corpus, const std::filesystem::path& folder, bool expectsAll, Remarks& remarks)
 {
     const Corrections& corrections = corpus.resolved.corrections;
+    hashTableRows(corpus);
     if (corrections.empty())
         return;
     findCorrectedRows(corpus);
     std::set<std::size_t> used;
     std::map<std::uint32_t, std::map<std::uint32_t, std::filesystem::path>> masks;
     for (const auto& [row, index] : corpus.corrected) {
-        used.insert(index);
         if (corrections[index].isAdded)
             continue;
+        used.insert(index);
         if (corrections[index].label)
             relabel(corpus, row, *corrections[index].label);
         if (!corrections[index].mask.empty() && corpus.labelKind == LabelKind::Masks)
@@ -149,11 +176,15 @@ void applyCorrections(Corpus& corpus, const std::filesystem::path& folder, bool 
         });
     }
 
+    for (const std::uint32_t row : corpus.split(Split::Train).rows) {
+        if (corpus.corrected.contains(row))
+            used.insert(corpus.corrected.at(row));
+    }
     if (!used.empty())
         remarks.add(Severity::Note, counted(std::ssize(used), "correction applies.", "corrections apply."));
     for (std::size_t index = 0; expectsAll && index < corrections.size(); ++index) {
-        if (!used.contains(index))
-            remarks.list(Severity::Warning, "Corrections do not apply, as their samples are gone or have another label",
+        if (!used.contains(index) && !corrections[index].isAdded)
+            remarks.list(Severity::Warning, "Corrections do not apply, as their samples have gone, or have changed",
                          printable(corrections[index].sample));
     }
 }

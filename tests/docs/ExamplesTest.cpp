@@ -1,9 +1,13 @@
 #include "Manual.h"
 #include "cli/Program.h"
+#include "data/Fixtures.h"
 #include "experiment/Experiment.h"
 
 #include <QImage>
 #include <QRegularExpression>
+#include <fmt/format.h>
+
+#include <cmath>
 
 using namespace strata;
 using namespace strata::test;
@@ -22,21 +26,73 @@ bool cannotBeRun(const QStringList& words)
 /// The same command with next to no training or scoring in it.
 QStringList cutShort(QStringList arguments)
 {
+    static const QRegularExpression furnished(R"(photos|^(experiment|houses|load|scans|organs|lines)\.json$)");
+    const bool hasLittleData = !arguments.filter(furnished).isEmpty();
     const QString command = arguments.first();
     if (command == "train" || command == "sweep") {
         arguments << "--set" << "training.steps=2";
-        if (arguments.filter(QRegularExpression("photos|(experiment|suggested).json|^--folds$")).isEmpty())
+        if (!hasLittleData && !arguments.contains("--folds"))
             arguments << "--set" << "data.validation=0.002";
     }
     if (command == "suggest" && !arguments.contains("--model"))
         arguments << "--model" << "scratch";
-    if (command == "sweep")
+    if (command == "sweep" && !hasLittleData)
         arguments << "--dry-run";
-    if (command == "evaluate" && !arguments.contains("--batches"))
+    if (command == "evaluate" && !arguments.contains("--batches") && !arguments.contains("--against"))
         arguments << "--batches" << "1";
     if (command == "rate-test" && !arguments.contains("--steps"))
         arguments << "--steps" << "20";
     return arguments;
+}
+
+void furnishTables(const Scratch& scratch)
+{
+    std::string houses = "id,area,rooms,district,price\n";
+    for (int row = 0; row < 60; ++row) {
+        const int area = 40 + row * 7 % 90;
+        houses += fmt::format("{},{},{},{},{}\n", row, area, row % 11 == 0 ? "" : std::to_string(1 + row % 5),
+                              row % 3 == 0 ? "north" : "centre", 3000 * area + 13 * row);
+    }
+    scratch.write("houses.csv", houses);
+    scratch.write("new-houses.csv", "id,area,rooms,district\n100,50,2,north\n");
+
+    std::string load = "time,load\n";
+    for (int hour = 0; hour < 30 * 24; ++hour)
+        load +=
+            fmt::format("2024-01-{:02} {:02}:00,{:.2f}\n", 1 + hour / 24, hour % 24, 100 + 30 * std::sin(hour / 3.82));
+    scratch.write("load.csv", load);
+}
+
+void furnishScans(const Scratch& scratch)
+{
+    constexpr int side = 8;
+    std::string labels = "path,label,patient\n";
+    for (int number = 0; number < 20; ++number) {
+        std::vector<std::int16_t> scan;
+        std::vector<std::int16_t> mask;
+        for (int voxel = 0; voxel < side * side * side; ++voxel) {
+            mask.push_back(voxel < 100 + number ? 1 : 0);
+            scan.push_back(static_cast<std::int16_t>(900 * mask.back() - 1000 + voxel % 50));
+        }
+        const std::string name = fmt::format("case{}.nii.gz", number);
+        for (const char* folder : {"scans/", "new-scans/", "organs/images/"})
+            scratch.write(folder + name, gzipped(niftiBytes({side, side, side}, scan)));
+        scratch.write("organs/masks/" + name, gzipped(niftiBytes({side, side, side}, mask)));
+        labels += fmt::format("{},{},P{}\n", name, number < 10 ? "benign" : "malignant", number / 2);
+    }
+    scratch.write("scans/labels.csv", labels);
+}
+
+void furnishLines(const Scratch& scratch)
+{
+    std::string labels = "path,text,book\n";
+    for (int number = 0; number < 20; ++number) {
+        const std::string name = fmt::format("{}.png", number);
+        for (const char* folder : {"lines/", "new-lines/"})
+            scratch.write(folder + name, flatImage(160 + 4 * number, 32, 10 * number));
+        labels += fmt::format("{},\"Line {}, read\",book{}\n", name, number, number / 2);
+    }
+    scratch.write("lines/labels.csv", labels);
 }
 
 /// The files that the manual's examples speak of.
@@ -52,7 +108,10 @@ void furnish(const Scratch& scratch)
         image.fill(QColor(10 * number, 200 * (number % 2), 90));
         QVERIFY(image.save((folder / (std::to_string(number) + ".png")).c_str()));
     }
-    fs::copy_file(scratch / "photos/ants/0.png", scratch / "shirt.png");
+    fs::copy(scratch / "photos/ants", scratch / "new-photos");
+    furnishTables(scratch);
+    furnishScans(scratch);
+    furnishLines(scratch);
     scratch.write("experiment.json", jsonBlocks(pageText("docs/experiment-file.md")).first().toStdString());
 }
 

@@ -4,17 +4,19 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
 
 namespace strata {
 namespace {
 
-/// An arena that hands out the smallest gap that fits, and grows when none does.
-class Arena {
+/// One buffer of an arena. It hands out the smallest gap that fits, and grows when none does.
+class ArenaBuffer {
 public:
     std::int64_t size() const { return m_size; }
 
-    std::int64_t take(std::int64_t size)
+    /// Gives nothing if the buffer would grow past `limit`.
+    std::optional<std::int64_t> take(std::int64_t size, std::int64_t limit)
     {
         auto best = m_gaps.end();
         for (auto gap = m_gaps.begin(); gap != m_gaps.end(); ++gap) {
@@ -22,7 +24,7 @@ public:
                 best = gap;
         }
         if (best == m_gaps.end())
-            return grow(size);
+            return grow(size, limit);
         const auto [offset, room] = *best;
         m_gaps.erase(best);
         if (room > size)
@@ -54,13 +56,14 @@ private:
         return gap->first + gap->second == end ? gap : m_gaps.end();
     }
 
-    std::int64_t grow(std::int64_t size)
+    std::optional<std::int64_t> grow(std::int64_t size, std::int64_t limit)
     {
-        std::int64_t offset = m_size;
-        if (const auto last = gapEndingAt(m_size); last != m_gaps.end()) {
-            offset = last->first;
+        const auto last = gapEndingAt(m_size);
+        const std::int64_t offset = last == m_gaps.end() ? m_size : last->first;
+        if (m_size > 0 && size > limit - offset)
+            return std::nullopt;
+        if (last != m_gaps.end())
             m_gaps.erase(last);
-        }
         m_size = offset + size;
         return offset;
     }
@@ -70,9 +73,19 @@ private:
     std::int64_t m_size = 0;
 };
 
+MemoryPlan::Place takePlace(std::vector<ArenaBuffer>& arena, std::int64_t size, std::int64_t largestBuffer)
+{
+    for (int buffer = 0;; ++buffer) {
+        if (buffer == std::ssize(arena))
+            arena.emplace_back();
+        if (const std::optional<std::int64_t> offset = arena[buffer].take(size, largestBuffer))
+            return {buffer, *offset};
+    }
+}
+
 } // namespace
 
-MemoryPlan planMemory(const std::vector<Lifetime>& arrays)
+MemoryPlan planMemory(const std::vector<Lifetime>& arrays, std::int64_t largestBuffer)
 {
     // At each instruction, what begins there is placed before what ends there is given up.
     enum Event { Begins, Ends };
@@ -85,25 +98,27 @@ MemoryPlan planMemory(const std::vector<Lifetime>& arrays)
     }
     std::ranges::sort(events);
 
-    Arena arena;
-    std::vector<std::int64_t> offsets(arrays.size());
+    std::vector<ArenaBuffer> arena(1);
+    std::vector<MemoryPlan::Place> places(arrays.size());
     std::vector<bool> holdsPlace(arrays.size());
     for (const auto& [time, event, index] : events) {
         const Lifetime& array = arrays[index];
         if (event == Ends) {
             if (holdsPlace[index])
-                arena.give(offsets[index], aligned(array.size));
+                arena[places[index].buffer].give(places[index].offset, aligned(array.size));
             continue;
         }
         holdsPlace[index] = true;
         if (array.replaces >= 0 && holdsPlace[array.replaces] && arrays[array.replaces].last == time) {
             holdsPlace[array.replaces] = false;
-            offsets[index] = offsets[array.replaces];
+            places[index] = places[array.replaces];
         } else {
-            offsets[index] = arena.take(aligned(array.size));
+            places[index] = takePlace(arena, aligned(array.size), largestBuffer);
         }
     }
-    return {.offsets = std::move(offsets), .size = arena.size()};
+    std::vector<std::int64_t> sizes(arena.size());
+    std::ranges::transform(arena, sizes.begin(), &ArenaBuffer::size);
+    return {.places = std::move(places), .bufferSizes = std::move(sizes)};
 }
 
 } // namespace strata

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 namespace strata {
@@ -16,11 +17,20 @@ struct Lifetime {
 };
 
 struct MemoryPlan {
-    std::vector<std::int64_t> offsets;
-    std::int64_t size = 0;
+    struct Place {
+        int buffer = 0;
+        std::int64_t offset = 0;
+    };
+
+    std::vector<Place> places;
+    /// There is always at least one.
+    std::vector<std::int64_t> bufferSizes;
+
+    std::int64_t size() const { return std::reduce(bufferSizes.begin(), bufferSizes.end()); }
 };
 
-/// Places arrays in one arena so that no two that are alive together overlap, but for those that replace another.
-MemoryPlan planMemory(const std::vector<Lifetime>& arrays);
+/// Places arrays in an arena so that no two that are alive together overlap, but for those that replace another.
+/// The arena takes another buffer where one would grow past `largestBuffer`, which only a single array may exceed.
+MemoryPlan planMemory(const std::vector<Lifetime>& arrays, std::int64_t largestBuffer = INT64_MAX);
 
 } // namespace strata

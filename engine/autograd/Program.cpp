@@ -52,8 +52,9 @@ void Program::use(Slot slot, bool takesBf16)
         array.first = size();
 }
 
-void Program::finish(bool storesBf16)
+void Program::finish(const Backend* backend)
 {
+    const bool storesBf16 = backend && backend->storesBf16();
     for (std::size_t index = 0; index < m_arrays.size(); ++index) {
         Lifetime& array = m_arrays[index];
         m_isBf16[index] = m_isBf16[index] && storesBf16;
@@ -62,7 +63,7 @@ void Program::finish(bool storesBf16)
         if (array.replaces >= 0 && m_isBf16[array.replaces] != m_isBf16[index])
             array.replaces = -1;
     }
-    m_memory = planMemory(m_arrays);
+    m_memory = planMemory(m_arrays, backend ? backend->largestBuffer() : INT64_MAX);
 }
 
 void Program::labelInstruction()
@@ -94,7 +95,8 @@ View Program::resolve(Slot slot, const Replay& replay) const
 {
     if (slot.m_array < 0)
         return slot.m_view;
-    View view = replay.arena.slice(m_memory.offsets[slot.m_array] + slot.m_view.offset, slot.size());
+    const auto [buffer, offset] = m_memory.places[slot.m_array];
+    View view = replay.arena[buffer].slice(offset + slot.m_view.offset, slot.size());
     view.isBf16 = m_isBf16[slot.m_array];
     return view;
 }

@@ -55,7 +55,8 @@ public:
     /// What differs from one replay to the next.
     struct Replay {
         Backend* backend = nullptr;
-        View arena;
+        /// One for each of arenaBuffers().
+        std::vector<View> arena;
         std::uint64_t seed = 0;
         std::int64_t step = 0;
         /// If it is set, every running statistic moves with this momentum rather than its own.
@@ -101,9 +102,11 @@ public:
     int handOver(std::initializer_list<Slot> slots);
     int size() const { return static_cast<int>(m_instructions.size()); }
 
-    void finish(bool storesBf16 = false);
+    /// Plans the arena for that device, or else for a plain one.
+    void finish(const Backend* backend = nullptr);
     /// The arena is measured in floats.
-    std::int64_t arenaSize() const { return m_memory.size; }
+    std::int64_t arenaSize() const { return m_memory.size(); }
+    const std::vector<std::int64_t>& arenaBuffers() const { return m_memory.bufferSizes; }
     /// The floats that are written before a point of handOver() and read after it, by the label of their last reader.
     std::map<int, std::int64_t> keptAcross(int point) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace strata {
 
@@ -16,6 +17,13 @@ struct BackendOptions {
     std::string kernels;
     /// For tests: a build of the CPU backend that lacks bf16's instructions does their arithmetic in software.
     bool emulatesBf16 = false;
+};
+
+/// How many convolutions a device's own library has been offered so far, and how many it has left to slower kernels.
+struct LibraryUse {
+    std::string_view library;
+    std::int64_t offered = 0;
+    std::int64_t declined = 0;
 };
 
 } // namespace strata

@@ -102,7 +102,10 @@ void judge(const Case& tried, Backend& backend, Comparison& comparison)
 {
     ReferenceBackend reference;
     const Results expected = run(tried, reference);
+    const std::int64_t declined = backend.libraryUse().declined;
     const Results actual = run(tried, backend);
+    if (backend.libraryUse().declined > declined)
+        comparison.declinedBy = backend.libraryUse().library;
     for (std::size_t array = 0; array < expected.size(); ++array)
         comparison.error = std::max(comparison.error, errorOf(actual[array], expected[array]));
     if (std::isinf(comparison.error))
@@ -121,8 +124,16 @@ std::string Comparison::title() const
     return variant.empty() ? operation : fmt::format("{} ({})", operation, variant);
 }
 
+std::string Comparison::outcome() const
+{
+    if (!fault.empty())
+        return "FAILED. " + fault;
+    return declinedBy.empty() ? "passed" : "passed without " + declinedBy;
+}
+
 std::vector<Comparison> compareWithReference(Backend& backend, Coverage coverage)
 {
+    const LibraryUse before = backend.libraryUse();
     std::vector<Comparison> all;
     for (const Case& tried : cases(coverage)) {
         all.push_back({.operation = tried.operation,
@@ -133,9 +144,13 @@ std::vector<Comparison> compareWithReference(Backend& backend, Coverage coverage
         } catch (const std::runtime_error& error) {
             all.back().fault = error.what();
             all.back().isError = true;
-            break;
+            return all;
         }
     }
+    const LibraryUse after = backend.libraryUse();
+    if (const auto offered = after.offered - before.offered; offered > 0 && after.declined - before.declined == offered)
+        all.push_back(
+            {.operation = std::string(after.library), .fault = "It declines every convolution on this device."});
     return all;
 }
 

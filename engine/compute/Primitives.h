@@ -27,6 +27,7 @@ public:
     virtual Precision precision() const = 0;
     /// Waits until every operation so far has taken effect.
     virtual void finish() {}
+    virtual LibraryUse libraryUse() const { return {}; }
 
     // Devices that can sum among themselves. The others go through the host's memory.
 
@@ -38,6 +39,8 @@ public:
     // Memory
 
     virtual std::int64_t freeBytes() const = 0;
+    /// In floats.
+    virtual std::int64_t largestBuffer() const { return INT64_MAX; }
     /// The values are undefined.
     virtual std::unique_ptr<Buffer> allocate(std::int64_t floats) = 0;
     virtual void upload(std::span<const float> from, View to) = 0;

@@ -60,8 +60,9 @@ public:
     virtual std::string identity() const = 0;
     virtual Precision precision() const = 0;
 
-    /// The most that one more buffer can have.
     virtual std::int64_t freeBytes() const = 0;
+    /// In floats.
+    virtual std::int64_t largestBuffer() const { return INT64_MAX; }
     /// A buffer may be destroyed while operations on it are under way.
     virtual std::unique_ptr<Buffer> allocate(std::int64_t floats) = 0;
     virtual std::unique_ptr<Stage> newStage(std::int64_t floats) = 0;
@@ -73,6 +74,7 @@ public:
     virtual void multiply(const MatrixProduct& product, int count, Matrices left, Matrices right, Matrices result) = 0;
     /// By the vendor's library, replacing the result. False if it has no way. The padding is the same on both sides.
     virtual bool convolve(Pass, const Convolution&, Format, Operands) { return false; }
+    virtual LibraryUse libraryUse() const { return {}; }
 
     /// As in Backend.
     virtual std::string newTicket() { return {}; }

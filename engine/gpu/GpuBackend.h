@@ -18,7 +18,9 @@ public:
     std::string newTicket() override { return m_driver->newTicket(); }
     std::unique_ptr<Collective> join(const std::string& ticket, int rank, int count) override;
 
+    LibraryUse libraryUse() const override { return m_driver->libraryUse(); }
     std::int64_t freeBytes() const override;
+    std::int64_t largestBuffer() const override { return m_driver->largestBuffer(); }
     std::unique_ptr<Buffer> allocate(std::int64_t floats) override;
     void upload(std::span<const float> from, View to) override;
     void download(View from, std::span<float> to) override;

@@ -6,6 +6,22 @@
 #include <algorithm>
 
 namespace strata {
+namespace {
+
+/// The sizes are in floats.
+void requireRoom(const Backend& backend, int samples, std::int64_t total, std::int64_t largest)
+{
+    constexpr std::int64_t width = sizeof(float);
+    if (total * width > backend.freeBytes())
+        throw InputError("A batch of {} needs {} of memory, and {} is free. Lower training.batch_size.",
+                         counted(samples, "sample"), formatBytes(total * width), formatBytes(backend.freeBytes()));
+    if (largest > backend.largestBuffer())
+        throw InputError("A batch of {} needs {} for one array, and the device allows {}. Lower training.batch_size.",
+                         counted(samples, "sample"), formatBytes(largest * width),
+                         formatBytes(backend.largestBuffer() * width));
+}
+
+} // namespace
 
 Network::Network(const Parameters& parameters, Plan plan, Recipe recipe)
     : m_parameters(&parameters),
@@ -50,18 +66,26 @@ void Network::join(Collective& replicas)
 
 void Network::makeRoomFor(Share share)
 {
-    const std::int64_t size = recorded(share).program.arenaSize();
+    const std::vector<std::int64_t>& sizes = recorded(share).program.arenaBuffers();
     Workspace& workspace = m_parameters->workspace();
-    if (!workspace.buffer || workspace.buffer->view().size < size) {
-        workspace.buffer.reset();
-        Backend& backend = *m_replay.backend;
-        if (const std::int64_t bytes = size * std::int64_t{sizeof(float)}; bytes > backend.freeBytes())
-            throw InputError("A batch of {} needs {} of memory, and {} is free. Lower training.batch_size.",
-                             counted(share.samples, "sample"), formatBytes(bytes), formatBytes(backend.freeBytes()));
-        workspace.buffer = backend.allocate(size);
+    std::vector<std::unique_ptr<Buffer>>& buffers = workspace.buffers;
+    buffers.resize(std::max(buffers.size(), sizes.size()));
+    std::int64_t lacking = 0;
+    for (std::size_t index = 0; index < sizes.size(); ++index) {
+        if (!buffers[index] || buffers[index]->view().size < sizes[index]) {
+            buffers[index].reset();
+            lacking += sizes[index];
+        }
+    }
+    if (lacking > 0)
+        requireRoom(*m_replay.backend, share.samples, lacking, std::ranges::max(sizes));
+    m_replay.arena.resize(sizes.size());
+    for (std::size_t index = 0; index < sizes.size(); ++index) {
+        if (!buffers[index])
+            buffers[index] = m_replay.backend->allocate(sizes[index]);
+        m_replay.arena[index] = buffers[index]->view();
     }
     workspace.user = this;
-    m_replay.arena = workspace.buffer->view();
 }
 
 void Network::run(int begin, int end, const Interruption& between)

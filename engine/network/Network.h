@@ -35,8 +35,8 @@ public:
     /// changed nothing in the parameters.
     void commit(std::optional<float> momentum = {});
 
-    /// The memory of the activations, which is free from commit() until the next forward().
-    View idleArena() const { return m_replay.arena; }
+    /// Memory of the activations, which is free from commit() until the next forward().
+    View idleArena() const { return m_replay.arena.front(); }
 
     /// A timed pass waits for the device after each operation.
     void setTimed(bool timed) { m_timed = timed; }

@@ -28,7 +28,7 @@ WeightMatch matchWeights(const Plan& plan, const std::map<std::string, Shape>& s
 
 /// Room for activations, which the networks of one set of weights take in turn. So a validation needs none of its own.
 struct Workspace {
-    std::unique_ptr<Buffer> buffer;
+    std::vector<std::unique_ptr<Buffer>> buffers;
     /// This is the network whose values it holds.
     const void* user = nullptr;
 };

@@ -58,7 +58,7 @@ Recording recordOnce(const Plan& plan, std::span<const Variable> tensors, const 
         tape.addBackwardPass(output, result.outputGradient);
     result.backwardEnd = tape.size();
     tape.addCommit();
-    tape.finish(backend && backend->storesBf16());
+    tape.finish(backend);
     result.fusions = tape.fusionsMade();
     result.program = static_cast<Program&&>(tape);
     return result;

@@ -17,14 +17,24 @@ void requireFits(const Backend& backend, const Plan& plan, Training training, in
         training.settings.set("batch_size", ceilDivide<std::int64_t>(size, replicas));
         return trainingMemory(training, plan) / 4 * 5;
     };
-    const std::int64_t wanted = needed(batchSize);
+    const auto largestArray = [&](std::int64_t size) {
+        return plan.largestOutput * ceilDivide<std::int64_t>(size, replicas);
+    };
     const std::int64_t free = backend.freeBytes();
-    if (wanted <= free)
+    const auto fits = [&](std::int64_t size) {
+        return needed(size) <= free && largestArray(size) <= backend.largestBuffer();
+    };
+    if (fits(batchSize))
         return;
+    constexpr std::int64_t width = sizeof(float);
+    const std::int64_t wanted = needed(batchSize);
     const std::string shortage =
-        fmt::format("Training needs about {} of memory, and {} is free.", formatBytes(wanted), formatBytes(free));
+        wanted > free
+            ? fmt::format("Training needs about {} of memory, and {} is free.", formatBytes(wanted), formatBytes(free))
+            : fmt::format("One layer's output takes {}, and the device allows {} in one piece.",
+                          formatBytes(largestArray(batchSize) * width), formatBytes(backend.largestBuffer() * width));
     for (auto size = std::bit_floor<std::uint64_t>(batchSize); size > 0; size /= 2) {
-        if (needed(static_cast<std::int64_t>(size)) <= free)
+        if (fits(static_cast<std::int64_t>(size)))
             throw InputError("training.batch_size: {} A batch size of {} would fit.", shortage, size);
     }
     std::vector<std::int64_t> needs = keptActivations(plan);

@@ -41,7 +41,7 @@ Outcome differentiate(const Function& function, const Shape& shape, const Floats
     tape.finish();
 
     const std::unique_ptr<Buffer> arena = backend->allocate(tape.arenaSize());
-    tape.run(0, tape.size(), {.backend = backend.get(), .arena = arena->view()}, {});
+    tape.run(0, tape.size(), {.backend = backend.get(), .arena = {arena->view()}}, {});
     backend->download(gradients->view(), outcome.gradient);
     outcome.loss = std::inner_product(slopes.begin(), slopes.end(), outcome.output.begin(), 0.0);
     return outcome;

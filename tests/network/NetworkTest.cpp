@@ -41,22 +41,26 @@ private slots:
                 array.first = random.between(0, 40);
                 array.last = array.first + random.between(0, 10);
             }
-            const MemoryPlan plan = planMemory(arrays);
+            const std::int64_t largestBuffer = seed % 2 == 0 ? INT64_MAX : 1024;
+            const MemoryPlan plan = planMemory(arrays, largestBuffer);
+            QVERIFY(std::ranges::max(plan.bufferSizes) <= largestBuffer);
+            QCOMPARE(plan.bufferSizes.size() == 1, seed % 2 == 0);
             for (std::size_t a = 0; a < arrays.size(); ++a) {
-                QVERIFY(plan.offsets[a] + arrays[a].size <= plan.size);
+                const auto [buffer, offset] = plan.places[a];
+                QVERIFY(offset + arrays[a].size <= plan.bufferSizes[buffer]);
                 for (std::size_t b = 0; b < a; ++b)
                     QVERIFY(arrays[a].last < arrays[b].first || arrays[b].last < arrays[a].first ||
-                            plan.offsets[a] + arrays[a].size <= plan.offsets[b] ||
-                            plan.offsets[b] + arrays[b].size <= plan.offsets[a]);
+                            buffer != plan.places[b].buffer || offset + arrays[a].size <= plan.places[b].offset ||
+                            plan.places[b].offset + arrays[b].size <= offset);
             }
         }
     }
 
     void anArrayIsOverwrittenOnlyAtItsEnd()
     {
-        QCOMPARE(planMemory({{16, 0, 1}, {16, 1, 2, 0}}).size, 16);
-        QCOMPARE(planMemory({{16, 0, 2}, {16, 1, 2, 0}}).size, 32);
-        QCOMPARE(planMemory({{16, 0, 1}, {16, 1, 2, 0}, {16, 1, 2, 0}}).size, 32);
+        QCOMPARE(planMemory({{16, 0, 1}, {16, 1, 2, 0}}).size(), 16);
+        QCOMPARE(planMemory({{16, 0, 2}, {16, 1, 2, 0}}).size(), 32);
+        QCOMPARE(planMemory({{16, 0, 1}, {16, 1, 2, 0}, {16, 1, 2, 0}}).size(), 32);
     }
 
     void theMemoryEstimateIsThatOfTheNetwork_data()

@@ -106,7 +106,7 @@ class ClDriver final : public Driver {
 public:
     explicit ClDriver(cl_device_id device)
         : m_device(describe(device)),
-          m_largestBuffer(largestBuffer(device)),
+          m_largestBuffer(largestBufferOf(device)),
           m_program(programFor(device)),
           m_work(make("opening the device", clCreateCommandQueue, m_program.context, device, 0)),
           m_transfers(make("opening the device", clCreateCommandQueue, m_program.context, device, 0))
@@ -121,10 +121,8 @@ public:
     std::string identity() const override { return m_device.identity; }
     Precision precision() const override { return Precision::Fp32; }
 
-    std::int64_t freeBytes() const override
-    {
-        return std::clamp<std::int64_t>(m_device.memory - *m_usedBytes, 0, m_largestBuffer);
-    }
+    std::int64_t freeBytes() const override { return std::max<std::int64_t>(m_device.memory - *m_usedBytes, 0); }
+    std::int64_t largestBuffer() const override { return m_largestBuffer; }
 
     std::unique_ptr<Buffer> allocate(std::int64_t floats) override
     {

@@ -71,7 +71,7 @@ Experiment withData(Experiment experiment, const std::vector<std::string>& paths
 int writeSuggestion(const Arguments& arguments)
 {
     const fs::path file = fs::absolute(arguments.text("--to")).lexically_normal();
-    const std::vector<std::string>& overrides = arguments.texts("--set");
+    std::vector<std::string> overrides = arguments.texts("--set");
     const double minutes = minutesIn(arguments.text("--minutes"));
     for (const std::string& path : arguments.texts("DATA")) {
         if (std::error_code absent; fs::is_regular_file(path, absent))
@@ -89,6 +89,8 @@ int writeSuggestion(const Arguments& arguments)
     chooseModel(request, arguments.text("--model"), file);
     request.experiment = withData(request.experiment, arguments.texts("DATA"), overrides, file);
     const Suggestion suggestion = suggest(request, stoppableProgress());
+    // The suggestion has taken this one in, and has made a column of quantities a target.
+    std::erase_if(overrides, [](const std::string& given) { return given.starts_with("data.train.label_column="); });
     Experiment experiment = parseExperiment(formatExperiment(suggestion.experiment), file, overrides);
     if (const PretrainedModel* model = suggestion.pretrained) {
         tellOfDownload(model->source, suggestion.download.bytes, suggestion.download.licence);

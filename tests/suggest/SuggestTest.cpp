@@ -212,6 +212,20 @@ private slots:
         QCOMPARE((std::vector<double>{cached.epochs, 1.0 * cached.views}), (std::vector{20.0, 3.0}));
     }
 
+    void aLabelColumnOfQuantitiesBecomesTheTarget()
+    {
+        std::string table = "cost,area\n";
+        for (int row = 0; row < 100; ++row)
+            table += fmt::format("{},{}\n", 1000.5 + 31 * row, row);
+        m_scratch.write("costs.csv", table);
+        VERIFY_STATUS(test::runCli(m_scratch, {"suggest", "costs.csv", "--to", "costs.json", "--minutes", "0.02",
+                                               "--set", "data.train.label_column=cost"}),
+                      0);
+        VERIFY_STATUS(test::runCli(m_scratch, {"check", "costs.json"}), 0);
+        QVERIFY(loadExperiment(m_scratch / "costs.json").data.train.options.texts("target_columns") ==
+                std::vector<std::string>{"cost"});
+    }
+
     void theCommandWritesOnlyWhatItMay()
     {
         const std::string table = "x,kind\n1,a\n2,a\n3,a\n4,a\n7,b\n8,b\n9,b\n10,b\n";

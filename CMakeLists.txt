@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Strata VERSION 0.1.0 DESCRIPTION "A desktop workbench for neural networks" LANGUAGES C CXX)
+project(Strata VERSION 0.2.0 DESCRIPTION "A desktop workbench for neural networks" LANGUAGES C CXX)
 
 option(STRATA_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(STRATA_UNITY_BUILD "Compile each library as one file, which is far faster from scratch" ON)
@@ -7,6 +7,7 @@ set(STRATA_SANITIZERS "" CACHE STRING "What -fsanitize takes, in a tree for test
 
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
+include(cmake/NvidiaLibraries.cmake)
 
 add_subdirectory(engine)
 add_subdirectory(widgets)

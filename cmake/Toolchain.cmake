@@ -26,6 +26,8 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     add_compile_options(-Wno-restrict) # GCC 12 reports overlaps inside std::string that cannot happen.
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    add_compile_options(-Wno-dangling-reference) # It takes any reference from a call with a temporary for one into it.
 endif()
 
 if(STRATA_SANITIZERS)

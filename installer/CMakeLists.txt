@@ -5,6 +5,7 @@ set(data ${CMAKE_INSTALL_DATADIR})
 # Always bin/, as the programs look for their modules in ../lib/strata.
 install(TARGETS strata strata-cli RUNTIME DESTINATION bin)
 install(DIRECTORY ../resources/templates DESTINATION ${data}/strata)
+install(PROGRAMS install-cuda.sh DESTINATION ${data}/strata)
 install(FILES ../resources/icons/strata.svg DESTINATION ${data}/icons/hicolor/scalable/apps RENAME ${application}.svg)
 install(FILES share/${application}.desktop DESTINATION ${data}/applications)
 install(FILES share/${application}.metainfo.xml DESTINATION ${data}/metainfo)

@@ -23,7 +23,7 @@ precompile_headers(tests Qt6::Gui Qt6::Test)
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*Test.cpp)
 list(FILTER tests EXCLUDE REGEX "^(cpu|gpu|runner|window)/")
 strata_tests(engine-tests
-    SOURCES ${tests} docs/Manual.cpp gpu/TrustTest.cpp
+    SOURCES ${tests} docs/Manual.cpp gpu/GpuSetupTest.cpp gpu/TrustTest.cpp
     LINKS strata::diff strata::evaluation strata::hub strata::onnx strata::runs strata::suggest strata::sweeps
         strata::tensorboard PkgConfig::ArchiveLibraries)
 set_property(TEST ProcessesTest APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)

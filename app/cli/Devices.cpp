@@ -21,8 +21,7 @@ bool printSelfTest(Backend& backend, const std::string& title)
     const std::vector<Comparison> comparisons = selfTest(backend);
     Table table({{"Operation"}, {"Error", Table::Right}, {"Allowed", Table::Right}, {"Result"}});
     for (const Comparison& one : comparisons)
-        table.add({one.title(), fmt::format("{:.1e}", one.error), fmt::format("{:.0e}", one.tolerance),
-                   one.fault.empty() ? "passed" : "FAILED. " + one.fault});
+        table.add({one.title(), fmt::format("{:.1e}", one.error), fmt::format("{:.0e}", one.tolerance), one.outcome()});
     const auto passed = std::ranges::count(comparisons, "", &Comparison::fault);
     fmt::print("{}: {}\n", title, backend.kernels());
     table.print();

@@ -1,5 +1,6 @@
 #include "cli/Command.h"
 #include "cli/Terminal.h"
+#include "compute/GpuSetup.h"
 #include "core/Error.h"
 #include "core/Parsing.h"
 #include "core/Text.h"
@@ -110,6 +111,7 @@ int parseAndRun(int argc, char** argv)
 int main(int argc, char** argv)
 {
     using namespace strata;
+    enableMesaDevices();
     try {
         const int status = cli::parseAndRun(argc, argv);
         if (std::fflush(stdout) != 0)

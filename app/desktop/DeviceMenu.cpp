@@ -2,12 +2,14 @@
 
 #include "common/Controls.h"
 #include "common/Icons.h"
+#include "common/Theme.h"
 #include "core/Machine.h"
 #include "core/Text.h"
 #include "desktop/Preferences.h"
 #include "session/BackgroundTask.h"
 
 #include <QActionGroup>
+#include <QWidgetAction>
 
 #include <set>
 
@@ -32,7 +34,6 @@ DeviceMenu::DeviceMenu(QWidget* parent, const Search& search)
     if (const int preferred = preferences::threads(); preferred > 0 && preferred < m_threads)
         m_threads = preferred;
     setIcon(strata::icon("device"));
-    setToolTipsVisible(true);
     addThreadCounts();
     retitle();
     // Finding devices loads their drivers, which those who never open this menu should not pay for.
@@ -43,8 +44,10 @@ void DeviceMenu::findDevices(const Search& search)
 {
     QAction* note = addNote(tr("Looking for devices…"));
     auto* task = new BackgroundTask(this);
-    connect(task, &BackgroundTask::failed, note,
-            [note](const QString& reason) { note->setText(plainMenuText(reason)); });
+    connect(task, &BackgroundTask::failed, this, [this, note](const QString& reason) {
+        delete note;
+        addNote(reason);
+    });
     task->run([search](const auto&) { return search(); },
               [this, note](const std::vector<Device>& devices) {
                   delete note;
@@ -54,12 +57,17 @@ void DeviceMenu::findDevices(const Search& search)
 
 QAction* DeviceMenu::addNote(const QString& text)
 {
-    constexpr int widestInLetters = 80;
-    auto* note = new QAction(plainMenuText(fontMetrics().elidedText(
-                                 text, Qt::ElideRight, widestInLetters * fontMetrics().averageCharWidth())),
-                             this);
-    note->setToolTip(text);
-    note->setEnabled(false);
+    // A label, as advice runs to several lines and holds commands to copy.
+    constexpr int widthInLetters = 64;
+    auto* label = new PlainLabel(text, PlainLabel::Role::Muted);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setContentsMargins(spacing::section, spacing::tight, spacing::section, spacing::tight);
+    label->setWordWrap(true);
+    const int width = widthInLetters * fontMetrics().averageCharWidth();
+    label->setFixedSize(width, label->heightForWidth(width));
+    auto* note = new QWidgetAction(this);
+    note->setText(text);
+    note->setDefaultWidget(label);
     insertAction(m_separator, note);
     return note;
 }

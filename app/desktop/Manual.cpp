@@ -1,8 +1,8 @@
 #include "desktop/Manual.h"
 
 #include "common/Theme.h"
+#include "core/Places.h"
 
-#include <QCoreApplication>
 #include <QDir>
 
 namespace strata {
@@ -25,8 +25,7 @@ Manual::Manual(QWidget* parent) : QTextBrowser(parent)
 
 void Manual::open(const QString& page)
 {
-    setSource(
-        QUrl::fromLocalFile(QDir::cleanPath(QCoreApplication::applicationDirPath() + "/../share/doc/strata/" + page)));
+    setSource(QUrl::fromLocalFile(QDir(installedFile("share/doc/strata")).filePath(page)));
     show();
     raise();
 }

@@ -11,7 +11,7 @@ class Manual : public QTextBrowser {
 public:
     explicit Manual(QWidget* parent);
 
-    /// "README.md", "docs/tutorial.md"
+    /// "README.md", "docs/photos.md"
     void open(const QString& page);
     QVariant loadResource(int type, const QUrl& name) override;
 };

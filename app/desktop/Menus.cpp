@@ -165,7 +165,13 @@ void MainWindow::addHelpMenu()
         });
     };
     addPage(tr("&Manual"), "README.md")->setShortcut(QKeySequence::HelpContents);
-    addPage(tr("&Tutorial"), "docs/tutorial.md");
+    menu->addSeparator();
+    addPage(tr("&Photos"), "docs/photos.md");
+    addPage(tr("&Tables and Time Series"), "docs/tables.md");
+    addPage(tr("&Scans"), "docs/scans.md");
+    addPage(tr("Text &Lines"), "docs/text-lines.md");
+    addPage(tr("Building and Comparing &Networks"), "docs/networks.md");
+    menu->addSeparator();
     addPage(tr("The &Window and Its Keys"), "docs/window.md");
 }
 

@@ -1,10 +1,14 @@
 #include "common/Icons.h"
+#include "compute/GpuSetup.h"
+#include "core/Places.h"
 #include "desktop/MainWindow.h"
 #include "desktop/Preferences.h"
 #include "runs/store/RunFolder.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QDir>
+#include <QFontDatabase>
 
 #include <clocale>
 
@@ -12,6 +16,7 @@ int main(int argc, char** argv)
 {
     using namespace strata;
 
+    enableMesaDevices();
     const QApplication application(argc, argv);
     // Qt adopts the user's locale, in which the C library might read and write decimal commas.
     std::setlocale(LC_NUMERIC, "C");
@@ -32,6 +37,9 @@ int main(int argc, char** argv)
         "[FILE|RUN]...");
     parser.process(application);
 
+    // The portable file brings its fonts along.
+    for (const QFileInfo& font : QDir(installedFile("share/strata/fonts")).entryInfoList(QDir::Files))
+        QFontDatabase::addApplicationFont(font.filePath());
     Theme::instance().apply(preferences::theme());
     MainWindow window(defaultRunsFolder());
     window.show();

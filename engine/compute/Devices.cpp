@@ -2,6 +2,7 @@
 
 #include "compute/Backend.h"
 #include "compute/CpuDevice.h"
+#include "compute/GpuSetup.h"
 #include "compute/Trust.h"
 #include "core/Error.h"
 #include "core/Module.h"
@@ -16,34 +17,50 @@ namespace {
 struct GpuModule {
     std::string name;
     std::string_view title;
-    /// The library that it fails to load without, and what that means.
-    std::string_view loader;
-    std::string_view withoutLoader;
+    /// Throws std::runtime_error with what to do if there are no devices.
+    std::vector<Device> (*list)();
 };
+
+std::vector<Device> askModule(const std::string& name)
+{
+    std::vector<Device> devices;
+    moduleFunction<DeviceLister>(name, "listStrataDevices")(devices);
+    return devices;
+}
+
+std::vector<Device> cudaDevices()
+{
+    if (!loadCudaDriver())
+        throw std::runtime_error(cardMakers().contains(Maker::Nvidia) ? cudaDriverAdvice()
+                                                                      : "There is no NVIDIA card.");
+    if (!canLoadModule("cuda"))
+        loadFetchedCudaLibraries();
+    try {
+        return askModule("cuda");
+    } catch (const std::runtime_error& error) {
+        throw std::runtime_error(cudaLibrariesAdvice(error.what()));
+    }
+}
+
+std::vector<Device> openClDevices()
+{
+    if (!canLoadModule("opencl"))
+        throw std::runtime_error("It needs CLBlast, which on Debian and Ubuntu is the package libclblast1.");
+    return askModule("opencl");
+}
 
 std::array<GpuModule, 2> gpuModules()
 {
-    return {{{"cuda", "CUDA", "libcuda.so", "NVIDIA's driver is not installed."},
-             {"opencl", "OpenCL", "libOpenCL.so", "OpenCL is not installed."}}};
-}
-
-std::string explain(const GpuModule& module, const std::string& error)
-{
-    if (error.find("cannot open shared object") == std::string::npos)
-        return error;
-    if (error.find(fmt::format("libstrata-{}.so", module.name)) != std::string::npos)
-        return fmt::format("This copy of Strata was built without {}.", module.title);
-    return error.find(module.loader) != std::string::npos ? std::string(module.withoutLoader) : error;
+    return {{{"cuda", "CUDA", cudaDevices}, {"opencl", "OpenCL", openClDevices}}};
 }
 
 std::vector<Device> devicesOf(const GpuModule& module)
 {
     std::vector<Device> devices;
     try {
-        moduleFunction<DeviceLister>(module.name, "listStrataDevices")(devices);
+        devices = module.list();
     } catch (const std::runtime_error& error) {
-        return {
-            {.id = module.name, .description = std::string(module.title), .problem = explain(module, error.what())}};
+        return {{.id = module.name, .description = std::string(module.title), .problem = error.what()}};
     }
     for (std::size_t index = 0; index < devices.size(); ++index)
         devices[index].id = fmt::format("{}:{}", module.name, index);
@@ -83,6 +100,7 @@ std::vector<Device> listDevices()
             all.push_back(std::move(device));
         }
     }
+    adviseOnOpenCl(all, cardMakers());
     return all;
 }
 

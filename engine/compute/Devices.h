@@ -12,6 +12,9 @@ namespace strata {
 
 class Backend;
 
+/// By its number on the PCI bus, which OpenCL gives too.
+enum class Maker : std::uint32_t { None = 0, Amd = 0x1002, Intel = 0x8086, Nvidia = 0x10de };
+
 struct Device {
     /// What --device takes: "cpu", "cuda:0", "opencl:1".
     std::string id;
@@ -23,8 +26,10 @@ struct Device {
     std::string problem;
     /// For a GPU, what its Backend::kernels() will be.
     std::string identity;
+    /// Of a graphics card.
+    Maker maker = Maker::None;
 
-    /// A driver that has no device is listed as "cuda" or "opencl", to say why.
+    /// A driver that has no device, or lacks one for a card, is listed as "cuda" or "opencl" to say what to do.
     bool isPlaceholder() const { return id != "cpu" && id.find(':') == std::string::npos; }
 };
 

@@ -7,11 +7,24 @@
 #include <stdexcept>
 
 namespace strata {
+namespace {
+
+void* openModule(const std::string& module)
+{
+    // A bare name is searched for along the program's run path.
+    return dlopen(fmt::format("libstrata-{}.so", module).c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+} // namespace
+
+bool canLoadModule(const std::string& module)
+{
+    return openModule(module) != nullptr;
+}
 
 void* moduleSymbol(const std::string& module, const char* symbol)
 {
-    // A bare name is searched for along the program's run path.
-    void* library = dlopen(fmt::format("libstrata-{}.so", module).c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* library = openModule(module);
     void* address = library ? dlsym(library, symbol) : nullptr;
     if (!address)
         throw std::runtime_error(fmt::format("Strata's module \"{}\" cannot be loaded: {}", module, dlerror()));

@@ -7,6 +7,9 @@
 
 namespace strata {
 
+/// Loads the module, for good, if it is there with all that it links to.
+bool canLoadModule(const std::string& module);
+
 /// Loads the module, for good, and finds `symbol` in it. Throws std::runtime_error with the loader's reason.
 void* moduleSymbol(const std::string& module, const char* symbol);
 

@@ -2,9 +2,8 @@
 
 #include "core/Error.h"
 #include "core/Files.h"
+#include "core/Places.h"
 #include "core/Random.h"
-
-#include <cstdlib>
 
 namespace strata {
 namespace {
@@ -16,15 +15,11 @@ std::string digest(std::string_view bytes)
     return fmt::format("{:016x}", stableHash(bytes));
 }
 
-/// Empty for a user with no home. The XDG specification has a relative path count as none.
+/// Empty for a user with no home.
 fs::path fileFor(std::string_view category, std::string_view key)
 {
-    const fs::path within = fs::path("strata") / category / digest(key);
-    if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && fs::path(cache).is_absolute())
-        return cache / within;
-    if (const char* home = std::getenv("HOME"); home != nullptr && fs::path(home).is_absolute())
-        return fs::path(home) / ".cache" / within;
-    return {};
+    const fs::path folder = userCacheFolder();
+    return folder.empty() ? folder : folder / category / digest(key);
 }
 
 } // namespace

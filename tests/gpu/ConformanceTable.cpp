@@ -29,7 +29,7 @@ int printTable(Backend& backend, const std::string& title)
     int failures = 0;
     const std::vector<Comparison> comparisons = compareWithReference(backend, Coverage::Full);
     for (const Comparison& one : comparisons) {
-        fmt::print("{:70} {:8.1e}  {}\n", one.title(), one.error, one.fault.empty() ? "ok" : "FAILED. " + one.fault);
+        fmt::print("{:70} {:8.1e}  {}\n", one.title(), one.error, one.outcome());
         failures += one.fault.empty() ? 0 : 1;
     }
     fmt::print("{}: {} of {} cases agree with the reference\n", title, comparisons.size() - failures,

@@ -1,3 +1,4 @@
+#include "compute/GpuSetup.h"
 #include "core/Module.h"
 #include "gpu/Source.h"
 #include "gpu/cuda/Compiler.h"
@@ -34,7 +35,8 @@ private slots:
 
     void theModuleFindsEverySymbol()
     {
-        QVERIFY2(dlopen(STRATA_CUDA_DRIVER, RTLD_NOW), dlerror()); // The toolkit's stub, where there is no driver.
+        if (!loadCudaDriver() && !dlopen(STRATA_CUDA_STUB, RTLD_NOW | RTLD_GLOBAL))
+            QSKIP("There is neither a driver nor the toolkit's stub of one.");
         QVERIFY(moduleSymbol("cuda", "listStrataDevices") && moduleSymbol("cuda", "openStrataDevice"));
     }
 

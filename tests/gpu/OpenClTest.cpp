@@ -5,6 +5,10 @@
 #include "support/Support.h"
 #include "training/Trainer.h"
 
+#include <QRegularExpression>
+
+#include <set>
+
 using namespace strata;
 using namespace strata::gpu;
 using namespace strata::test;
@@ -24,14 +28,23 @@ public:
 
     std::int64_t downloaded = 0;
     int narrowConvolutions = 0;
+    std::set<std::string> launched;
+    std::int64_t mostFloats = INT64_MAX;
+    std::int64_t largestAllocation = 0;
 
     std::string description() const override { return m_real->description(); }
     std::string identity() const override { return m_real->identity(); }
     Precision precision() const override { return m_precision; }
     std::int64_t freeBytes() const override { return m_real->freeBytes(); }
-    std::unique_ptr<Buffer> allocate(std::int64_t floats) override { return m_real->allocate(floats); }
+    std::int64_t largestBuffer() const override { return mostFloats; }
     std::unique_ptr<Stage> newStage(std::int64_t floats) override { return m_real->newStage(floats); }
     void finish() override { m_real->finish(); }
+
+    std::unique_ptr<Buffer> allocate(std::int64_t floats) override
+    {
+        largestAllocation = std::max(largestAllocation, floats);
+        return m_real->allocate(floats);
+    }
 
     void download(View from, float* to) override
     {
@@ -41,6 +54,7 @@ public:
 
     void launch(std::string_view kernel, std::int64_t groups, std::span<const Argument> arguments) override
     {
+        launched.emplace(kernel);
         m_real->launch(kernel, groups, arguments);
     }
 
@@ -51,6 +65,8 @@ public:
 
     bool convolve(Pass pass, const Convolution& shape, Format format, Operands narrow) override
     {
+        if (m_precision != Precision::Mixed)
+            return false;
         int inputs = shape.samples * shape.inputChannels, outputs = shape.samples * shape.outputChannels, taps = 1;
         for (const WindowAxis& axis : shape.window) {
             if (format != Format::Bfloat16 || axis.padding.before != axis.padding.after)
@@ -125,6 +141,21 @@ private slots:
         QVERIFY(relay->narrowConvolutions > 0);
     }
 
+    void theSelfTestRunsEveryKernel()
+    {
+        std::set<std::string> launched;
+        for (const Precision precision : {Precision::Fp32, Precision::Mixed}) {
+            auto* relay = new Relay(precision);
+            GpuBackend backend{std::unique_ptr<Driver>(relay)};
+            QCOMPARE(failuresOf(backend, Coverage::SelfTest), "");
+            launched.merge(relay->launched);
+        }
+        std::set<std::string> all;
+        for (const auto& match : QRegularExpression("\nKERNEL (\\w+)\\(").globalMatch(kernelSource().c_str()))
+            all.insert(match.captured(1).toStdString());
+        QCOMPARE(fmt::format("{}", fmt::join(launched, " ")), fmt::format("{}", fmt::join(all, " ")));
+    }
+
     void uploadsLandInOrder()
     {
         GpuBackend backend(firstDriver());
@@ -168,6 +199,30 @@ private slots:
         }
     }
 
+    void aRunMayBeLargerThanOneBuffer()
+    {
+        const auto ofBatch = [](int samples) {
+            return experimentOf(
+                "[20]",
+                R"({"type": "block", "repeat": 6, "layers": [{"type": "dense", "units": 20}, {"type": "tanh"}]})",
+                R"("batch_size": )" + std::to_string(samples));
+        };
+        auto* relay = new Relay(Precision::Fp32);
+        relay->mostFloats = 12'000;
+        GpuBackend small{std::unique_ptr<Driver>(relay)}, large(firstDriver());
+        QCOMPARE(large.largestBuffer(), opencl::largestBufferOf(opencl::findDevices().front()));
+        const Experiment experiment = ofBatch(256);
+        const Plan plan = analyse(experiment.model);
+        Trainer split(small, plan, experiment.training, {9, 9}), undivided(large, plan, experiment.training, {9, 9});
+        for (int step = 0; step < 3; ++step) {
+            const Batch batch = randomBatch(experiment, 256, step);
+            QCOMPARE(split.step(batch).loss, undivided.step(batch).loss);
+        }
+        QVERIFY(relay->largestAllocation <= relay->mostFloats);
+        VERIFY_CONTAINS(inputErrorOf([&] { Trainer(small, plan, ofBatch(4096).training, {1, 1}); }),
+                        "in one piece. A batch size of 512 would fit.");
+    }
+
     void refusesARunThatWillNotFit()
     {
         const Experiment experiment = experimentOf(
@@ -192,3 +247,4 @@ private slots:
 
 STRATA_TEST(OpenClTest)
 #include "OpenClTest.moc"
+#include "gpu/Source.h"

@@ -6,6 +6,7 @@
 #include "support/Support.h"
 
 #include <fstream>
+#include <set>
 
 using namespace strata;
 using namespace strata::test;
@@ -51,6 +52,25 @@ public:
     }
 };
 
+/// Its library declines the convolutions that `declines` picks.
+class WithLibrary : public ReferenceBackend {
+public:
+    explicit WithLibrary(bool (*declines)(const Convolution&)) : m_declines(declines) {}
+
+    LibraryUse libraryUse() const override { return m_use; }
+
+    void convolve(const Convolution& shape, View x, View weight, View bias, View y) override
+    {
+        ++m_use.offered;
+        m_use.declined += m_declines(shape) ? 1 : 0;
+        ReferenceBackend::convolve(shape, x, weight, bias, y);
+    }
+
+private:
+    bool (*m_declines)(const Convolution&);
+    LibraryUse m_use{.library = "cuDNN"};
+};
+
 } // namespace
 
 class TrustTest : public QObject {
@@ -79,6 +99,19 @@ private slots:
             const std::string remembered = rememberedFailure("faulty", Precision::Fp32);
             QVERIFY(fault == Faulty::Lost ? remembered.empty() : remembered.find(reason) != std::string::npos);
         }
+    }
+
+    void tellsWhatALibraryDeclines()
+    {
+        WithLibrary choosy([](const Convolution& shape) { return shape.window.size() == 3; });
+        std::set<std::string> outcomes;
+        for (const Comparison& one : compareWithReference(choosy, Coverage::SelfTest))
+            outcomes.insert(one.outcome());
+        QVERIFY(outcomes == std::set<std::string>({"passed", "passed without cuDNN"}));
+
+        WithLibrary useless([](const Convolution&) { return true; });
+        VERIFY_CONTAINS(inputErrorOf([&] { requireTrust(useless, "cuda:0"); }),
+                        "at cuDNN. It declines every convolution");
     }
 
     void testsOnceForEachDriver()
@@ -116,7 +149,8 @@ private slots:
         QCOMPARE(devices[0].id, "cpu");
         for (const Device& driver : {devices[1], devices[2]}) {
             QVERIFY(driver.isPlaceholder() && !driver.problem.empty());
-            VERIFY_CONTAINS(inputErrorOf([&] { openBackend(driver.id + ":0"); }), driver.problem);
+            VERIFY_CONTAINS(inputErrorOf([&] { openBackend(driver.id + ":0"); }),
+                            driver.problem.substr(0, driver.problem.find('.')));
         }
         VERIFY_CONTAINS(inputErrorOf([] { openBackend("gpu"); }), "A device is cpu, cuda:N or opencl:N");
     }

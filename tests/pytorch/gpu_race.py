@@ -1,9 +1,10 @@
 """Times training steps on one GPU in Strata and in PyTorch, turn about, on the same networks.
 
-    python tests/pytorch/gpu_race.py [--device cuda:0] [--precision fp32|tf32|mixed] [TEMPLATE:BATCH]...
+    python tests/pytorch/gpu_race.py [--device cuda:0] [--precision fp32|tf32|mixed] [NETWORK:BATCH]...
 
 Both upload the batch for every step and read its loss. PyTorch has pinned memory, a fused optimizer, cuDNN's timed
 choice of algorithms and the better of its two memory layouts. The figure is the median step of the best round.
+A network is one of networks/ here, or a template.
 """
 
 import argparse
@@ -19,8 +20,12 @@ import torch
 
 import twin
 
-TEMPLATES = Path(__file__).resolve().parents[2] / "resources" / "templates"
-NETWORKS = ["mnist-cnn:128", "nodule-3d:16", "resnet164:128", "resnet-50:64", "text-lines:16"]
+HERE = Path(__file__).resolve().parent
+FOLDERS = [HERE / "networks", HERE.parents[1] / "resources" / "templates"]
+NETWORKS = [
+    "mnist-cnn:128", "nodule-3d:16", "resnet164:128", "text-lines:16",
+    "resnet-18:64", "resnet-50:64", "mobilenet:64", "unet:16", "unet-3d:4", "vit-small:32",
+]  # fmt: skip
 WARM_UP = 3
 
 
@@ -34,14 +39,15 @@ def time_pytorch(experiment: dict, device: str, channels_last: bool, steps: int)
     inputs = inputs if device == "cpu" else inputs.pin_memory()
     if training.get("loss") == "ctc":
         labels = torch.randint(1, network.shape[-1], (samples, max(network.shape[0] // 4, 1))).tolist()
-    elif training.get("loss", "cross_entropy") == "cross_entropy":
-        labels = torch.randint(network.shape[-1], (samples,), device=device)
+    elif training.get("loss", "cross_entropy") in ("cross_entropy", "dice_cross_entropy"):
+        labels = torch.randint(network.shape[-1], (samples, *network.shape[:-1]), device=device)
     else:
         labels = torch.rand(samples, *network.shape, device=device)
     if training["precision"] == "mixed":
         network.forward = torch.autocast(device.split(":")[0], torch.bfloat16)(network.forward)
         network.register_forward_hook(lambda _network, _inputs, scores: scores.float())
-    fused = {} if training.get("optimizer", {}).get("type") == "rmsprop" else {"fused": True}
+    can_fuse = device != "cpu" and training.get("optimizer", {}).get("type") != "rmsprop"
+    fused = {"fused": True} if can_fuse else {}
     trainer, seconds = twin.Trainer(network, training | {"precision": "fp32"}, **fused), []
     for _ in range(WARM_UP + steps):
         start = time.perf_counter()
@@ -63,7 +69,7 @@ def time_strata(experiment: dict, options: argparse.Namespace) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("networks", nargs="*", metavar="TEMPLATE:BATCH", default=NETWORKS)
+    parser.add_argument("networks", nargs="*", metavar="NETWORK:BATCH", default=NETWORKS)
     parser.add_argument("--bench", default="build/bench-bin/StepBench")
     parser.add_argument("--device", default="cuda:0")
     parser.add_argument("--precision", choices=["fp32", "tf32", "mixed"], default="fp32")
@@ -76,7 +82,8 @@ def main() -> None:
     print(f"Strata on {options.device}, PyTorch {torch.__version__} on {rival}, in {options.precision}")
     for network in options.networks:
         name, batch = network.split(":")
-        template = json.loads((TEMPLATES / f"{name}.json").read_text(encoding="utf-8"))
+        file = next(path for folder in FOLDERS if (path := folder / f"{name}.json").exists())
+        template = json.loads(file.read_text(encoding="utf-8"))
         training = {key: value for key, value in template["training"].items() if key in ("loss", "optimizer")}
         training |= {"learning_rate": 1e-4, "batch_size": int(batch), "steps": 1, "precision": options.precision}
         experiment = {"format": 1, "model": template["model"], "training": training}

@@ -423,7 +423,7 @@ def mask_loss(scores: Tensor, masks: Tensor, dice: bool) -> Tensor:
     losses = each.sum(1) / counted.sum(1).clamp(min=1)
     if dice:
         chances = scores.flatten(2).softmax(1) * counted[:, None]
-        truth = masks.flatten(1)[:, None] == torch.arange(scores.shape[1])[:, None]
+        truth = masks.flatten(1)[:, None] == torch.arange(scores.shape[1], device=masks.device)[:, None]
         losses = losses + 1 - ((2 * (chances * truth).sum(2) + 1) / (chances.sum(2) + truth.sum(2) + 1)).mean(1)
     return losses.mean()
 

@@ -114,7 +114,10 @@ Batch randomBatch(const Experiment& experiment, int samples, std::uint64_t seed)
     batch.inputs.resize(samples * elementCount(batch.shape));
     std::ranges::generate(batch.inputs, [&] { return static_cast<float>(random.normal()); });
     for (int sample = 0; sample < samples; ++sample) {
-        if (task.takes(LabelKind::Classes)) {
+        if (task.takes(LabelKind::Masks)) {
+            for (std::int64_t pixel = 0; pixel < elementCount(output) / output.back(); ++pixel)
+                batch.masks.push_back(static_cast<PixelClass>(random.below(output.back())));
+        } else if (task.takes(LabelKind::Classes)) {
             batch.classes.push_back(random.between(0, output.back() - 1));
         } else if (task.takes(LabelKind::Texts)) {
             const int fullWidth = batch.shape[batch.shape.size() - 2];

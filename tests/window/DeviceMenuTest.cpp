@@ -36,7 +36,7 @@ private slots:
         menu.popup({});
         QTRY_VERIFY(item("CUDA:1: A card, CUDA, 24"));
         QVERIFY(searcher != QThread::currentThread());
-        QVERIFY(!item("An old card, OpenCL: Its driver has no compiler.")->isEnabled());
+        QVERIFY(!item("An old card, OpenCL: Its driver has no compiler.")->isCheckable());
 
         const auto click = [&](const QString& text) {
             item(text)->trigger();

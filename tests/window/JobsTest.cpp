@@ -18,6 +18,7 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QMenuBar>
 #include <QPushButton>
 #include <QSpinBox>
 #include <QTabWidget>
@@ -334,7 +335,15 @@ private slots:
         test::Desk desk;
         QTest::keyClick(&desk.window(), Qt::Key_F1);
         const auto* manual = desk.window().findChild<Manual*>();
-        QVERIFY(manual && manual->toPlainText().contains("What it does"));
+        QVERIFY(manual && manual->toPlainText().contains("A desktop workbench"));
+        const QList<QAction*> pages = desk.window().menuBar()->actions().last()->menu()->actions();
+        QSet<QString> shown;
+        for (QAction* page : pages) {
+            page->trigger();
+            QVERIFY2(manual->toPlainText().size() > 1000, qPrintable(page->text()));
+            shown << manual->toPlainText();
+        }
+        QCOMPARE(shown.size(), std::ranges::count(pages, false, &QAction::isSeparator));
     }
 };
 

@@ -1,6 +1,7 @@
 #include "session/Document.h"
 
 #include "core/Error.h"
+#include "core/Places.h"
 
 #include <QDir>
 #include <QFileInfo>
@@ -143,7 +144,8 @@ Experiment loadTemplate(const QString& file)
 Experiment withKnownClasses(Experiment experiment)
 {
     const std::vector<std::string>& paths = experiment.data.train.paths;
-    const QFileInfo source(QString::fromStdString(paths.empty() ? "" : experiment.resolve(paths.front()).string()));
+    const QFileInfo source(
+        QString::fromStdString(paths.empty() ? "" : orBundledDataset(experiment.resolve(paths.front())).string()));
     const QDir folder(source.isDir() ? source.filePath() : source.path());
     if (experiment.data.classes.empty() && folder.dirName().compare("fashion-mnist", Qt::CaseInsensitive) == 0 &&
         !folder.entryList({"train-labels-idx1-ubyte*"}).isEmpty())

@@ -1,6 +1,7 @@
 #include "data/formats/DicomDecoder.h"
 
 #include "core/Error.h"
+#include "core/Places.h"
 #include "core/Text.h"
 #include "data/formats/Limits.h"
 
@@ -24,8 +25,7 @@ class DecoderProcess {
 public:
     DecoderProcess()
     {
-        std::string program =
-            fs::read_symlink("/proc/self/exe").parent_path() / ".." / STRATA_MODULE_DIR / "strata-dicom";
+        std::string program = installedFile(STRATA_MODULE_DIR) / "strata-dicom";
         std::array<int, 2> ends{};
         if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
             throw std::system_error(errno, std::generic_category(), "The DICOM decoder cannot be reached");

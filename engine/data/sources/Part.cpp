@@ -1,6 +1,7 @@
 #include "data/sources/Part.h"
 
 #include "core/Error.h"
+#include "core/Places.h"
 #include "core/Random.h"
 #include "data/formats/Unicode.h"
 
@@ -92,7 +93,7 @@ std::filesystem::path Request::resolve(const std::string& path) const
 {
     Experiment experiment;
     experiment.folder = folder;
-    return experiment.resolve(path);
+    return orBundledDataset(experiment.resolve(path));
 }
 
 std::uint64_t hashed(std::uint64_t hash, std::uint64_t value)

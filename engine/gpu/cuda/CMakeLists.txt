@@ -1,24 +1,22 @@
-find_package(CUDAToolkit 12 QUIET)
-find_path(CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDAToolkit_INCLUDE_DIRS}) # Only version 9 has it.
-find_library(CUDNN_LIBRARY cudnn HINTS ${CUDAToolkit_LIBRARY_DIR})
-find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR})
-if(NOT CUDAToolkit_FOUND OR NOT CUDNN_INCLUDE_DIR OR NOT CUDNN_LIBRARY)
-    message(STATUS "Building without CUDA, which needs NVIDIA's toolkit (12 or later) and cuDNN 9")
+# In the build folder as in an installation, where the Device menu says that it is.
+configure_file(${PROJECT_SOURCE_DIR}/installer/install-cuda.sh ${PROJECT_BINARY_DIR}/share/strata/install-cuda.sh COPYONLY)
+if(NOT nvidia_cublas OR NOT nvidia_cudnn OR NOT nvidia_nvrtc)
+    message(NOTICE "Building without CUDA, which needs version 12 or later and cuDNN 9: see installer/install-cuda.sh")
+    file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libstrata-cuda.so)
     return()
 endif()
 
-# What needs no driver, so that the tests can run it. CUDA::nvrtc would link the driver.
+# What needs no driver, so that the tests can run it.
 strata_library(cuda-libraries
-    PUBLIC strata::gpu CUDA::toolkit ${CUDA_nvrtc_LIBRARY} ${CUDNN_LIBRARY}
-    EXCEPT Cuda.cpp CudaDriver.cpp Module.cpp Nccl.cpp)
-target_include_directories(strata-cuda-libraries SYSTEM PUBLIC ${CUDNN_INCLUDE_DIR})
+    PUBLIC strata::gpu ${nvidia_nvrtc} ${nvidia_cudnn} ${CMAKE_DL_LIBS}
+    EXCEPT Cards.cpp Cuda.cpp CudaDriver.cpp Module.cpp Nccl.cpp)
+target_include_directories(strata-cuda-libraries SYSTEM PUBLIC ${nvidia_includes})
+# The driver's library is not linked but loaded first, so that a machine without one can build this.
 gpu_module(cuda
-    SOURCES Cuda.cpp CudaDriver.cpp Module.cpp
-    LINKS CUDA::cuda_driver CUDA::cublas strata::cuda-libraries)
-if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+    SOURCES Cards.cpp Cuda.cpp CudaDriver.cpp Module.cpp
+    LINKS ${nvidia_cublas} strata::cuda-libraries)
+if(nvidia_nccl)
     target_sources(strata-cuda PRIVATE Nccl.cpp)
     target_compile_definitions(strata-cuda PRIVATE STRATA_NCCL)
-    target_include_directories(strata-cuda SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
-    target_link_libraries(strata-cuda PRIVATE ${NCCL_LIBRARY})
+    target_link_libraries(strata-cuda PRIVATE ${nvidia_nccl})
 endif()

@@ -6,8 +6,11 @@
 #include <fmt/core.h>
 #include <nvrtc.h>
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
@@ -36,8 +39,24 @@ std::string bytesFrom(nvrtcProgram program, auto getSize, auto get)
     return bytes;
 }
 
+/// NVRTC asks the loader for this library by its bare name, which finds it beside NVRTC only if ldconfig knows that
+/// folder. One that is loaded already is found anywhere. If this fails, NVRTC says so itself.
+void loadBuiltins()
+{
+    int major = 0;
+    int minor = 0;
+    requireCompiled(nvrtcVersion(&major, &minor));
+    Dl_info nvrtc{}; // Found by one of its strings, since a function's address may be a stub in the caller.
+    if (dladdr(nvrtcGetErrorString(NVRTC_SUCCESS), &nvrtc) != 0)
+        dlopen(std::filesystem::path(nvrtc.dli_fname)
+                   .replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor))
+                   .c_str(),
+               RTLD_NOW);
+}
+
 std::string compile(int architecture)
 {
+    loadBuiltins();
     nvrtcProgram program = nullptr;
     requireCompiled(nvrtcCreateProgram(&program, kernelSource().c_str(), "kernels.cu", 0, nullptr, nullptr));
     const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, decltype(&destroy)> owner(program, destroy);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "compute/Devices.h"
 #include "gpu/Driver.h"
 
 #include <cuda.h>
@@ -55,13 +54,5 @@ private:
     std::shared_ptr<const Context> m_context;
     CUdeviceptr m_address = 0;
 };
-
-/// Throws if there is no driver, or no card.
-int countDevices();
-Device describe(int index);
-/// 90 for compute capability 9.0.
-int architectureOf(CUdevice device);
-
-std::unique_ptr<Driver> openDriver(int index, Precision wish);
 
 } // namespace strata::gpu::cuda

@@ -1,4 +1,5 @@
 #include "gpu/Source.h"
+#include "gpu/cuda/Cards.h"
 #include "gpu/cuda/Compiler.h"
 #include "gpu/cuda/Cudnn.h"
 #include "gpu/cuda/Nccl.h"
@@ -168,6 +169,8 @@ public:
         m_context->use();
         return m_cudnn.convolve(pass, shape, format, operands);
     }
+
+    LibraryUse libraryUse() const override { return m_cudnn.use(); }
 
 #ifdef STRATA_NCCL
     std::string newTicket() override { return newNcclTicket(); }

@@ -17,11 +17,11 @@ void require(cudnnStatus_t status)
         throw std::runtime_error(fmt::format("cuDNN failed: {}.", cudnnGetErrorString(status)));
 }
 
-/// False if cuDNN declines the shape, which is no fault of the card.
+/// False if cuDNN declines the shape or the place of an array. Any other bad parameter is a fault of ours.
 bool isAccepted(cudnnStatus_t status)
 {
-    const int category = CUDNN_STATUS_CATEGORY(status);
-    if (category == CUDNN_STATUS_NOT_SUPPORTED || category == CUDNN_STATUS_BAD_PARAM)
+    if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED ||
+        status == CUDNN_STATUS_BAD_PARAM_MISALIGNED_POINTER)
         return false;
     require(status);
     return true;
@@ -104,12 +104,17 @@ std::vector<Cudnn::Algorithm> Cudnn::rank(Pass pass, const Descriptors& descript
                                 &count, answers.data())))
             return;
         for (const auto& answer : std::span(answers).first(count)) {
-            std::size_t bytes = 0;
-            if (answer.status == CUDNN_STATUS_SUCCESS && answer.determinism == CUDNN_DETERMINISTIC &&
-                answer.algo != winograd &&
-                isAccepted(measure(m_handle.get(), first, second, convolution, result, answer.algo, &bytes)) &&
-                bytes <= mostWorkspaceBytes)
-                ranked.push_back({answer.algo, bytes});
+            if (answer.status != CUDNN_STATUS_SUCCESS || answer.determinism != CUDNN_DETERMINISTIC ||
+                answer.algo == winograd)
+                continue;
+            // An algorithm is a number and a math type together, and its workspace depends on both.
+            Algorithm algorithm{.number = answer.algo,
+                                .math = m_precision == Precision::Fp32 ? CUDNN_FMA_MATH : answer.mathType};
+            require(cudnnSetConvolutionMathType(convolution, algorithm.math));
+            if (isAccepted(measure(m_handle.get(), first, second, convolution, result, answer.algo,
+                                   &algorithm.workspaceBytes)) &&
+                algorithm.workspaceBytes <= mostWorkspaceBytes)
+                ranked.push_back(algorithm);
         }
     };
     cudnnTensorDescriptor_t x = descriptors.x.get();
@@ -137,6 +142,7 @@ cudnnStatus_t Cudnn::run(Pass pass, const Descriptors& of, Algorithm algorithm, 
     void* x = m_pointerTo(operands.x);
     void* filters = m_pointerTo(operands.filters);
     void* y = m_pointerTo(operands.y);
+    require(cudnnSetConvolutionMathType(of.convolution.get(), algorithm.math));
     if (pass == Pass::Forward)
         return cudnnConvolutionForward(m_handle.get(), &one, of.x.get(), x, of.filters.get(), filters,
                                        of.convolution.get(), static_cast<cudnnConvolutionFwdAlgo_t>(algorithm.number),
@@ -159,11 +165,13 @@ bool Cudnn::convolve(Pass pass, const Convolution& shape, Format format, const O
         plan.algorithms = rank(pass, plan.descriptors);
         found = m_plans.emplace(key, std::move(plan)).first;
     }
+    ++m_use.offered;
     // An algorithm may still decline when it sees the pointers.
     for (const Algorithm& algorithm : found->second.algorithms) {
         if (isAccepted(run(pass, found->second.descriptors, algorithm, operands)))
             return true;
     }
+    ++m_use.declined;
     return false;
 }
 

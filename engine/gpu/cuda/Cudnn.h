@@ -28,10 +28,12 @@ public:
 
     /// See Driver::convolve().
     bool convolve(Pass pass, const Convolution& shape, Format format, const Operands& operands);
+    LibraryUse use() const { return m_use; }
 
 private:
     struct Algorithm {
         int number = 0;
+        cudnnMathType_t math = CUDNN_FMA_MATH;
         std::size_t workspaceBytes = 0;
     };
     struct Plan {
@@ -48,6 +50,7 @@ private:
     Precision m_precision;
     Scratch m_workspace;
     std::map<std::tuple<Pass, Format, Convolution>, Plan> m_plans;
+    LibraryUse m_use{.library = "cuDNN"};
 };
 
 } // namespace strata::gpu::cuda

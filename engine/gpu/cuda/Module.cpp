@@ -1,7 +1,7 @@
 #include "core/Module.h"
 
 #include "gpu/GpuBackend.h"
-#include "gpu/cuda/Cuda.h"
+#include "gpu/cuda/Cards.h"
 
 using namespace strata;
 

@@ -114,7 +114,12 @@ KERNEL pixelGradient(int count, int pixels, int classes, int triples, float smoo
     sums += 3 * triples * (pixel / pixels);
     scores += pixel * classes;
     const int label = (int)labels[pixel];
-    const float weight = (classWeights && label >= 0 ? classWeights[label] : 1.0f) / fmax(sums[0], 1.0f);
+    if (label < 0) {
+        for (int c = 0; c < classes; ++c)
+            gradient[pixel * classes + c] = 0.0f;
+        return;
+    }
+    const float weight = (classWeights ? classWeights[label] : 1.0f) / fmax(sums[0], 1.0f);
     float meanSlope = 0.0f;
     for (int c = 0; c + 1 < triples; ++c)
         meanSlope += exp(scores[c] - divisors[pixel]) * diceSlope(sums + 3 * (c + 1), c == label);
@@ -123,7 +128,7 @@ KERNEL pixelGradient(int count, int pixels, int classes, int triples, float smoo
         float slope = weight * (probability - smoothing / classes - (c == label ? 1.0f - smoothing : 0.0f));
         if (triples > 1)
             slope += probability * (diceSlope(sums + 3 * (c + 1), c == label) - meanSlope) / classes;
-        gradient[pixel * classes + c] = label < 0 ? 0.0f : slope / (count / pixels);
+        gradient[pixel * classes + c] = slope / (count / pixels);
     }
 }
 

@@ -1,7 +1,7 @@
 find_package(OpenCL GLOBAL)
 find_package(CLBlast CONFIG QUIET GLOBAL)
 if(NOT OpenCL_FOUND OR NOT CLBlast_FOUND)
-    message(STATUS "Building without OpenCL, which needs CLBlast")
+    message(NOTICE "Building without OpenCL, which needs CLBlast")
     return()
 endif()
 

@@ -125,11 +125,11 @@ std::vector<cl_device_id> findDevices()
     return all;
 }
 
-std::int64_t largestBuffer(cl_device_id device)
+std::int64_t largestBufferOf(cl_device_id device)
 {
-    constexpr cl_ulong reachOfClBlast = cl_ulong{INT32_MAX} * sizeof(float); // Its offsets have 32 bits.
+    constexpr cl_ulong reachOfClBlast = INT32_MAX; // Its offsets have 32 bits.
     return static_cast<std::int64_t>(
-        std::min(property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE), reachOfClBlast));
+        std::min(property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) / sizeof(float), reachOfClBlast));
 }
 
 Device describe(cl_device_id device)
@@ -141,7 +141,8 @@ Device describe(cl_device_id device)
             .identity = fmt::format("{}, {}, driver {}, CLBlast {}.{}.{}, {}", name,
                                     textFrom(clGetDeviceInfo, device, CL_DEVICE_VERSION),
                                     textFrom(clGetDeviceInfo, device, CL_DRIVER_VERSION), CLBLAST_VERSION_MAJOR,
-                                    CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH, kernelVersion())};
+                                    CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH, kernelVersion()),
+            .maker = Maker(isA(device, CL_DEVICE_TYPE_GPU) ? property<cl_uint>(device, CL_DEVICE_VENDOR_ID) : 0)};
 }
 
 Program programFor(cl_device_id device)

@@ -32,8 +32,8 @@ Value property(cl_device_id device, cl_device_info name)
 /// Those of every platform, with graphics cards first. Throws if there is none.
 std::vector<cl_device_id> findDevices();
 Device describe(cl_device_id device);
-/// The most that one buffer can have.
-std::int64_t largestBuffer(cl_device_id device);
+/// In floats. On NVIDIA's cards it is a quarter of the memory.
+std::int64_t largestBufferOf(cl_device_id device);
 
 struct Program {
     cl_context context = nullptr;

@@ -3,6 +3,7 @@
 #include "core/Error.h"
 #include "core/Files.h"
 #include "core/Parsing.h"
+#include "core/Places.h"
 #include "experiment/Migration.h"
 #include "runs/store/RunJson.h"
 #include "runs/store/RunLock.h"
@@ -10,7 +11,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace strata {
 namespace {
@@ -165,12 +165,7 @@ std::vector<RunFolder> listRuns(const fs::path& parent)
 
 fs::path defaultRunsFolder()
 {
-    // The XDG specification has a relative path count as none.
-    if (const char* data = std::getenv("XDG_DATA_HOME"); data != nullptr && fs::path(data).is_absolute())
-        return fs::path(data) / "strata" / "runs";
-    if (const char* home = std::getenv("HOME"); home != nullptr && fs::path(home).is_absolute())
-        return fs::path(home) / ".local" / "share" / "strata" / "runs";
-    return fs::absolute("runs");
+    return fs::absolute(userDataFolder() / "runs");
 }
 
 fs::path newRunPath(const fs::path& parent, std::string_view title)

@@ -9,12 +9,17 @@ if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     exit 0
 fi
 
-missing=()
-while read -r package _; do
-    [[ -z $package || $package == '#'* ]] && continue
-    status=$(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null || true)
-    grep -qx installed <<<"$status" || missing+=("$package")
-done <"$list"
+find_missing() {
+    local package kind status
+    missing=()
+    while read -r package kind; do
+        [[ -z $package || $package == '#'* ]] && continue
+        status=$(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null || true)
+        grep -qx installed <<<"$status" && continue
+        [[ $kind == optional && -z $(apt-cache madison "$package" 2>/dev/null) ]] || missing+=("$package")
+    done <"$list"
+}
+find_missing
 ((${#missing[@]} > 0)) || exit 0
 
 apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
@@ -30,4 +35,5 @@ fi
 echo "Installing ${missing[*]}" >&2
 # One unreachable source of packages fails the update, though it need not be one that these come from.
 "${apt[@]}" update >&2 || true
+find_missing
 "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2

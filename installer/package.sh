@@ -11,6 +11,10 @@ version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' build/CMakeCache.txt)
 rm -rf build/package
 mkdir -p build/package
 cp -r installer/debian build/package
+# As in Debian, the maintainer is whoever makes the package.
+name=${DEBFULLNAME:-$(git config user.name 2>/dev/null || id -un)}
+maintainer="$name <${DEBEMAIL:-$(git config user.email 2>/dev/null || echo "$(id -un)@$(uname -n)")}>"
+sed -i "1a Maintainer: $maintainer" build/package/debian/control
 cd build/package
 root=debian/strata
 
@@ -20,7 +24,7 @@ strata ($version) unstable; urgency=medium
 
   * Strata $version.
 
- -- $(sed -n 's/^Maintainer: //p' debian/control)  $(date --rfc-email --date="@${SOURCE_DATE_EPOCH:-$(date +%s)}")
+ -- $maintainer  $(date --rfc-email --date="@${SOURCE_DATE_EPOCH:-$(date +%s)}")
 END
 
 # Where Debian wants things otherwise than other systems do.
@@ -34,7 +38,7 @@ chmod -R u=rwX,go=rX $root
 # A module is loaded only when it is used, so what those for GPUs and clusters link to is not required.
 fields=(-dDepends "$root"/usr/bin/*)
 for module in "$root"/usr/lib/strata/*; do
-    chrpath --replace "\$ORIGIN" "$module" >/dev/null # The rest of its search path is this machine's.
+    patchelf --set-rpath "\$ORIGIN" "$module" # The rest of its search path is this machine's.
     case ${module##*/libstrata-} in
     cuda*) ;; # NVIDIA's libraries come from outside Debian's main archive.
     opencl*) fields+=(-dRecommends "$module") ;;

@@ -7,8 +7,8 @@
   <project_license>GPL-3.0-or-later</project_license>
   <description>
     <p>
-      Strata is a desktop workbench for neural networks. Stack layers in an editor, drop in your own photos, CT volumes
-      or scanned text lines, press Train, and watch the curves.
+      Strata is a desktop workbench for neural networks. Drop in your own photos, scans, tables or text lines, press
+      Train, and watch the curves. Then edit the layers, and compare models by size and by result.
     </p>
     <ul>
       <li>Networks in one, two and three dimensions, and templates that train at once</li>

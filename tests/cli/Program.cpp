@@ -24,9 +24,16 @@ Program::Program(const Scratch& folder, const QStringList& arguments, const QStr
 
 QStringList mpirun(int processes)
 {
-    const QString command = "mpirun -n %1 --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,tcp "
-                            "--mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0";
-    return processes > 1 ? command.arg(processes).split(' ') : QStringList();
+    if (processes == 1)
+        return {};
+    QString command = "mpirun -n %1 --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,tcp "
+                      "--mca btl_tcp_if_include lo --mca odls_base_sigkill_timeout 0";
+    QProcess version;
+    version.start("mpirun", {"--version"});
+    version.waitForFinished();
+    if (version.readAll().contains(") 4.")) // Version 5 refuses the loopback for its own messages.
+        command += " --mca oob_tcp_if_include lo";
+    return command.arg(processes).split(' ');
 }
 
 void Program::sendSignal(int signal)

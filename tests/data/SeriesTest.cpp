@@ -4,6 +4,7 @@
 #include "data/Survey.h"
 
 #include <QDateTime>
+#include <QTimeZone>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,7 +26,7 @@ class SeriesTest : public QObject {
     {
         std::vector<std::string> rows;
         for (int day = first; day < end; ++day) {
-            const QDateTime time(QDate(2024, 1, 1).addDays(day), QTime(15, 30), Qt::UTC);
+            const QDateTime time(QDate(2024, 1, 1).addDays(day), QTime(15, 30), QTimeZone::utc());
             rows.push_back(fmt::format("\"{}\",{}\n", QLocale::c().toString(time, format).toStdString(), day));
         }
         return rows;

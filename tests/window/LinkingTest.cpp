@@ -28,12 +28,13 @@ struct LinkEditor : Editor {
         QTest::mousePress(stack->viewport(), Qt::LeftButton, {}, handleOf(source));
     }
 
-    void moveTo(const QPoint& point) const
+    static void moveOver(QWidget* widget, const QPoint& point, Qt::MouseButton held)
     {
-        QMouseEvent move(QEvent::MouseMove, point, stack->viewport()->mapToGlobal(point), Qt::NoButton, Qt::LeftButton,
-                         {});
-        QApplication::sendEvent(stack->viewport(), &move);
+        QMouseEvent move(QEvent::MouseMove, point, widget->mapToGlobal(point), Qt::NoButton, held, {});
+        QApplication::sendEvent(widget, &move);
     }
+
+    void moveTo(const QPoint& point) const { moveOver(stack->viewport(), point, Qt::LeftButton); }
 
     void releaseOn(const QString& target) const
     {
@@ -59,7 +60,11 @@ struct LinkEditor : Editor {
 
     static void choose(int index)
     {
-        QTest::mouseClick(menu(), Qt::LeftButton, {}, menu()->actionGeometry(menu()->actions().at(index)).center());
+        // In Qt 6.8, a menu takes no click from a mouse that has not travelled since it opened.
+        const QPoint point = menu()->actionGeometry(menu()->actions().at(index)).center();
+        for (int distance = 8; distance >= 0; --distance)
+            moveOver(menu(), point - QPoint(distance, 0), Qt::NoButton);
+        QTest::mouseClick(menu(), Qt::LeftButton, {}, point);
     }
 
     void clickFix(const QString& name) const

@@ -264,6 +264,9 @@ private slots:
         }
     }
 
+    /// Some systems have Qt's reader of SVG in a package of its own.
+    void theThemesArrowsCanBeDrawn() { QVERIFY(!QImage(":/theme/down.svg").isNull()); }
+
     void everyPageFitsASmallScreenInBothThemes()
     {
         Desk desk;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains the default example in the real window, photographs it for the README, and scores it on the test set.
+# Trains the default example in the real window, photographs it and the Compare page, and scores it on the test set.
 # Usage: docs/images/take-screenshots.sh [FOLDER]
 set -euo pipefail
 # shellcheck source=docs/images/screen.sh
@@ -36,8 +36,5 @@ fi
 photograph train
 xdotool key ctrl+1 mousemove --window "$window" 700 367 click 1 # conv_1, to show its arithmetic
 photograph model
-switch_theme
-xdotool key ctrl+n
-photograph templates-dark
 
 "$root/build/bin/strata-cli" evaluate "$XDG_DATA_HOME"/strata/runs/*

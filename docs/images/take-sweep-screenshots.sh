@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains a short sweep of the MLP on Fashion-MNIST, and photographs the Runs and Queue tabs for docs/sweeps.md.
+# Trains a short sweep of the MLP on Fashion-MNIST, and photographs the Runs tab.
 # Usage: docs/images/take-sweep-screenshots.sh [FOLDER]
 set -euo pipefail
 # shellcheck source=docs/images/screen.sh
@@ -32,11 +32,8 @@ while [[ ! -e $queue ]] && ((SECONDS < deadline)); do sleep 1; done
 deadline=$((SECONDS + 300))
 while grep -qsE '"(waiting|running)"' "$queue" && ((SECONDS < deadline)); do sleep 1; done
 
-photograph queue
 click 303 118
 photograph runs
-switch_theme
-photograph runs-dark
 
 if [[ $(grep -sc '"finished"' "$queue") != 12 ]]; then
     echo "The sweep did not finish its twelve runs." >&2

@@ -101,7 +101,8 @@ void findDuplicates(const Corpus& corpus, std::vector<Reading>& readings, Remark
             remarks.list(Severity::Warning, "The same sample is in two splits, and such duplicates flatter the scores",
                          inSplit(original) + " and " + inSplit(copy));
         }
-        if (isRelabelled)
+        // Two houses may be alike in every column, and still differ in price.
+        if (isRelabelled && (corpus.cellHashes.empty() || corpus.labelKind != LabelKind::Numbers))
             remarks.list(Severity::Warning, "The same sample is under two labels",
                          labelled(original) + " and " + labelled(copy));
         if (copy.split == original.split && !isRelabelled) {

@@ -54,12 +54,15 @@ double signFlipChance(std::vector<double> differences)
 std::string PairedTest::describe(const std::string& first, const std::string& second) const
 {
     const Metric known = metricNamed(metric);
+    // From the lower score to the higher, so that no sign needs explaining.
+    const Estimate gap =
+        difference.value < 0 ? Estimate{-difference.value, -difference.high, -difference.low} : difference;
     const std::string figures =
         fmt::format("On the {} of the {} split, the {} is {} for “{}” and {} for “{}”. The difference is {} (95% "
                     "interval {} to {}; {}).",
                     counted(samples, "sample"), splitName(split), known.phrase(), known.format(scores[0]), first,
-                    known.format(scores[1]), second, known.format(difference.value), known.format(difference.low),
-                    known.format(difference.high), p < 0.001 ? "p < 0.001" : fmt::format("p = {:.2g}", p));
+                    known.format(scores[1]), second, known.format(gap.value), known.format(gap.low),
+                    known.format(gap.high), p < 0.001 ? "p < 0.001" : fmt::format("p = {:.2g}", p));
     const std::string& better = known.merit(scores[0]) > known.merit(scores[1]) ? first : second;
     return (isSignificant() ? fmt::format("“{}” is better by more than chance. ", better)
                             : "The difference may be chance. ") +

@@ -109,6 +109,15 @@ fs::path Experiment::resolve(const std::string& path) const
     return (realFolder(folder) / path).lexically_normal();
 }
 
+std::string nameOfDataAt(const fs::path& path)
+{
+    std::error_code absent;
+    const std::string stem = fs::is_directory(path, absent) ? path.filename() : path.stem();
+    const bool saysNothing =
+        stem.starts_with("train") || stem == "data" || stem == "labels" || stem == "images" || stem == "manifest";
+    return saysNothing && path.parent_path().has_filename() ? path.parent_path().filename().string() : stem;
+}
+
 Experiment relocated(Experiment experiment, const fs::path& folder)
 {
     if (const fs::path target = realFolder(folder); target != realFolder(experiment.folder)) {

@@ -31,6 +31,9 @@ struct Experiment {
 Experiment relocated(Experiment experiment, const std::filesystem::path& folder);
 Experiment withAbsolutePaths(Experiment experiment);
 
+/// What to call the data at a path: its own name, or its folder's if that says nothing, as "labels.csv" does.
+std::string nameOfDataAt(const std::filesystem::path& path);
+
 /// Each of `overrides` is "dotted.key=VALUE". Throws InputError with the file, the place in it and the cause.
 Experiment loadExperiment(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 /// `file` is where the text counts as lying, for paths and messages.

@@ -190,7 +190,7 @@ std::string nameOfData(const Experiment& experiment)
     if (paths.empty())
         return "synthetic";
     const std::filesystem::path path = (experiment.resolve(paths.front()) / "").lexically_normal().parent_path();
-    return data::printable(std::filesystem::is_directory(path) ? path.filename().string() : path.stem().string());
+    return data::printable(nameOfDataAt(path));
 }
 
 } // namespace

@@ -93,6 +93,10 @@ private slots:
         const test::Outcome other = test::runCli(scratch, {"evaluate", "good", "--against", "blind", "--json"});
         VERIFY_STATUS(other, 0);
         QVERIFY2(other.json()["p"].toDouble(1) < 0.05 && other.json()["high"].toDouble() < 0, other.output.c_str());
+        const std::string told = test::runCli(scratch, {"evaluate", "good", "--against", "blind"}).output;
+        VERIFY_CONTAINS(told, fmt::format("The difference is {:.2f}% (95% interval {:.2f}% to",
+                                          -100 * other.json()["difference"].toDouble(),
+                                          -100 * other.json()["high"].toDouble()));
     }
 
     void anExportPredictsAsItsRunDoes()

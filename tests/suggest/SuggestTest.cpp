@@ -212,6 +212,22 @@ private slots:
         QCOMPARE((std::vector<double>{cached.epochs, 1.0 * cached.views}), (std::vector{20.0, 3.0}));
     }
 
+    void numberedPicturesDoNotMakeATableAManifest()
+    {
+        const auto inputFor = [&](int rows) {
+            std::string table = "id,rooms,price\n";
+            for (int row = 1; row <= rows; ++row)
+                table += fmt::format("{},{},{}\n", row, 1 + row % 4, 1000.5 + 31 * row);
+            SuggestionRequest request = requestFor(m_scratch.write("numbered/houses.csv", table));
+            request.start = SuggestionRequest::Start::Scratch;
+            return suggest(request).experiment.model.input.size();
+        };
+        for (int number = 1; number <= 30; ++number)
+            m_scratch.write(fmt::format("numbered/{}.png", number), test::flatImage(16, 16, number));
+        QCOMPARE(inputFor(200), 1U);
+        QCOMPARE(inputFor(31), 3U);
+    }
+
     void aLabelColumnOfQuantitiesBecomesTheTarget()
     {
         std::string table = "cost,area\n";

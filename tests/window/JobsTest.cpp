@@ -208,6 +208,8 @@ private slots:
             QCOMPARE(theirs.at(row).section(',', 0, 1), own.at(row).section(',', 0, 1));
             VERIFY_NEAR(theirs.at(row).section(',', 3, 3).toDouble(), own.at(row).section(',', 3, 3).toDouble(), 1e-3);
         }
+        other.window().document()->reset({});
+        QVERIFY(other.find<SampleGrid>("predicted").tiles().empty());
     }
 
     void foldsArePooledReportedAndPredictTogether()

@@ -6,6 +6,7 @@
 
 #include <QAction>
 #include <QComboBox>
+#include <QDoubleSpinBox>
 #include <QPushButton>
 #include <QTabWidget>
 #include <QTreeView>
@@ -59,6 +60,20 @@ private slots:
         for (const ChartPoint dot : dots)
             VERIFY_NEAR(dot.y, dot.x, 10'000);
         QCOMPARE(desk.line("curves", "Samples").size(), 12U);
+    }
+
+    void trainWaitsForMinutesThatWereJustTyped()
+    {
+        test::Desk desk;
+        dropOnStartPage(desk, houses());
+        QCOMPARE(desk.window().document()->experiment().name, desk.scratch().path().filename().string());
+        auto& minutes = desk.find<QDoubleSpinBox>("minutes");
+        minutes.selectAll();
+        QTest::keyClicks(&minutes, "3");
+        QVERIFY(!desk.find<QAction>("train").isEnabled());
+        QVERIFY(desk.find<QPushButton>("trainSuggestion").isVisible());
+        desk.find<QPushButton>("trainSuggestion").click();
+        QTRY_COMPARE_WITH_TIMEOUT(desk.label("runState"), "Finished", 30'000);
     }
 
     void aRoleChangesTheSuggestion()

@@ -6,6 +6,7 @@
 #include "common/UnsetWords.h"
 #include "core/Error.h"
 
+#include <QAbstractItemView>
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
@@ -146,6 +147,12 @@ public:
             completer->setFilterMode(Qt::MatchContains);
             m_line->setCompleter(completer);
             connect(completer, qOverload<const QString&>(&QCompleter::activated), this, &TextEdit::acceptText);
+            // A list with nothing more to offer would only swallow the next click.
+            const auto closeIfDone = [this, completer] {
+                if (completer->completionCount() == 1 && completer->currentCompletion() == m_line->text())
+                    completer->popup()->hide();
+            };
+            connect(m_line, &QLineEdit::textEdited, completer, closeIfDone, Qt::QueuedConnection);
         }
         auto* offered = static_cast<QStringListModel*>(m_line->completer()->model());
         if (offered->stringList() != suggestions)

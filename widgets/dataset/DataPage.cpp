@@ -32,6 +32,8 @@ namespace strata {
 
 namespace {
 
+constexpr int leastTabsHeight = 120;
+
 enum Tab { ColumnsTab, SamplesTab, ViewerTab, ClassesTab, AugmentationTab, CheckTab, GetDataTab, CorrectionsTab };
 
 constexpr int typingPauseMilliseconds = 250;
@@ -142,6 +144,7 @@ DataPage::DataPage(Document* document, DownloadCatalogue catalogue, QWidget* par
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(createHeader());
+    m_tabs->setMinimumHeight(leastTabsHeight); // On a small screen they give way, and the words below stay whole.
     column->addWidget(m_tabs, 1);
     column->addWidget(createBanners());
     m_settings->setMinimumWidth(270);

@@ -46,8 +46,8 @@ SuggestionPanel::SuggestionPanel(Document* document, QWidget* parent)
     m_minutes->setDecimals(1);
     m_minutes->setSuffix(tr(" min"));
     m_minutes->setValue(usualMinutes);
-    m_minutes->setKeyboardTracking(false);
     layOut();
+    m_train->hide();
     hide();
 
     connect(m_model, &QComboBox::activated, this, [this] {
@@ -56,7 +56,7 @@ SuggestionPanel::SuggestionPanel(Document* document, QWidget* parent)
     });
     connect(m_minutes, &QDoubleSpinBox::valueChanged, this, &SuggestionPanel::propose);
     connect(m_fetch, &QPushButton::clicked, this, [this] { adopt(false); });
-    connect(m_train, &QPushButton::clicked, this, [this] { m_isApplied ? emit trainRequested() : adopt(true); });
+    connect(m_train, &QPushButton::clicked, this, &SuggestionPanel::train);
     connect(m_problem, &Notice::actionChosen, this, &SuggestionPanel::propose);
     connect(&m_task, &ProgressTask::runningChanged, this, &SuggestionPanel::showState);
     connect(&m_task, &ProgressTask::failed, this,
@@ -147,7 +147,7 @@ void SuggestionPanel::propose()
         .device = placement.device,
         .threads = placement.threads};
     m_suggestion.reset();
-    m_isApplied = false;
+    m_isApplied = m_trainsWhenReady = false;
     m_problem->clear();
     show();
     m_task.start([this, request](const Progress& progress) {
@@ -159,6 +159,7 @@ void SuggestionPanel::propose()
 void SuggestionPanel::putAway()
 {
     m_task.cancel();
+    m_train->hide();
     hide();
     emit pendingChanged();
 }
@@ -171,7 +172,18 @@ void SuggestionPanel::showSuggestion(const Suggestion& suggestion)
         rows += QString("<tr><td>•&nbsp;</td><td>%1</td></tr>").arg(QString::fromStdString(reason).toHtmlEscaped());
     m_reasons->setText("<table cellspacing='1'>" + rows + "</table>");
     if (suggestion.download.bytes == 0)
-        adopt(false);
+        adopt(m_trainsWhenReady);
+    showState();
+}
+
+void SuggestionPanel::train()
+{
+    if (m_isApplied)
+        emit trainRequested();
+    else if (m_suggestion)
+        adopt(true);
+    else
+        m_trainsWhenReady = true;
     showState();
 }
 
@@ -179,29 +191,28 @@ void SuggestionPanel::adopt(bool trains)
 {
     const PretrainedModel* model = m_suggestion->pretrained;
     if (!model)
-        return apply(m_suggestion->experiment);
+        return apply(m_suggestion->experiment, trains);
     m_problem->clear();
     const auto& input = m_suggestion->experiment.model.input;
     const std::string name = fmt::format("{}-{}x{}.safetensors",
                                          std::filesystem::path(model->source).filename().string(), input[0], input[1]);
-    m_task.start(
-        [this, model, trains, proposed = m_suggestion->experiment, file = m_folder / name](const Progress& progress) {
-            std::filesystem::create_directories(file.parent_path());
-            return [this, trains, experiment = withWeightsOf(*model, proposed, file, progress)] {
-                apply(experiment);
-                if (trains)
-                    emit trainRequested();
-            };
-        });
+    m_task.start([this, model, trains, proposed = m_suggestion->experiment,
+                  file = m_folder / name](const Progress& progress) {
+        std::filesystem::create_directories(file.parent_path());
+        return
+            [this, trains, experiment = withWeightsOf(*model, proposed, file, progress)] { apply(experiment, trains); };
+    });
 }
 
-void SuggestionPanel::apply(const Experiment& experiment)
+void SuggestionPanel::apply(const Experiment& experiment, bool trains)
 {
     const QScopedValueRollback editing(m_isEditing, true);
     m_isApplied = true;
     m_document->edit(tr("Suggest an Experiment"), experiment);
     showState();
     emit applied();
+    if (trains)
+        emit trainRequested();
 }
 
 void SuggestionPanel::showState()
@@ -210,8 +221,11 @@ void SuggestionPanel::showState()
     const bool asks = isReady && !m_isApplied && m_suggestion->download.bytes > 0;
     m_reasons->setVisible(m_suggestion.has_value());
     m_fetch->setVisible(asks);
-    m_train->setVisible(asks || (isReady && m_isApplied));
-    m_download->setVisible(!m_train->isHidden());
+    m_download->setVisible(asks || (isReady && m_isApplied));
+    // It stays while new minutes are worked out, so that a click straight after typing them is not lost.
+    const bool isThinking = !m_suggestion && m_task.isRunning() && !m_train->isHidden();
+    m_train->setVisible(!m_download->isHidden() || isThinking);
+    m_train->setEnabled(!isThinking || !m_trainsWhenReady);
     m_train->setText(asks ? tr("Download and Train") : tr("Train"));
     if (asks) {
         const Download& download = m_suggestion->download;

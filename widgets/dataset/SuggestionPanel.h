@@ -43,8 +43,9 @@ private:
     void layOut();
     void putAway();
     void showSuggestion(const Suggestion& suggestion);
+    void train();
     void adopt(bool trains);
-    void apply(const Experiment& experiment);
+    void apply(const Experiment& experiment, bool trains);
     void showState();
 
     Document* m_document;
@@ -53,6 +54,8 @@ private:
     std::optional<Suggestion> m_suggestion;
     bool m_isApplied = false;
     bool m_isEditing = false;
+    /// Train was pressed before the suggestion came. That is no consent to a download.
+    bool m_trainsWhenReady = false;
     /// Until then, a document with layers keeps them.
     bool m_hasChosenModel = false;
 

@@ -9,6 +9,7 @@
 #include "predict/PredictionBrowser.h"
 #include "runs/Overwriting.h"
 #include "samples/FileFilters.h"
+#include "session/Document.h"
 #include "session/FieldNames.h"
 #include "session/ProgressRow.h"
 
@@ -65,6 +66,8 @@ PredictPage::PredictPage(Document* document, RunSession* session, QWidget* paren
     column->addWidget(progress);
 
     connect(m_choice, &ModelChoice::sourceChanged, this, [this] { start(); });
+    // The files of one job mean nothing to the next one's model.
+    connect(document, &Document::replaced, this, [this] { predict({}); });
     connect(m_save, &QPushButton::clicked, this, [this] {
         QFileDialog* dialog = ask(tr("Save the Predictions"), &PredictPage::saveTable);
         dialog->setAcceptMode(QFileDialog::AcceptSave);
@@ -143,7 +146,8 @@ void PredictPage::chooseInputs(bool isFolder)
 void PredictPage::start(const std::filesystem::path& masks)
 {
     m_task.cancel();
-    display(nullptr);
+    if (masks.empty()) // Otherwise they stay, in case the folder is refused.
+        display(nullptr);
     const std::optional<ModelSource> source = m_choice->source();
     if (!source || m_paths.empty())
         return;

@@ -144,7 +144,10 @@ void PredictionBrowser::setPredictions(std::shared_ptr<const Predictions> predic
         if (hasGrid != hadGrid)
             m_tabs->setCurrentIndex(m_predictions->hasMasks() ? OriginalView : hasGrid ? GridView : TableView);
         m_correct->setVisible(m_predictions->hasPictures());
-        m_confidence->setVisible(!m_predictions->answers.empty() && m_predictions->answers.front().confidence);
+        const bool hasConfidence = !m_predictions->answers.empty() && m_predictions->answers.front().confidence;
+        m_confidence->setVisible(hasConfidence);
+        if (!hasConfidence)
+            m_order->setCurrentIndex(0);
         for (SampleActions* actions : m_actions)
             actions->setOwner(m_predictions->model().experiment);
         offerClasses();

@@ -108,6 +108,7 @@ RunTable::RunTable(RunTableModel* model, RunSession* session, QWidget* parent)
     tools->addWidget(m_project);
     tools->addWidget(m_filter);
     tools->addSpacing(spacing::normal);
+    m_count->setMinimumWidth(1); // Or a long count would narrow the list of runs.
     tools->addWidget(m_count, 1);
     tools->addWidget(merge);
     tools->addSpacing(spacing::normal);

@@ -21,11 +21,7 @@ std::string usualName(const std::string& key)
         return key.substr(0, key.find('\n'));
     if (key.empty())
         return Projects::tr("Other runs").toStdString();
-    const std::filesystem::path path = key;
-    const std::string stem = path.stem();
-    const bool saysNothing =
-        stem.starts_with("train") || stem == "data" || stem == "labels" || stem == "images" || stem == "manifest";
-    return saysNothing && path.parent_path().has_filename() ? path.parent_path().filename().string() : stem;
+    return nameOfDataAt(key);
 }
 
 } // namespace

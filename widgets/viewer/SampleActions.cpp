@@ -209,6 +209,10 @@ void SampleActions::askForLabel()
     });
     if (classes.isEmpty())
         dialog->resize(lineDialogWidth, dialog->sizeHint().height());
+    // Under the sample, which the user must see to transcribe it.
+    if (const QRect tile = m_view->visualRect(m_view->currentIndex()); tile.isValid()) {
+        dialog->move(m_view->viewport()->mapToGlobal(tile.bottomLeft()));
+    }
     dialog->open();
 }
 

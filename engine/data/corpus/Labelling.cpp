@@ -145,7 +145,7 @@ void compareWithOutputs(const Corpus& corpus, Remarks& remarks)
                                           counted(std::ssize(classes), "class", "classes"), counted(outputs, "output"));
     if (std::ssize(classes) > room) {
         const auto isFraction = [](const std::string& name) { return looksNumeric(name) && !isWholeNumber(name); };
-        const char* advice = "Give its last layer one for each class.";
+        const char* advice = "Give its last layer one for each class, as Suggest does.";
         if (std::ranges::any_of(classes, isFraction))
             advice = "To predict numbers, choose the mse loss and an output for each.";
         else if (corpus.task.type->traits.predictsQuantities && outputs == 1)
@@ -255,7 +255,7 @@ void resolveTexts(Corpus& corpus, Remarks& remarks)
         fmt::format("The alphabet has {}, which with the blank need {} outputs, but the model has {}.",
                     counted(std::ssize(numbers), "character"), numbers.size() + 1, outputs);
     if (std::ssize(numbers) >= outputs)
-        remarks.add(Severity::Error, facts + " Give its last layer that many.");
+        remarks.add(Severity::Error, facts + " Give its last layer that many, as Suggest does.");
     else if (std::ssize(numbers) + 1 < outputs && !corpus.resolved.train.isSynthetic())
         remarks.add(Severity::Warning, facts + " The spare outputs never have a sample.");
 }

@@ -160,7 +160,7 @@ void resolveMaskClasses(Corpus& corpus, Remarks& remarks, const Progress& progre
                            counted(outputs, "output"));
     };
     if (const std::int64_t most = std::max(classes, std::ssize(data.maskValues)); most > outputs)
-        throw InputError("{} Give its last layer one for each class.", facts(most));
+        throw InputError("{} Give its last layer one for each class, as Suggest does.", facts(most));
     if (classes > std::ssize(data.maskValues)) {
         throw InputError("data.classes: it has {}, but the masks hold only {}. Give each class's value as "
                          "data.mask_values.",

@@ -139,6 +139,18 @@ fs::path rootOf(const Table& table, int paths, const Request& request)
     return std::ranges::max(possibleRoots(table, request), {}, found);
 }
 
+/// Numbers match numbered files by chance, as a count of rooms does 1.png and 2.png. They are names only if, over the
+/// whole table, nearly all of them are found and most differ.
+bool numbersAreNames(const Table& table, int column, const std::function<bool(std::string_view)>& isFound)
+{
+    constexpr std::size_t enough = 100;
+    const std::size_t tried = std::min<std::size_t>(table.rows(), enough);
+    std::set<std::string_view> names;
+    for (std::size_t at = 0; at < tried; ++at)
+        names.insert(table.cell(at * table.rows() / tried, column));
+    return 2 * names.size() > tried && 10 * std::ranges::count_if(names, isFound) >= 9 * std::ssize(names);
+}
+
 /// The column in which most names turn out to be those of files, once they have an ending, or of DICOM data.
 std::optional<int> columnOfBareNames(const Table& table, const Request& request)
 {
@@ -148,18 +160,22 @@ std::optional<int> columnOfBareNames(const Table& table, const Request& request)
     const bool takesFeatures = request.task && request.task->input.size() == 1 && !request.options.has("root");
     if (takesFeatures && (columns > 2 || (kindOfColumn(table, 0) == ColumnKind::Numbers && !isIdColumn(table, 0))))
         return std::nullopt;
+    const bool mayBeTable =
+        (!request.task || takesFeatures) && !request.options.has("root") && request.options.isInitial("format");
     std::optional<int> best;
     std::pair<std::int64_t, bool> bestScore;
     for (const fs::path& root : possibleRoots(table, request)) {
         Endings endings(root);
+        const auto isFound = [&](std::string_view name) {
+            const std::string path = spellingsOf(name)[1];
+            return !endings.complete(name).empty() || (!path.empty() && leadsToDicom(root / path));
+        };
         for (int column = 0; column < columns; ++column) {
             const std::set<std::string_view> names = firstNames(table, column);
-            const std::int64_t found = std::ranges::count_if(names, [&](std::string_view name) {
-                const std::string path = spellingsOf(name)[1];
-                return !endings.complete(name).empty() || (!path.empty() && leadsToDicom(root / path));
-            });
+            const std::int64_t found = std::ranges::count_if(names, isFound);
             const std::pair score{found, !table.columns()[column].empty()};
-            if (found * 3 > std::ssize(names) && score > bestScore) {
+            if (found * 3 > std::ssize(names) && score > bestScore &&
+                (!mayBeTable || !isNumericColumn(table, column) || numbersAreNames(table, column, isFound))) {
                 best = column;
                 bestScore = score;
             }

@@ -9,6 +9,7 @@
 #include <QDesktopServices>
 #include <QInputDialog>
 #include <QMenu>
+#include <QStyle>
 #include <QToolButton>
 #include <QUrl>
 
@@ -209,10 +210,12 @@ void SampleActions::askForLabel()
     });
     if (classes.isEmpty())
         dialog->resize(lineDialogWidth, dialog->sizeHint().height());
-    // Under the sample, which the user must see to transcribe it.
-    if (const QRect tile = m_view->visualRect(m_view->currentIndex()); tile.isValid()) {
-        dialog->move(m_view->viewport()->mapToGlobal(tile.bottomLeft()));
-    }
+    // Clear of the sample, which the user must see to transcribe it.
+    const QRect tile = m_view->visualRect(m_view->currentIndex());
+    const bool isLow = tile.center().y() > m_view->viewport()->height() / 2;
+    const int above =
+        tile.top() - dialog->sizeHint().height() - m_view->style()->pixelMetric(QStyle::PM_TitleBarHeight);
+    dialog->move(m_view->viewport()->mapToGlobal(QPoint(tile.left(), isLow ? above : tile.bottom())));
     dialog->open();
 }
 

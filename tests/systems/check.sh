@@ -44,7 +44,6 @@ as_user() {
         chroot "$1" setpriv --reuid=user --regid=user --init-groups \
             env -i -C "$2" HOME=/home/user PATH=/usr/bin:/bin LANG=C.UTF-8 DISPLAY="${DISPLAY:-}" "${@:3}"' bash "$@"
 }
-export -f as_user
 unset DISPLAY
 
 check_set_up() {
@@ -59,8 +58,10 @@ check_set_up() {
     timed "$1: ./test.sh" as_user "$system" "$checkout" ./test.sh
 }
 
-on_a_display() {
-    xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24 -ac" bash -c '"$@"' bash "$@"
+# xvfb-run runs under sh, which would drop an exported function.
+as_user_on_a_display() {
+    xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24 -ac" \
+        bash -c "$(declare -f as_user); as_user \"\$@\"" bash "$@"
 }
 
 check_portable() {
@@ -69,7 +70,7 @@ check_portable() {
     install "$systems/bookworm$portable" "$system/home/user/strata"
     install tests/systems/use-portable.sh "$system/home/user"
     # The window finds this display by its abstract socket, which needs no file in the bare system.
-    timed "$1: the portable file" on_a_display as_user "$system" /home/user ./use-portable.sh
+    timed "$1: the portable file" as_user_on_a_display "$system" /home/user ./use-portable.sh
 }
 
 mkdir -p "$systems"

@@ -65,9 +65,12 @@ std::vector<TableColumn> columnsOf(const data::Part& part, const Data& section, 
     Settings options = section.train.options;
     for (const auto& [key, value] : part.resolvedOptions)
         options.set(key, value);
+    const std::optional<int> group = data::groupColumn(table);
+    if (group)
+        columns[*group].seemsGroup = true;
     if (part.format == "table" && section.settings.has("group"))
         assign(section.settings.text("group"), Group);
-    else if (const std::optional<int> group = data::groupColumn(table); group && part.format == "table")
+    else if (group && part.format == "table")
         columns[*group].role = Group;
     for (const std::string& name : options.texts("feature_columns"))
         assign(name, Number);
@@ -118,7 +121,10 @@ Data withRoles(Data data, const std::vector<TableColumn>& columns)
                     return !column.seemsNumeric && column.role == Number && !isSeries;
                 })));
     options.set("series_column", isSeries ? firstOrNone(having(Group)) : Value());
-    data.settings.set("group", isSeries ? Value() : Value(having(Group).empty() ? noGroups : having(Group).front()));
+    data.settings.set("group", isSeries ? Value() : firstOrNone(having(Group)));
+    // Only to overrule a guess: otherwise it would hide a column of patients that the file gains later.
+    if (!isSeries && having(Group).empty() && std::ranges::any_of(columns, &TableColumn::seemsGroup))
+        data.settings.set("group", std::string(noGroups));
 
     data.classes.clear();
     data.features.clear();

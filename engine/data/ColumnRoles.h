@@ -17,6 +17,8 @@ struct TableColumn {
     ColumnRole role = ColumnRole::Ignore;
     /// Whether it is read as numbers unless the options say otherwise.
     bool seemsNumeric = false;
+    /// Whether it groups the rows unless the settings say otherwise.
+    bool seemsGroup = false;
     /// The first ones, as they are written.
     std::vector<std::string> cells;
 };

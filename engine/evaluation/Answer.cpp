@@ -9,6 +9,15 @@
 #include <utility>
 
 namespace strata {
+namespace {
+
+/// They share the cell "prediction", where a spreadsheet cannot use them.
+std::span<const float> severalNumbers(const Answer& answer)
+{
+    return answer.numbers.size() > 1 ? answer.numbers : std::span<const float>();
+}
+
+} // namespace
 
 Answer answerOf(const TrainedModel& model, const Prediction& prediction)
 {
@@ -48,6 +57,8 @@ void AnswerTable::finish()
             m_header.push_back(headingFor(column));
         for (std::size_t output = 0; output < m_waiting.front().probabilities.size(); ++output)
             m_header.push_back(csvField("probability_" + m_question.names.at(output)));
+        for (std::size_t output = 0; output < severalNumbers(m_waiting.front()).size(); ++output)
+            m_header.push_back(csvField("predicted_" + m_question.names.at(output)));
         m_write(fmt::format("{}\n", fmt::join(m_header, ",")));
     }
     for (const Answer& answer : std::exchange(m_waiting, {})) {
@@ -61,6 +72,8 @@ void AnswerTable::finish()
         }
         for (const float probability : answer.probabilities)
             cells.push_back(fmt::format("{:.6g}", probability));
+        for (const float number : severalNumbers(answer))
+            cells.push_back(fmt::format("{}", number));
         m_write(fmt::format("{}\n", fmt::join(cells, ",")));
     }
 }

@@ -24,7 +24,8 @@ struct Answer {
 /// Words a prediction. It leaves the input and its ids to the caller.
 Answer answerOf(const TrainedModel& model, const Prediction& prediction);
 
-/// Writes answers as CSV: the input, the prediction, the confidence, each kind of id, and each class's probability.
+/// Writes answers as CSV: the input, the prediction, the confidence, each kind of id, and each class's probability or
+/// each of several numbers.
 class AnswerTable {
 public:
     using Write = std::function<void(const std::string& line)>;

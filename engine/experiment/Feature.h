@@ -25,7 +25,4 @@ struct Feature {
 
 std::int64_t encodedWidth(const std::vector<Feature>& features);
 
-/// One for each input: "age", "age is missing", "colour: red", "colour: other".
-std::vector<std::string> inputNames(const std::vector<Feature>& features);
-
 } // namespace strata

@@ -293,7 +293,16 @@ private slots:
         QCOMPARE(rows.size(), 2);
         VERIFY_NEAR(rows[0][1].toDouble(), -1.5, 1e-3);
         VERIFY_NEAR(rows[1][1].toDouble(), 1.7, 1e-3);
-        QCOMPARE(rows[1][2], "");
+        QCOMPARE(rows[1].mid(2), QStringList{""});
+
+        VERIFY_STATUS(cli({"train", "sums.json", "--out", "both", "--set", "model.layers.0.units=2", "--set",
+                           "model.input=[1]", "--set", R"(data.train.target_columns=["sum","y"])"}),
+                      0);
+        const Outcome both = cli("predict both sums.csv");
+        QVERIFY(both.output.starts_with("input,prediction,confidence,predicted_sum,predicted_y\n"));
+        const QStringList first = rowsOf(both).front();
+        VERIFY_NEAR(first.at(3).toDouble(), -2, 1e-2);
+        VERIFY_NEAR(first.at(4).toDouble(), 0, 1e-2);
     }
 
     void predictsEveryRowBesideItsId()

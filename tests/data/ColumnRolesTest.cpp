@@ -61,6 +61,15 @@ private slots:
         QVERIFY(roles() == (Roles{Ignore, Ignore, TargetNumber, Category, Category, Number}));
     }
 
+    void choosingAnotherRoleLeavesGroupingOn()
+    {
+        using enum ColumnRole;
+        m_scratch.write("t.csv", "size,weight\n1,2.5\n2,3.5\n1,4.5\n");
+        choose(0, Category);
+        m_scratch.write("t.csv", "size,weight,patient\n1,2.5,p1\n2,3.5,p1\n1,4.5,p2\n");
+        QVERIFY(roles() == (Roles{Category, TargetNumber, Group}));
+    }
+
     void aTimeMakesASeriesAndBack()
     {
         using enum ColumnRole;

@@ -32,6 +32,7 @@ class TablesTest : public QObject {
         Floats inputs;
         std::vector<std::string> ids;
         std::vector<std::string> faults;
+        std::vector<std::string> warnings;
     };
     /// What predict feeds a model that was trained on `dataset`, after its data has been stored and read back.
     Fed fed(const Dataset& dataset, int width, std::string_view text)
@@ -47,7 +48,8 @@ class TablesTest : public QObject {
                                 for (const RowId& id : ids)
                                     result.ids.push_back(id.column + "=" + id.text);
                             }
-                        }});
+                        },
+                    .onWarning = [&](const std::string& message) { result.warnings.push_back(message); }});
         return result;
     }
 
@@ -109,8 +111,9 @@ private slots:
         m_scratch.write("test.csv", "kind,colour,size\nx,green,\nx,,100\n");
         const Dataset dataset = open("size,colour,kind\n1,red,x\n,blue,y\n3,red,y\n", {{5}, {2}}, "",
                                      R"("validation": 0, "test": "test.csv", "scale": "none")");
-        QCOMPARE(joined(inputNames(dataset.resolved().features)),
-                 "size|size is missing|colour: blue|colour: red|colour: other");
+        const std::vector<Feature> encoding{{.column = "size", .fill = 2, .flagsGaps = true},
+                                            {.column = "colour", .categories = std::vector{"blue"s, "red"s}}};
+        QVERIFY(dataset.resolved().features == encoding);
         QCOMPARE(everything(dataset).inputs, (Floats{1, 0, 0, 1, 0, 2, 1, 1, 0, 0, 3, 0, 0, 1, 0}));
         QCOMPARE(everything(dataset, Split::Test).inputs, (Floats{2, 1, 0, 0, 1, 100, 0, 0, 0, 1}));
 
@@ -118,6 +121,10 @@ private slots:
         QCOMPARE(rows.inputs, (Floats{2, 1, 1, 0, 0, 4, 0, 0, 0, 1}));
         QCOMPARE(joined(rows.ids), "Customer ID=007|Customer ID==A1");
         QCOMPARE(joined(rows.faults), "");
+        VERIFY_CONTAINS(joined(rows.warnings), R"(line 3, column "colour": "teal")");
+        QCOMPARE(joined(fed(dataset, 5, "size,colour\n1,red\n2,\n").warnings), "");
+        VERIFY_CONTAINS(joined(fed(dataset, 5, "id,colour\n1,red\n").faults),
+                        R"(no column "size", which the model reads. It has "id", "colour".)");
 
         m_scratch.write("table.csv", "size,colour,kind\n,amber,x\n50,red,y\n");
         const Experiment later{.data = dataset.resolved(), .folder = m_scratch.path()};

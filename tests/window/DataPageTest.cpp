@@ -257,11 +257,14 @@ private slots:
     {
         Browser browser;
         browser.page.useData(
-            {browser.scratch.write("t.csv", "length,width,kind\n1.5,2,a\n3,4.25,b\n5,6,a\n7,8,b\n").c_str()});
+            {browser.scratch
+                 .write("t.csv",
+                        "price,width,colour,kind\n156500,,red,a\n3,4.25,blue,b\n5,,red,a\n7,8,blue,b\n9,,red,a\n")
+                 .c_str()});
         QTRY_COMPARE(browser.find<QTableView>("columns")->model()->index(2, 1).data(), "4.25");
         browser.showTab(1);
         QTRY_VERIFY(browser.samples->count() > 0);
-        QCOMPARE(browser.samples->tiles().front().text, "length\t1.5\nwidth\t2");
+        QCOMPARE(browser.samples->tiles().front().text, "price\t156500\nwidth\tmissing\ncolour\tred");
     }
 
     void marksSyntheticDataAndSlicesVolumes()

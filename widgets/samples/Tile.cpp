@@ -47,16 +47,35 @@ QImage sequencePicture(const Tensor& tensor)
     return picture;
 }
 
-/// A line for each, with a tab between its name and its value.
-QString valuesOf(const Tensor& tensor, const std::vector<std::string>& names)
+/// What a column held, from its `inputs`.
+QString cellOf(const Feature& feature, std::span<const float> inputs)
 {
+    if (feature.flagsGaps && inputs.back() != 0)
+        return QCoreApplication::translate("Tile", "missing");
+    if (!feature.categories)
+        return QString::number(inputs.front(), 'g', 7);
+    const auto hot = std::ranges::max_element(inputs) - inputs.begin();
+    return hot < std::ssize(*feature.categories) ? QString::fromStdString((*feature.categories)[hot]).simplified()
+                                                 : QCoreApplication::translate("Tile", "other");
+}
+
+/// A line for each column, with a tab between its name and its value.
+QString valuesOf(std::span<const float> inputs, const Data& resolved)
+{
+    const std::vector<std::string> names = resolved.train.options.texts("feature_columns");
+    const std::size_t columns = resolved.features.empty() ? inputs.size() : resolved.features.size();
     QStringList lines;
-    for (std::size_t at = 0; at < tensor.values.size() && at < valuesShown; ++at) {
-        const QString name =
-            at < names.size() ? QString::fromStdString(names[at]).simplified() : QString::number(at + 1);
-        lines << name + '\t' + QString::number(tensor.values[at], 'g', 5);
+    for (std::size_t at = 0; at < columns && at < valuesShown; ++at) {
+        const Feature feature = resolved.features.empty()
+                                    ? Feature{.column = at < names.size() ? names[at] : std::to_string(at + 1)}
+                                    : resolved.features[at];
+        if (feature.width() > std::ssize(inputs))
+            break;
+        lines << QString::fromStdString(feature.column).simplified() + '\t' +
+                     cellOf(feature, inputs.first(feature.width()));
+        inputs = inputs.subspan(feature.width());
     }
-    if (tensor.values.size() > valuesShown)
+    if (lines.size() == valuesShown && columns > valuesShown)
         lines.last() = "…\t";
     return lines.join('\n');
 }
@@ -105,7 +124,7 @@ void paintText(QPainter& painter, const QRect& box, const Tile& tile)
     painter.setFont(Theme::numberFont());
     const QFontMetrics metrics = painter.fontMetrics();
     for (const QString& entry : tile.text.split('\n')) {
-        const QString value = entry.section('\t', 1);
+        const QString value = metrics.elidedText(entry.section('\t', 1), Qt::ElideRight, line.width() * 2 / 3);
         const int room = line.width() - metrics.horizontalAdvance(value) - 8;
         painter.setPen(colours.mutedText);
         painter.drawText(line, Qt::AlignLeft, metrics.elidedText(entry.section('\t', 0, 0), Qt::ElideRight, room));
@@ -123,8 +142,7 @@ Tile tileOf(const Preview& preview, const Data& resolved)
               .shape = shape,
               .slices = shape.size() == 4 ? shape.front() : 1};
     if (shape.size() == 1)
-        tile.text = valuesOf(preview.plain, resolved.features.empty() ? resolved.train.options.texts("feature_columns")
-                                                                      : inputNames(resolved.features));
+        tile.text = valuesOf(preview.plain.values, resolved);
     else
         tile.pictures.push_back(withMask(pictureOf(preview.plain), preview.plainMask, MaskLegend(resolved)));
     return tile;

@@ -1,5 +1,6 @@
 #include "data/sources/Columns.h"
 
+#include "core/Error.h"
 #include "data/formats/Cells.h"
 #include "data/formats/Decimal.h"
 #include "data/formats/Unicode.h"
@@ -188,6 +189,14 @@ void leaveOutOverflowingRows(Part& part, const Request& request)
                                  part.table->place(part.firstRow + position));
         return true;
     });
+}
+
+int requireInput(const Table& table, std::string_view name, std::string_view key, const Request& request)
+{
+    if (request.predicts && table.hasHeader() && !table.find(name))
+        throw InputError("{}: it has no column {}, which the model reads. It has {}.", table.name(), inQuotes(name),
+                         someOf(table.columns()));
+    return table.require(name, key);
 }
 
 } // namespace strata::data

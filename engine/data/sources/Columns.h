@@ -41,4 +41,7 @@ bool isNumericColumn(const Table& table, int column);
 /// Takes the rows with more fields than the table has columns out of a part.
 void leaveOutOverflowingRows(Part& part, const Request& request);
 
+/// As Table::require(). Someone who predicts has not set `key`, and is told what the model reads instead.
+int requireInput(const Table& table, std::string_view name, std::string_view key, const Request& request);
+
 } // namespace strata::data

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 namespace strata::data {
 namespace {
@@ -48,7 +49,7 @@ std::vector<int> namedFeatureColumns(const Table& table, const Request& request)
         // The heading "400" is not the 400th column.
         if (areHeadings && !request.options.has("feature_columns") && !table.findByName(names[at]))
             throw InputError("{}: it has no column {}, as the training data has.", table.name(), inQuotes(names[at]));
-        columns[at] = table.require(names[at], "feature_columns");
+        columns[at] = requireInput(table, names[at], "feature_columns", request);
     }
     return columns;
 }
@@ -205,6 +206,23 @@ private:
     std::vector<std::size_t> m_numeric;
 };
 
+/// A misspelt category gets an answer as plausible as any, so each is named once.
+void noteUnknownCategories(const Table& table, const TableStore& store, const Part& part, Remarks& remarks)
+{
+    for (std::size_t at = 0; at < part.features.size(); ++at) {
+        const Feature& feature = part.features[at];
+        if (!feature.categories)
+            continue;
+        std::set<std::string_view> known(feature.categories->begin(), feature.categories->end());
+        for (const std::uint32_t row : part.positions) {
+            if (const std::string* word = store.word(row, at); word && known.insert(*word).second)
+                remarks.list(
+                    Severity::Warning, "Categories that the model does not know count as “other”",
+                    fmt::format("{}, column {}: {}", table.place(row), inQuotes(feature.column), inQuotes(*word)));
+        }
+    }
+}
+
 /// `features` are those that are named, if any.
 std::vector<int> labelsOf(const Table& table, const std::vector<int>& features, const Request& request)
 {
@@ -280,6 +298,8 @@ Part readFeatureTable(const Table& table, const Request& request)
         gaps.leaveOutRows(part.positions);
     else
         gaps.weighWords(part.positions);
+    if (request.predicts)
+        noteUnknownCategories(table, *store, part, request.remarks);
     return part;
 }
 

@@ -115,7 +115,7 @@ public:
         const int timeColumn = findTimeColumn();
         const Times times = requireTimes(m_table, timeColumn, m_request);
         const std::optional<int> seriesColumn = m_options.has("series_column")
-                                                    ? m_table.require(m_options.text("series_column"), "series_column")
+                                                    ? requireColumn(m_options.text("series_column"), "series_column")
                                                     : findSeriesColumn(m_table, times, timeColumn);
         std::vector<int> naming{timeColumn};
         if (seriesColumn)
@@ -146,10 +146,15 @@ public:
     }
 
 private:
+    int requireColumn(std::string_view name, std::string_view key) const
+    {
+        return requireInput(m_table, name, key, m_request);
+    }
+
     int findTimeColumn() const
     {
         if (m_options.has("time_column"))
-            return m_table.require(m_options.text("time_column"), "time_column");
+            return requireColumn(m_options.text("time_column"), "time_column");
         for (int column = 0; column < std::ssize(m_table.columns()); ++column) {
             if (mayHoldTimes(m_table, column) && readTimes(m_table, column, {}))
                 return column;
@@ -169,7 +174,7 @@ private:
     {
         const std::vector<int> numbers = spareNumbers(m_table, m_request, naming);
         for (const std::string& name : m_options.texts("target_columns"))
-            m_columns.push_back(m_table.require(name, "target_columns"));
+            m_columns.push_back(requireColumn(name, "target_columns"));
         if (m_columns.empty() && numbers.empty())
             throw InputError("{}: it has no column of numbers to forecast.", m_table.name());
         if (m_columns.empty())
@@ -178,7 +183,7 @@ private:
 
         std::vector<int> others = m_options.has("feature_columns") ? std::vector<int>() : numbers;
         for (const std::string& name : m_options.texts("feature_columns"))
-            others.push_back(m_table.require(name, "feature_columns"));
+            others.push_back(requireColumn(name, "feature_columns"));
         std::ranges::copy_if(others, std::back_inserter(m_columns),
                              [&](int column) { return std::ranges::count(m_columns, column) == 0; });
         for (const int column : m_columns) {

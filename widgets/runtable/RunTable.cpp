@@ -78,7 +78,8 @@ RunTable::RunTable(RunTableModel* model, RunSession* session, QWidget* parent)
     m_filter->setPlaceholderText(tr("Filter by name, note or setting=value"));
     m_filter->setAccessibleName(tr("Filter runs"));
     m_filter->setClearButtonEnabled(true);
-    m_filter->setFixedWidth(250);
+    m_filter->setMinimumWidth(100); // It gives way to a long count, which would otherwise narrow the list of runs.
+    m_filter->setMaximumWidth(250);
     m_filter->addAction(icon("search", &Colours::mutedText), QLineEdit::LeadingPosition);
 
     addRowAction("toggleRuns", tr("&Draw or Hide"), Qt::Key_Space, &RunTable::toggleSelected);
@@ -106,10 +107,11 @@ RunTable::RunTable(RunTableModel* model, RunSession* session, QWidget* parent)
         m_model->setProject(key.isValid() ? std::optional(key.toString().toStdString()) : std::nullopt);
     });
     tools->addWidget(m_project);
-    tools->addWidget(m_filter);
+    tools->addWidget(m_filter, 1);
     tools->addSpacing(spacing::normal);
-    m_count->setMinimumWidth(1); // Or a long count would narrow the list of runs.
-    tools->addWidget(m_count, 1);
+    tools->addWidget(m_count);
+    tools->addSpacing(spacing::normal);
+    tools->addStretch();
     tools->addWidget(merge);
     tools->addSpacing(spacing::normal);
     for (QAction* action : {only, all, renaming, noting, m_trashing})

@@ -1,5 +1,6 @@
 #include "desktop/Closing.h"
 
+#include "core/Places.h"
 #include "desktop/FileCommands.h"
 #include "runner/Runner.h"
 #include "session/RunListModel.h"
@@ -7,7 +8,6 @@
 #include "session/RunSession.h"
 #include "viewer/SampleViewer.h"
 
-#include <QCoreApplication>
 #include <QMessageBox>
 #include <QProcess>
 #include <QPushButton>
@@ -99,8 +99,7 @@ bool Closing::handOn()
     }
 
     QProcess trainer;
-    trainer.setProgram(
-        QStandardPaths::findExecutable("strata-cli", {QCoreApplication::applicationDirPath() + "/../bin"}));
+    trainer.setProgram(QStandardPaths::findExecutable("strata-cli", {QString::fromStdString(installedFile("bin"))}));
     trainer.setArguments({"resume", QString::fromStdString(run->folder)});
     // The terminal that the window was started from may be closed too.
     trainer.setStandardInputFile(QProcess::nullDevice());

@@ -20,6 +20,11 @@ std::uint32_t hexadecimalIn(const std::filesystem::path& file)
     return number;
 }
 
+std::string cudaInstaller()
+{
+    return installedFile("share/strata/install-cuda.sh");
+}
+
 std::string_view openClAdvice(Maker maker)
 {
     if (maker == Maker::Amd)
@@ -62,24 +67,23 @@ std::string cudaDriverAdvice()
 {
     return fmt::format(
         "The NVIDIA card needs NVIDIA's driver, 525 or later. On Debian, add contrib, non-free and non-free-firmware "
-        "to "
-        "apt's sources, and install linux-headers-amd64, nvidia-driver and libcuda1. On Ubuntu, run \"sudo "
+        "to apt's sources, and install linux-headers-amd64, nvidia-driver and libcuda1. On Ubuntu, run \"sudo "
         "ubuntu-drivers install\". Then restart the computer, and run \"{}\" for CUDA's libraries.",
-        installedFile("share/strata/install-cuda.sh").string());
+        cudaInstaller());
 }
 
 std::string cudaLibrariesAdvice(const std::string& error)
 {
     if (error.find("cannot open shared object") == std::string::npos)
         return error;
-    const std::string script = installedFile("share/strata/install-cuda.sh").string();
     if (error.find("libstrata-cuda.so") != std::string::npos)
         return fmt::format("This copy of Strata was built without CUDA. Run \"{}\" to download NVIDIA's libraries, and "
                            "then ./run.sh in Strata's checkout.",
-                           script);
+                           cudaInstaller());
     if (error.find(".so.13") != std::string::npos)
         return "This copy of Strata needs NVIDIA's libraries for CUDA 13. " + error;
-    return fmt::format("NVIDIA's libraries are missing. Run \"{}\" to download them, and start Strata again.", script);
+    return fmt::format("NVIDIA's libraries are missing. Run \"{}\" to download them, and start Strata again.",
+                       cudaInstaller());
 }
 
 bool loadCudaDriver()

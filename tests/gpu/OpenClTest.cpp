@@ -1,6 +1,7 @@
 #include "gpu/opencl/OpenCl.h"
 #include "compute/Conformance.h"
 #include "gpu/GpuBackend.h"
+#include "gpu/Source.h"
 #include "support/MadeUp.h"
 #include "support/Support.h"
 #include "training/Trainer.h"
@@ -247,4 +248,3 @@ private slots:
 
 STRATA_TEST(OpenClTest)
 #include "OpenClTest.moc"
-#include "gpu/Source.h"
